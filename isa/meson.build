@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: MIT
+pto_isa_sources = files(
+)

@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: MIT
+project('pto', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  # A contracted multiply and add would round once where the ISA rounds twice.
+  '-ffp-contract=off',
+  cc.get_supported_arguments(
+    '-Wformat=2', '-Wmissing-prototypes', '-Wredundant-decls', '-Wshadow', '-Wstrict-prototypes',
+    '-Wundef', '-Wvla', '-Wwrite-strings', '-Wno-unused-parameter',
+    '-Wno-missing-field-initializers',
+  ),
+  language: 'c',
+)
+top_include = include_directories('.')
+
+subdir('isa')
+subdir('core')
+
+# The ISA and the core, as libpto's embedded backend and the tests link them.
+model_library = static_library('pto-model', pto_isa_sources, pto_core_sources,
+  include_directories: top_include,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+model = declare_dependency(link_with: model_library, include_directories: top_include)
+
+cmocka = dependency('cmocka', required: get_option('tests'))
+if cmocka.found()
+  subdir('tests')
+endif
