@@ -1,3 +1,4 @@
 # SPDX-License-Identifier: MIT
 pto_isa_sources = files(
+  'dtype.c',
 )
