@@ -1,3 +1,4 @@
 # SPDX-License-Identifier: MIT
 pto_core_sources = files(
+  'queues.c',
 )

@@ -1,4 +1,7 @@
 # SPDX-License-Identifier: MIT
 pto_isa_sources = files(
   'dtype.c',
+  'rule.c',
+  'state.c',
+  'tile.c',
 )

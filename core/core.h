@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The PTO machine, as a device or an application embeds it.
+ *
+ * A machine has cores, which do the work, and a slot holds one context's architectural state.
+ * Any core runs any slot. The host drives each core from one thread of its own:
+ *
+ *     for (;;) {
+ *         core_serve(core);
+ *         if (there is a job)
+ *             core_run(core, slot, &memory, budget);
+ *         else
+ *             sleep until woken;
+ *     }
+ *
+ * A slot may be used by one thread at a time. Nothing that a program, a launch or a saved state
+ * holds is trusted.
+ */
+#ifndef CORE_CORE_H
+#define CORE_CORE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "isa/arch.h"
+#include "isa/rule.h"
+#include "isa/state.h"
+
+#define CORE_CORES_MAX 16
+#define CORE_PAGE_SIZE 4096u
+
+struct core_machine;
+struct core;
+struct core_slot;
+
+struct core_host {
+    void *opaque;
+    /*
+     * Each core has a sticky event. sleep() is called on that core's thread, and returns once
+     * wake() has been called since it last returned. wake() is called on any thread. The host
+     * may use the same event for its own loop, if it looks for work again after each call here.
+     * A machine with one core never calls either.
+     */
+    void (*sleep)(void *opaque, unsigned core);
+    void (*wake)(void *opaque, unsigned core);
+    /* Nanoseconds, for trace records alone. */
+    uint64_t (*now)(void *opaque);
+};
+
+enum core_right {
+    CORE_READ,
+    CORE_WRITE,
+    CORE_EXECUTE
+};
+
+struct core_memory {
+    void *opaque;
+    /*
+     * The host's pointer to the page at `address`, which is page-aligned and may be any 64-bit
+     * value; NULL if it is not mapped with that right. The pointer is aligned to 16 bytes, can
+     * be read whatever the right, and must hold until core_run() returns. During a far block the
+     * call comes on the serving core's thread, while the initiating core's thread waits.
+     */
+    void *(*page)(void *opaque, uint64_t address, enum core_right right);
+};
+
+/* `tile_capacity` is in bytes for each slot, and 0 gives the worst case. NULL if out of memory. */
+struct core_machine *core_machine_new(const struct core_host *host, unsigned cores,
+                                      uint32_t tile_capacity);
+/* No thread may be inside any of its cores. */
+void core_machine_free(struct core_machine *machine);
+struct core *core_machine_core(struct core_machine *machine, unsigned index);
+
+/* Runs the far block that waits for this core, if there is one. Its sender is blocked on it. */
+void core_serve(struct core *core);
+
+/* These three may be called on any thread. */
+/* Makes the running core_run(), or else the next, return early. */
+void core_interrupt(struct core *core);
+/* Far blocks routed to a core that does not respond fault. Set it before a thread stops serving. */
+void core_set_responsive(struct core *core, bool responsive);
+/* How many far blocks this core has run for others. */
+uint64_t core_far_served(const struct core *core);
+
+#define CORE_ROUTE_NEXT UINT32_MAX /* the core after the initiator */
+
+/* A slot with an empty Shared bank and the default route. NULL if out of memory. */
+struct core_slot *core_slot_new(void);
+void core_slot_free(struct core_slot *slot);
+void core_slot_set_route(struct core_slot *slot, uint32_t core);
+
+/* Where a job writes its struct isa_trace_record's. Size 0 for none. */
+struct core_trace {
+    uint64_t address, size;
+};
+
+struct core_launch {
+    uint64_t code_address, code_size, entry;
+    uint64_t block_id, block_count;
+    unsigned pe_mask;
+    bool clear_shared;
+    bool has_feature_map;
+    struct isa_feature_map feature_map;
+    struct core_trace trace;
+    uint64_t gpr[ISA_PES][ISA_GPRS];
+};
+
+#define CORE_WRITE_PC (UINT32_C(1) << 31)
+
+struct core_resume {
+    struct core_trace trace;
+    /* Bit n writes GPR n. CORE_WRITE_PC moves the PE to `pc`, and abandons its open block. */
+    uint32_t write_mask[ISA_PES];
+    uint64_t pc[ISA_PES];
+    uint64_t gpr[ISA_PES][ISA_GPRS];
+};
+
+/*
+ * Begins a job, in place of whatever the slot was doing. False, and no change, for an empty or
+ * wrong PE mask or a code range that wraps.
+ */
+bool core_slot_launch(struct core_slot *slot, const struct core_launch *launch);
+/* Begins a job that goes on from a trap. False, and no change, if the slot has none. */
+bool core_slot_resume(struct core_slot *slot, const struct core_resume *resume);
+/* Forgets a trap or an unfinished job. The registers, the tiles and the Shared bank stay. */
+void core_slot_discard(struct core_slot *slot);
+/* ISA_SLOT_RUNNING until the job has ended; so too if the host gave up on it. */
+enum isa_slot_state core_slot_state(const struct core_slot *slot);
+
+/* About a millisecond of work. The unit is one scalar instruction. */
+#define CORE_BUDGET_MILLISECOND 400000
+
+/*
+ * Runs the slot's job for about `budget`, and returns the slot's state. Results do not depend on
+ * how a job is cut into slices. No pointer from `memory` is kept.
+ */
+enum isa_slot_state core_run(struct core *core, struct core_slot *slot,
+                             const struct core_memory *memory, uint64_t budget);
+
+/* Counted from the last launch or resume, over all PEs. */
+struct core_counters {
+    uint64_t blocks, instructions, tile_blocks, far_blocks;
+    uint64_t trace_records, trace_dropped;
+};
+
+struct core_result {
+    struct core_counters counters;
+    uint32_t numeric_flags; /* of all PEs, since the launch: NV, DZ, OF, UF and NX from bit 0 */
+    struct {
+        enum isa_pe_state state;
+        uint64_t pc;
+        uint64_t exit_status;
+        struct isa_trap trap; /* all zero unless ISA_PE_TRAPPED */
+    } pe[ISA_PES];
+};
+
+void core_slot_result(const struct core_slot *slot, struct core_result *result);
+
+/* The slot as isa/state.h lays it out: at most ISA_STATE_MAX bytes. */
+size_t core_slot_save_size(const struct core_slot *slot);
+void core_slot_save(const struct core_slot *slot, void *image);
+/* Makes a slot from an image. Returns 0, -EINVAL for one that is damaged or newer, or -ENOMEM. */
+int core_slot_restore(const void *image, size_t size, struct core_slot **slot);
+
+#endif
