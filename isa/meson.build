@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: MIT
 pto_isa_sources = files(
   'dtype.c',
+  'form_decode.c',
+  'form_fields.c',
+  'form_table.c',
   'rule.c',
   'state.c',
   'tile.c',
