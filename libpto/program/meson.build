@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+libpto_sources += files('dtype.c', 'program.c')
