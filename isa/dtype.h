@@ -55,7 +55,7 @@ extern const struct isa_dtype_info isa_dtypes[ISA_DTYPE_CODES];
 
 static inline bool isa_dtype_in(unsigned code, uint32_t set)
 {
-    return code < ISA_DTYPE_CODES && (set >> code & 1);
+    return set >> code % ISA_DTYPE_CODES & (code < ISA_DTYPE_CODES);
 }
 
 static inline bool isa_dtype_valid(unsigned code)

@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: MIT
+/* Elementwise operations and conversions in FP32, FP16 and BF16, computed in FP32 lanes. */
+#include "core/numerics/array_paths.h"
+#include "core/numerics/vector.h"
+
+#if NUM_HAVE_AVX2
+#include "core/numerics/lanes_avx2.h"
+#include "core/numerics/packed.h"
+
+/* Stands for a conversion where an operation is expected. */
+#define CONVERT ((enum num_op)(NUM_OP_FMA + 1))
+
+/* A run of whole vectors. A source whose step is 0 repeats its first vector. */
+struct span {
+    uint8_t *to;
+    const uint8_t *from[NUM_MAX_ARITY];
+    size_t step[NUM_MAX_ARITY];
+    unsigned redo; /* the lanes of the last vector done that need the plain path */
+    bool inexact;
+};
+
+/* Does vectors from `index` up to `end`, or through the first that needs the plain path. */
+typedef size_t span_kernel(struct span *span, size_t index, size_t end);
+
+/*
+ * Rounding to FP32 and then to 16 bits is as good as rounding once for the basic operations. For
+ * the others, it can differ only where the first rounding lands on a midpoint of the second.
+ */
+AVX2_INLINE void redo_midpoints(__m256 x, struct lane_notes *notes)
+{
+    __m256i zero = _mm256_cmpeq_epi32((__m256i)x, lanes_of(0));
+    __m256i round = _mm256_cmpeq_epi32(_mm256_slli_epi32((__m256i)x, 20), lanes_of(0));
+
+    lanes_redo(notes, _mm256_andnot_si256(zero, round));
+}
+
+AVX2_INLINE size_t run_span(struct span *span, size_t index, size_t end, enum num_op op,
+                            enum isa_dtype to, enum isa_dtype from)
+{
+    const struct span s = *span;
+    const unsigned arity = op == CONVERT ? 1 : num_op_arity(op);
+    const size_t to_step = to == ISA_FP32 ? sizeof(__m256) : sizeof(__m128);
+    struct lane_notes notes = {.inexact = lanes_of(0)};
+    unsigned redo = 0;
+
+    for (; index < end && __builtin_expect(!redo, true); index++) {
+        __m256 a = lanes_load(from, s.from[0] + index * s.step[0]);
+        __m256 b = arity > 1 ? lanes_load(from, s.from[1] + index * s.step[1]) : a;
+        __m256 c = arity > 2 ? lanes_load(from, s.from[2] + index * s.step[2]) : a;
+
+        notes.redo = op == CONVERT ? avx2_either_is_nan(a, a) : _mm256_setzero_ps();
+        if (op != CONVERT)
+            a = lanes_apply(op, a, b, c, &notes);
+        if (to != ISA_FP32 && (op == NUM_OP_EXP || op == NUM_OP_RSQRT))
+            redo_midpoints(a, &notes);
+        lanes_store(to, s.to + index * to_step, a, &notes);
+        redo = _mm256_movemask_ps(notes.redo);
+    }
+    span->redo = redo;
+    span->inexact |= !_mm256_testz_si256(notes.inexact, notes.inexact);
+    return index;
+}
+
+#define KERNEL(name, op, to, from)                                       \
+    static AVX2 size_t name(struct span *span, size_t index, size_t end) \
+    {                                                                    \
+        return run_span(span, index, end, op, to, from);                 \
+    }
+#define KERNELS(op)                                    \
+    KERNEL(fp32_##op, NUM_OP_##op, ISA_FP32, ISA_FP32) \
+    KERNEL(fp16_##op, NUM_OP_##op, ISA_FP16, ISA_FP16) \
+    KERNEL(bf16_##op, NUM_OP_##op, ISA_BF16, ISA_BF16)
+#define ROW(op) \
+    [NUM_OP_##op] = {[ISA_FP32] = fp32_##op, [ISA_FP16] = fp16_##op, [ISA_BF16] = bf16_##op},
+#define EACH_OP(X) X(SQRT) X(RECIP) X(RSQRT) X(EXP) X(ADD) X(SUB) X(MUL) X(DIV) X(MIN) X(MAX)
+
+EACH_OP(KERNELS)
+KERNEL(fp32_FMA, NUM_OP_FMA, ISA_FP32, ISA_FP32)
+KERNEL(fp32_to_fp32, CONVERT, ISA_FP32, ISA_FP32)
+KERNEL(fp16_to_fp32, CONVERT, ISA_FP32, ISA_FP16)
+KERNEL(bf16_to_fp32, CONVERT, ISA_FP32, ISA_BF16)
+KERNEL(fp32_to_fp16, CONVERT, ISA_FP16, ISA_FP32)
+KERNEL(fp32_to_bf16, CONVERT, ISA_BF16, ISA_FP32)
+
+#define LANE_TYPES (ISA_BF16 + 1)
+
+static span_kernel *const map_kernels[NUM_OP_FMA + 1][LANE_TYPES] = {
+    [NUM_OP_FMA] = {[ISA_FP32] = fp32_FMA}, EACH_OP(ROW)};
+
+/* By the type converted to, then from. */
+static span_kernel *const convert_kernels[LANE_TYPES][LANE_TYPES] = {
+    [ISA_FP32] = {[ISA_FP32] = fp32_to_fp32, [ISA_FP16] = fp16_to_fp32, [ISA_BF16] = bf16_to_fp32},
+    [ISA_FP16] = {[ISA_FP32] = fp32_to_fp16},
+    [ISA_BF16] = {[ISA_FP32] = fp32_to_bf16},
+};
+
+struct walk {
+    const struct num_job *job;
+    span_kernel *kernel;
+    void (*plain)(const struct num_job *job, size_t row, size_t col);
+    unsigned arity;
+    unsigned to_bits;
+    unsigned from_bits;
+    struct span span;
+    __m256i spare[NUM_MAX_ARITY]; /* for a source that is not a whole vector in memory */
+};
+
+static void redo_lanes(const struct walk *walk, size_t row, size_t col, unsigned lanes)
+{
+    for (; lanes; lanes &= lanes - 1)
+        walk->plain(walk->job, row, col + __builtin_ctz(lanes));
+}
+
+AVX2_INLINE __m256i broadcast(const void *data, unsigned bits)
+{
+    uint32_t value = num_load(data, bits, 0);
+
+    return lanes_of(bits == 32 ? value : value << 16 | value);
+}
+
+/* The lanes past a row's end repeat one of its elements, so they raise no flag of their own. */
+static AVX2 void walk_tail(struct walk *walk, size_t row, size_t col, unsigned count)
+{
+    struct span *span = &walk->span;
+    uint8_t *to = span->to;
+    __m256i result;
+
+    for (unsigned i = 0; i < walk->arity; i++) {
+        const uint8_t *from = span->from[i] + col * walk->from_bits / 8;
+
+        if (!span->step[i])
+            continue;
+        walk->spare[i] = broadcast(from, walk->from_bits);
+        for (unsigned lane = 1; lane < count; lane++)
+            num_store(&walk->spare[i], walk->from_bits, lane,
+                      num_load(from, walk->from_bits, lane));
+        span->from[i] = (const uint8_t *)&walk->spare[i];
+    }
+    span->to = (uint8_t *)&result;
+    walk->kernel(span, 0, 1);
+    for (unsigned lane = 0; lane < count; lane++)
+        num_store(to, walk->to_bits, col + lane, num_load(&result, walk->to_bits, lane));
+    redo_lanes(walk, row, col, span->redo & ((1u << count) - 1));
+}
+
+AVX2_INLINE void walk_row(struct walk *walk, size_t row)
+{
+    const struct num_job *job = walk->job;
+    size_t vectors = job->target.cols / AVX2_LANES;
+    struct span *span = &walk->span;
+
+    span->to = (uint8_t *)job->target.data + row * job->target.pitch * walk->to_bits / 8;
+    for (unsigned i = 0; i < walk->arity; i++) {
+        const struct num_source *source = &job->sources[i];
+
+        span->from[i] = (const uint8_t *)source->data + row * source->pitch * walk->from_bits / 8;
+        if (source->splat) {
+            walk->spare[i] = broadcast(span->from[i], walk->from_bits);
+            span->from[i] = (const uint8_t *)&walk->spare[i];
+        }
+    }
+    for (size_t done = 0; done < vectors;) {
+        done = walk->kernel(span, done, vectors);
+        redo_lanes(walk, row, (done - 1) * AVX2_LANES, span->redo);
+    }
+    if (job->target.cols % AVX2_LANES)
+        walk_tail(walk, row, vectors * AVX2_LANES, job->target.cols % AVX2_LANES);
+}
+
+static AVX2 bool run(const struct num_job *job, enum num_op op, span_kernel *kernel)
+{
+    struct num_env *env = job->env;
+    bool nearest_only = job->to == ISA_BF16 || op == NUM_OP_EXP || op == NUM_OP_RSQRT;
+    struct walk walk;
+    uint32_t saved;
+
+    if (!kernel || env->saturate || !avx2_has_rounding(env->rounding) ||
+        (nearest_only && env->rounding != NUM_RNE) || !job->target.cols)
+        return false;
+    walk.job = job;
+    walk.kernel = kernel;
+    walk.plain = op == CONVERT ? num_convert_one : num_map_one;
+    walk.arity = op == CONVERT ? 1 : num_op_arity(op);
+    walk.to_bits = isa_dtype_bits(job->to);
+    walk.from_bits = isa_dtype_bits(job->from);
+    walk.span = (struct span){0};
+    for (unsigned i = 0; i < walk.arity; i++)
+        walk.span.step[i] = job->sources[i].splat ? 0 : AVX2_LANES * walk.from_bits / 8;
+
+    saved = avx2_enter(env->rounding);
+    for (size_t row = 0; row < job->target.rows; row++)
+        walk_row(&walk, row);
+    env->flags |= (avx2_leave(saved) & lanes_host_flags(op)) | (walk.span.inexact ? NUM_NX : 0);
+    return true;
+}
+
+bool num_map_avx2(const struct num_job *job)
+{
+    return job->to < LANE_TYPES && run(job, job->op, map_kernels[job->op][job->to]);
+}
+
+bool num_convert_avx2(const struct num_job *job)
+{
+    return job->to < LANE_TYPES && job->from < LANE_TYPES &&
+           run(job, CONVERT, convert_kernels[job->to][job->from]);
+}
+#endif
