@@ -27,15 +27,15 @@ enum isa_class {
     ISA_CLASS_SYS,
 };
 
-/* How a scalar block chooses its continuation: the values of ISA_F_TRANSFER. */
-enum isa_transfer {
-    ISA_TRANSFER_FALL = 1,
-    ISA_TRANSFER_DIRECT,
-    ISA_TRANSFER_COND,
-    ISA_TRANSFER_CALL,
-    ISA_TRANSFER_IND,
-    ISA_TRANSFER_ICALL,
-    ISA_TRANSFER_RET,
+/* BrType, the values of ISA_F_TRANSFER: how a scalar block chooses its continuation. */
+enum isa_br_type {
+    ISA_BR_FALL = 1,
+    ISA_BR_DIRECT,
+    ISA_BR_COND,
+    ISA_BR_CALL,
+    ISA_BR_IND,
+    ISA_BR_ICALL,
+    ISA_BR_RET,
 };
 
 enum isa_form_flag {
