@@ -13,4 +13,13 @@ pto_core_sources = files(
   'numerics/round.c',
   'numerics/vector.c',
   'queues.c',
+  'scalar/access.c',
+  'scalar/atomic.c',
+  'scalar/float.c',
+  'scalar/integer.c',
+  'scalar/queue.c',
+  'scalar/run.c',
+  'scalar/system.c',
+  'scalar/template.c',
+  'scalar/translate.c',
 )

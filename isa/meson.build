@@ -5,6 +5,7 @@ pto_isa_sources = files(
   'form_fields.c',
   'form_table.c',
   'rule.c',
+  'scalar.c',
   'state.c',
   'tile.c',
 )

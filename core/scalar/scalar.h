@@ -5,6 +5,7 @@
 
 #include "core/memory.h"
 #include "core/queues.h"
+#include "core/scalar/uop.h"
 #include "isa/form.h"
 #include "isa/header.h"
 #include "isa/state.h"
@@ -29,11 +30,6 @@ enum core_scalar_end {
     CORE_SCALAR_TRAP,
     CORE_SCALAR_EXIT, /* the PE has finished, with its status in a0 */
     CORE_SCALAR_MORE, /* a template's budget ran out; registers->pc is unchanged */
-};
-
-/* One translated instruction. */
-struct core_uop {
-    struct isa_insn insn;
 };
 
 /* Translates an ISA_ROLE_BODY instruction. Returns whether it must be the last of its run. */

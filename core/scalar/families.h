@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: MIT */
+/* Inside the scalar engine: the families that execute a CORE_UOP_GENERAL instruction. */
+#ifndef CORE_SCALAR_FAMILIES_H
+#define CORE_SCALAR_FAMILIES_H
+
+#include "core/scalar/scalar.h"
+#include "isa/scalar.h"
+
+/* One instruction on its way. Its results are written only if it ends with CORE_SCALAR_NEXT. */
+struct core_step {
+    const struct core_scalar *scalar;
+    const struct isa_form *form;
+    struct isa_insn insn;
+    uint64_t pc;
+    uint64_t left, right, third;
+    uint64_t result, second_result;
+    uint64_t next; /* where the PE goes on; a family may change it */
+};
+
+enum core_scalar_end core_step_integer(struct core_step *step);
+enum core_scalar_end core_step_control(struct core_step *step);
+enum core_scalar_end core_step_access(struct core_step *step);
+enum core_scalar_end core_step_atomic(struct core_step *step);
+enum core_scalar_end core_step_float(struct core_step *step);
+enum core_scalar_end core_step_system(struct core_step *step);
+enum core_scalar_end core_step_queue(struct core_step *step);
+
+/* Ends with the fault that the port has recorded. A resume runs the instruction at `pc` again. */
+static inline enum core_scalar_end core_scalar_fault(const struct core_scalar *scalar, uint64_t pc)
+{
+    scalar->port->trap.pc = pc;
+    scalar->registers->pc = pc;
+    return CORE_SCALAR_TRAP;
+}
+
+/* The same for a rule that concerns no address. */
+static inline enum core_scalar_end core_scalar_refuse(const struct core_scalar *scalar, uint64_t pc,
+                                                      enum isa_rule rule)
+{
+    scalar->port->trap = (struct isa_trap){.rule = rule};
+    return core_scalar_fault(scalar, pc);
+}
+
+static inline enum core_scalar_end core_step_end(const struct core_step *step, bool accessed)
+{
+    return accessed ? CORE_SCALAR_NEXT : core_scalar_fault(step->scalar, step->pc);
+}
+
+static inline bool core_step_is_signed(const struct core_step *step)
+{
+    return step->form->flags & ISA_FLAG_SIGNED;
+}
+
+/* Extends the low `bits` of a value, 1 to 64 of them. */
+static inline uint64_t core_extend(uint64_t value, unsigned bits, bool is_signed)
+{
+    value <<= 64 - bits;
+    return is_signed ? (uint64_t)((int64_t)value >> (64 - bits)) : value >> (64 - bits);
+}
+
+/* MIN's or MAX's choice, at the form's size and signedness. */
+static inline uint64_t core_choose(const struct core_step *step, uint64_t a, uint64_t b)
+{
+    bool is_signed = core_step_is_signed(step);
+    uint64_t wide_a = core_extend(a, 8 * step->form->size, is_signed);
+    uint64_t wide_b = core_extend(b, 8 * step->form->size, is_signed);
+    bool less = is_signed ? (int64_t)wide_a < (int64_t)wide_b : wide_a < wide_b;
+
+    return less == (step->form->action == ISA_DO_MIN) ? a : b;
+}
+
+static inline void core_drop_reservation(const struct core_scalar *scalar)
+{
+    scalar->port->reservations[scalar->pe] = (struct isa_reservation){0};
+    core_port_rewatch(scalar->port);
+}
+
+#endif

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: MIT
+/* System registers, fences, and the instructions that call on the host. */
+#include "core/scalar/families.h"
+
+#include <stdatomic.h>
+
+#define RING_BITS   UINT64_C(0xf)
+#define FENCES_CODE 8 /* in either of FENCE.D's sets */
+#define LSR_ATTRIBUTES \
+    (ISA_ATTR_ATOMIC | ISA_ATTR_ACQUIRE | ISA_ATTR_RELEASE | ISA_ATTR_FAR | ISA_ATTR_DR)
+
+static uint64_t *writable_register(struct isa_registers *registers, enum isa_sysreg address)
+{
+    switch (address) {
+    case ISA_SYSREG_THREAD_PTR:
+        return &registers->thread_ptr;
+    case ISA_SYSREG_GLOBAL_PTR:
+        return &registers->global_ptr;
+    case ISA_SYSREG_CORE_STATE:
+        return &registers->core_state;
+    default:
+        return &registers->feature_enable;
+    }
+}
+
+static uint64_t read_register(const struct core_scalar *scalar, enum isa_sysreg address)
+{
+    switch (address) {
+    case ISA_SYSREG_TIME:
+    case ISA_SYSREG_CYCLE:
+        return scalar->registers->cycle;
+    case ISA_SYSREG_CORE_ID: /* any core runs any slot, and no result may depend on which */
+    case ISA_SYSREG_VENDOR:
+    case ISA_SYSREG_CORE_FEATURE:
+        return 0;
+    case ISA_SYSREG_VERSION:
+        return 1;
+    case ISA_SYSREG_THREAD_ID:
+        return scalar->pe;
+    case ISA_SYSREG_TILE_CAPACITY:
+        return scalar->tile_capacity;
+    case ISA_SYSREG_BLOCKNUM:
+        return scalar->slot->block_count;
+    case ISA_SYSREG_BLOCKID:
+        return scalar->slot->block_id;
+    default:
+        return *writable_register(scalar->registers, address);
+    }
+}
+
+static void access_register(struct core_step *step)
+{
+    enum isa_sysreg address = (enum isa_sysreg)isa_field(&step->insn, ISA_F_SYSREG);
+    uint64_t kept = address == ISA_SYSREG_CORE_STATE ? RING_BITS : 0;
+
+    step->result = read_register(step->scalar, address);
+    if (step->form->action != ISA_DO_SYSREG_GET)
+        *writable_register(step->scalar->registers, address) =
+            (step->result & kept) | (step->left & ~kept);
+}
+
+static uint64_t read_block_word(const struct isa_block_state *block, uint64_t word)
+{
+    uint64_t control = block->kind | (unsigned)(block->attributes & LSR_ATTRIBUTES) << 8;
+
+    if (word != ISA_WORD_CONTROL)
+        return word == ISA_WORD_TARGET ? block->target : block->address;
+    if (block->kind == ISA_BLOCK_STD || block->kind == ISA_BLOCK_FP)
+        control |= (unsigned)block->transfer << 4 | (block->flags & ISA_BLOCK_TAKEN ? 0x80 : 0);
+    return control;
+}
+
+static void fence(const struct core_step *step)
+{
+    uint64_t sets = step->right | (uint64_t)isa_field(&step->insn, ISA_F_IMM1);
+
+    core_drop_reservation(step->scalar);
+    atomic_thread_fence(memory_order_seq_cst);
+    if (step->form->action == ISA_DO_FENCE_CODE || (sets & FENCES_CODE))
+        step->scalar->port->code_written = true;
+}
+
+/* Unlike a fault, this trap is resumed after its instruction. The immediate is its cause. */
+static enum core_scalar_end call_host(const struct core_step *step, enum isa_rule rule)
+{
+    core_scalar_refuse(step->scalar, step->pc, rule);
+    step->scalar->port->trap.cause = (uint32_t)step->right;
+    step->scalar->registers->pc = step->next;
+    return CORE_SCALAR_TRAP;
+}
+
+static enum core_scalar_end request_service(const struct core_step *step)
+{
+    struct isa_registers *registers = step->scalar->registers;
+
+    registers->block.flags |= isa_scalar_block_flags(&step->insn);
+    if (step->right != ISA_EXIT_REQUEST || registers->x[ISA_GPR_X1] != ISA_EXIT_SERVICE)
+        return call_host(step, ISA_RULE_SERVICE);
+    registers->pc = step->next;
+    return CORE_SCALAR_EXIT;
+}
+
+enum core_scalar_end core_step_system(struct core_step *step)
+{
+    switch (step->form->action) {
+    case ISA_DO_SYSREG_GET:
+    case ISA_DO_SYSREG_SET:
+    case ISA_DO_SYSREG_SWAP:
+        access_register(step);
+        break;
+    case ISA_DO_BLOCK_STATE_GET:
+        step->result = read_block_word(&step->scalar->registers->block, step->right);
+        break;
+    case ISA_DO_SERVICE_REQUEST:
+        return request_service(step);
+    case ISA_DO_BREAKPOINT:
+        return call_host(step, ISA_RULE_BREAKPOINT);
+    case ISA_DO_ASSERT:
+        if (!step->left)
+            return core_scalar_refuse(step->scalar, step->pc, ISA_RULE_ASSERT);
+        break;
+    case ISA_DO_FENCE_DATA:
+    case ISA_DO_FENCE_CODE:
+        fence(step);
+        break;
+    case ISA_DO_CODE_CACHE:
+        step->scalar->port->code_written = true;
+        break;
+    default: /* Data cache maintenance and the scheduling requests are hints. */
+        break;
+    }
+    return CORE_SCALAR_NEXT;
+}
