@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: MIT
 pto_core_sources = files(
+  'cube/engine.c',
   'cube/kernel_avx2.c',
   'cube/product.c',
   'cube/product_avx2.c',
+  'cube/quantize.c',
   'numerics/arith.c',
   'numerics/array.c',
   'numerics/elementary.c',

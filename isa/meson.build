@@ -4,6 +4,8 @@ pto_isa_sources = files(
   'form_decode.c',
   'form_fields.c',
   'form_table.c',
+  'ops/cube.c',
+  'ops/cube_fpatr.c',
   'rule.c',
   'scalar.c',
   'state.c',

@@ -6,6 +6,9 @@
 #include "core/numerics/packed.h"
 #include "core/numerics/vector.h"
 
+#define VECTOR_TERMS_PER_COST 128
+#define PLAIN_TERM_COST       8
+
 static uint64_t element(const struct cube_factor *factor, size_t row, size_t col)
 {
     return num_load(factor->data, isa_dtype_bits(factor->type), row * factor->pitch + col);
@@ -25,11 +28,12 @@ static struct num_real scaled(struct num_env *env, const struct cube_factor *fac
 
 static void add_float_terms(struct num_env *env, const struct cube_product *p, size_t row, size_t k)
 {
-    struct num_real a = scaled(env, &p->a, element(&p->a, row, k), row, k / CUBE_SCALE_BLOCK);
+    struct num_real a = scaled(env, &p->a, element(&p->a, row, k), row, k / ISA_CUBE_SCALE_BLOCK);
     uint32_t *totals = p->d + row * p->d_pitch;
 
     for (size_t col = 0; col < p->n; col++) {
-        struct num_real b = scaled(env, &p->b, element(&p->b, k, col), k / CUBE_SCALE_BLOCK, col);
+        struct num_real b =
+            scaled(env, &p->b, element(&p->b, k, col), k / ISA_CUBE_SCALE_BLOCK, col);
         struct num_real total = num_decode(ISA_FP32, totals[col]);
 
         totals[col] = num_round(env, ISA_FP32, num_real_fma(env, a, b, total));
@@ -46,16 +50,20 @@ static void add_integer_terms(const struct cube_product *p, size_t row, size_t k
         totals[col] += a * (uint32_t)num_integer_value(p->b.type, element(&p->b, k, col));
 }
 
-unsigned cube_multiply(const struct cube_product *p)
+unsigned cube_multiply(const struct cube_product *p, uint64_t *cost)
 {
+    const uint64_t terms = (uint64_t)p->m * p->n * p->k;
     struct num_env env = {0};
 
 #if NUM_HAVE_AVX2
     unsigned flags;
 
-    if (num_vector_enabled() && cube_multiply_avx2(p, &flags))
+    if (num_vector_enabled() && cube_multiply_avx2(p, &flags)) {
+        *cost += terms / VECTOR_TERMS_PER_COST;
         return flags;
+    }
 #endif
+    *cost += terms * PLAIN_TERM_COST;
     for (size_t row = 0; row < p->m; row++) {
         for (size_t col = 0; col < p->n; col++)
             p->d[row * p->d_pitch + col] = p->c ? p->c[row * p->c_pitch + col] : 0;

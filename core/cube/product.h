@@ -5,10 +5,7 @@
 
 #include <stddef.h>
 
-#include "isa/dtype.h"
-
-/* How many terms one MX scale covers. */
-#define CUBE_SCALE_BLOCK 32
+#include "isa/ops/cube.h"
 
 /* A row-major matrix. Pitches count elements. */
 struct cube_factor {
@@ -32,8 +29,11 @@ struct cube_product {
     size_t d_pitch;
 };
 
-/* One fused multiply-add a term, in increasing K, to nearest even. Returns the flags raised. */
-unsigned cube_multiply(const struct cube_product *product);
+/*
+ * One fused multiply-add a term, in increasing K, to nearest even. Returns the flags raised, and
+ * adds the time taken, in scalar instructions, to `cost`.
+ */
+unsigned cube_multiply(const struct cube_product *product, uint64_t *cost);
 
 /* The vector path, which returns false for a product that it cannot do. */
 bool cube_multiply_avx2(const struct cube_product *product, unsigned *flags);

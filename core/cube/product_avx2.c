@@ -51,11 +51,11 @@ static AVX2 bool apply_scales(const struct cube_factor *factor, bool left, struc
     uint32_t saved = avx2_enter(NUM_RNE);
 
     for (size_t i = 0; i < r.rows; i++) {
-        size_t row = left ? r.row + i : (r.row + i) / CUBE_SCALE_BLOCK;
+        size_t row = left ? r.row + i : (r.row + i) / ISA_CUBE_SCALE_BLOCK;
         const uint8_t *scales = factor->scales + row * factor->scale_pitch;
 
         for (size_t j = 0; j < r.cols; j++) {
-            uint32_t code = scales[left ? (r.col + j) / CUBE_SCALE_BLOCK : r.col + j];
+            uint32_t code = scales[left ? (r.col + j) / ISA_CUBE_SCALE_BLOCK : r.col + j];
             /* The top fraction bit turns both 0 into 2^-127 and infinity into a quiet NaN. */
             uint32_t scale = code << 23 | (uint32_t)(code == 0 || code == 0xff) << 22;
             uint32_t *word = &words[i * r.cols + j];

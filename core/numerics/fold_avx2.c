@@ -21,6 +21,14 @@ AVX2_INLINE __m256 step(enum num_op op, __m256 total, __m256 x, struct lane_note
     return is_extreme(op) ? lanes_apply(op, total, x, x, notes) : lanes_arithmetic(op, total, x, x);
 }
 
+/* A minimum or a maximum may start from the canonical NaN, which gives way to any number. */
+AVX2_INLINE __m256 first_total(const struct num_job *job, enum num_op op)
+{
+    if (is_extreme(op) && (uint32_t)job->initial == FP32_NAN)
+        return (__m256)lanes_of(op == NUM_OP_MAX ? FP32_SIGN | FP32_INFINITY : FP32_INFINITY);
+    return (__m256)lanes_of(job->initial);
+}
+
 AVX2_INLINE __m256 gather(const float *const *lanes, size_t offset)
 {
     return _mm256_setr_ps(lanes[0][offset], lanes[1][offset], lanes[2][offset], lanes[3][offset],
@@ -50,7 +58,7 @@ AVX2_INLINE void fold_lanes(const struct num_job *job, enum num_op op, size_t fi
     size_t across = job->along_rows ? job->sources->pitch : 1;
     size_t along = job->along_rows ? 1 : job->sources->pitch;
     struct lane_notes notes = {.redo = _mm256_setzero_ps()};
-    __m256 total = (__m256)lanes_of(job->initial);
+    __m256 total = first_total(job, op);
     const float *lanes[AVX2_LANES];
     unsigned redo;
     size_t i = 0;
@@ -86,7 +94,7 @@ AVX2_INLINE void fold_row_extreme(const struct num_job *job, enum num_op op, siz
     const float *from = (const float *)job->sources->data + row * job->sources->pitch;
     const size_t stride = (size_t)2 * AVX2_LANES;
     struct lane_notes notes = {.redo = _mm256_setzero_ps()};
-    __m256 total = (__m256)lanes_of(job->initial);
+    __m256 total = first_total(job, op);
 
     for (size_t i = 0; i < job->count; i += stride) {
         /* The last stride may overlap the one before. */

@@ -11,6 +11,7 @@
 
 #define FP32_SIGN       0x80000000
 #define FP32_INFINITY   0x7f800000
+#define FP32_NAN        0x7fc00000
 #define FP32_MIN_NORMAL 0x00800000
 
 struct lane_notes {
