@@ -129,8 +129,8 @@ struct drm_pto_device_info {
 	__u64 resets;
 	/** @isa_release: The ISA release, as major << 16 | minor << 8 | patch. */
 	__u32 isa_release;
-	/** @pad: Zero. */
-	__u32 pad;
+	/** @trace_record_size: Size of a record in a trace buffer. */
+	__u32 trace_record_size;
 	/** @isa_encoding_sha256: Digest of the encoding projection. */
 	__u8 isa_encoding_sha256[32];
 };
@@ -514,44 +514,16 @@ struct drm_pto_sync {
 };
 
 /**
- * enum drm_pto_trace_kind - What a trace record marks.
- */
-enum drm_pto_trace_kind {
-	/** @DRM_PTO_TRACE_BLOCK: A block has committed. */
-	DRM_PTO_TRACE_BLOCK = 0,
-	/** @DRM_PTO_TRACE_BEGIN: B.HINT TRACE.begin. */
-	DRM_PTO_TRACE_BEGIN = 1,
-	/** @DRM_PTO_TRACE_END: B.HINT TRACE.end. */
-	DRM_PTO_TRACE_END = 2,
-};
-
-/**
- * struct drm_pto_trace_record - What the card writes to a trace buffer. It is
- * little-endian, and does not grow.
- */
-struct drm_pto_trace_record {
-	/** @time_ns: The card's clock. */
-	__u64 time_ns;
-	/** @address: Address of the block. */
-	__u64 address;
-	/** @pe: Number of the PE. */
-	__u32 pe;
-	/** @kind: An &enum drm_pto_trace_kind. */
-	__u32 kind;
-	/** @reserved: Zero. */
-	__u64 reserved;
-};
-
-/**
  * struct drm_pto_trace - A job's trace buffer. All zero means none.
  *
- * The card fills it from its start. Records that do not fit, or that fall on a
- * page that is not mapped writable, are dropped and counted.
+ * The card fills it from its start, with a record for each block. The card defines
+ * their format. Records that do not fit, or that fall on a page that is not mapped
+ * writable, are dropped and counted.
  */
 struct drm_pto_trace {
 	/** @address: Device address, a multiple of a record's size. */
 	__u64 address;
-	/** @size: Length, a multiple of a record's size, under 4 GiB. */
+	/** @size: Length, a multiple of a record's size. */
 	__u64 size;
 };
 
@@ -582,7 +554,7 @@ struct drm_pto_submit {
 	__u64 job;
 };
 
-/* Value of &drm_pto_reg_write.reg for the address at which the PE goes on. */
+/* Value of &drm_pto_reg_write.reg that moves the PE, and abandons its open block. */
 #define DRM_PTO_REG_PC			0x100
 /* Most elements in &drm_pto_resume.writes. */
 #define DRM_PTO_MAX_REG_WRITES		128
