@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: MIT
+oracle_dependencies = [model, cmocka, dependency('mpfr'), dependency('gmp'), cc.find_library('m')]
+oracle = declare_dependency(
+  link_with: static_library('oracle', 'oracle.c', 'sample.c', dependencies: oracle_dependencies),
+  dependencies: oracle_dependencies,
+)
+
+foreach name : ['array', 'float', 'integer']
+  test('numerics-' + name,
+    executable('test_' + name, 'test_' + name + '.c', dependencies: oracle),
+    suite: 'numerics',
+    timeout: 300,
+  )
+endforeach
