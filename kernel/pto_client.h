@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PTO_CLIENT_H
+#define PTO_CLIENT_H
+
+#include <linux/kref.h>
+#include <linux/poll.h>
+#include <linux/xarray.h>
+
+#include <drm/drm_file.h>
+
+/**
+ * struct pto_client - The driver's side of an open file.
+ *
+ * Contexts hold it, and jobs hold them, so it may outlive the file.
+ */
+struct pto_client {
+	/** @ref: Held by the file and by each context. */
+	struct kref ref;
+	/** @ptodev: The card, of which this holds a reference. */
+	struct pto_device *ptodev;
+	/** @id: The file's drm-client-id. */
+	u64 id;
+	/** @account: The user who opened the file. */
+	struct pto_account *account;
+	/** @vm: The address space. */
+	struct pto_vm *vm;
+	/** @contexts: Contexts, by handle. */
+	struct xarray contexts;
+	/** @next_handle: Handles go round, so that a stale one is unlikely to be valid. */
+	u32 next_handle;
+	/** @num_contexts: Contexts that have, or are about to have, a handle. */
+	atomic_t num_contexts;
+	/** @poll_wait: Woken by a trap. */
+	wait_queue_head_t poll_wait;
+
+	/* The rest is protected by &pto_device.lock. */
+
+	/** @unread_traps: Parked contexts whose record has not been read, oldest first. */
+	struct list_head unread_traps;
+	/** @num_jobs: Jobs that have not ended. */
+	u32 num_jobs;
+	/** @turn: How many of its jobs may be in one core's ring at once. */
+	u32 turn;
+	/** @busy_ns: Time for which its jobs have held cores. */
+	u64 busy_ns;
+};
+
+static inline struct pto_client *to_pto_client(struct drm_file *file)
+{
+	return file->driver_priv;
+}
+
+int pto_client_open(struct drm_device *drm, struct drm_file *file);
+void pto_client_close(struct drm_device *drm, struct drm_file *file);
+void pto_client_put(struct pto_client *client);
+void pto_client_wait_for_all(void);
+__poll_t pto_client_poll(struct file *filp, poll_table *wait);
+void pto_client_show_fdinfo(struct drm_printer *p, struct drm_file *file);
+
+#endif

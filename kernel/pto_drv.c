@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The module, the PCI driver and the DRM driver. */
+
+#include <linux/devcoredump.h>
+#include <linux/mm.h>
+#include <linux/module.h>
+
+#include <drm/drm_accel.h>
+#include <drm/drm_drv.h>
+#include <drm/drm_ioctl.h>
+
+#include "pto_client.h"
+#include "pto_ctx.h"
+#include "pto_debugfs.h"
+#include "pto_device.h"
+#include "pto_drv.h"
+#include "pto_fence.h"
+#include "pto_gem.h"
+#include "pto_query.h"
+#include "pto_reset.h"
+#include "pto_selftest.h"
+#include "pto_submit.h"
+#include "pto_trap.h"
+#include "pto_vm.h"
+
+#define CREATE_TRACE_POINTS
+#include "pto_trace.h"
+
+struct workqueue_struct *pto_cleanup_wq;
+
+static int pto_set_timeout(const char *value, const struct kernel_param *param)
+{
+	return param_set_uint_minmax(value, param, 1, 3600 * MSEC_PER_SEC);
+}
+
+static const struct kernel_param_ops pto_timeout_ops = {
+	.set = pto_set_timeout,
+	.get = param_get_uint,
+};
+
+static unsigned int job_timeout_ms = 10000;
+module_param_cb(job_timeout_ms, &pto_timeout_ops, &job_timeout_ms, 0644);
+MODULE_PARM_DESC(job_timeout_ms, "How long a job may hold a core, up to an hour (default: 10000)");
+
+static unsigned int user_memory_mb;
+module_param(user_memory_mb, uint, 0644);
+MODULE_PARM_DESC(user_memory_mb, "MiB of buffers and page tables per user (default: 0, half of RAM)");
+
+unsigned int pto_job_timeout_ms(void)
+{
+	return READ_ONCE(job_timeout_ms);
+}
+
+u64 pto_user_memory_limit(void)
+{
+	return (u64)READ_ONCE(user_memory_mb) * SZ_1M ?: (u64)totalram_pages() * PAGE_SIZE / 2;
+}
+
+static const struct drm_ioctl_desc pto_ioctls[] = {
+	DRM_IOCTL_DEF_DRV(PTO_QUERY, pto_ioctl_query, 0),
+	DRM_IOCTL_DEF_DRV(PTO_BO_CREATE, pto_ioctl_bo_create, 0),
+	DRM_IOCTL_DEF_DRV(PTO_BO_INFO, pto_ioctl_bo_info, 0),
+	DRM_IOCTL_DEF_DRV(PTO_VM_MAP, pto_ioctl_vm_map, 0),
+	DRM_IOCTL_DEF_DRV(PTO_VM_UNMAP, pto_ioctl_vm_unmap, 0),
+	DRM_IOCTL_DEF_DRV(PTO_CTX_CREATE, pto_ioctl_ctx_create, 0),
+	DRM_IOCTL_DEF_DRV(PTO_CTX_DESTROY, pto_ioctl_ctx_destroy, 0),
+	DRM_IOCTL_DEF_DRV(PTO_CTX_CANCEL, pto_ioctl_ctx_cancel, 0),
+	DRM_IOCTL_DEF_DRV(PTO_CTX_SET_ROUTE, pto_ioctl_ctx_set_route, 0),
+	DRM_IOCTL_DEF_DRV(PTO_CTX_READ_STATE, pto_ioctl_ctx_read_state, 0),
+	DRM_IOCTL_DEF_DRV(PTO_SUBMIT, pto_ioctl_submit, 0),
+	DRM_IOCTL_DEF_DRV(PTO_RESUME, pto_ioctl_resume, 0),
+	DRM_IOCTL_DEF_DRV(PTO_JOB_WAIT, pto_ioctl_job_wait, 0),
+	DRM_IOCTL_DEF_DRV(PTO_JOB_EXPORT, pto_ioctl_job_export, 0),
+	DRM_IOCTL_DEF_DRV(PTO_TRAP_GET, pto_ioctl_trap_get, 0),
+	DRM_IOCTL_DEF_DRV(PTO_TRAP_DISCARD, pto_ioctl_trap_discard, 0),
+};
+
+/* DRM_ACCEL_FOPS, but with traps for events, and with fdinfo. */
+static const struct file_operations pto_fops = {
+	.owner = THIS_MODULE,
+	.open = accel_open,
+	.release = drm_release,
+	.unlocked_ioctl = drm_ioctl,
+	.compat_ioctl = drm_compat_ioctl,
+	.poll = pto_client_poll,
+	.llseek = noop_llseek,
+	.mmap = drm_gem_mmap,
+	.show_fdinfo = drm_show_fdinfo,
+	.fop_flags = FOP_UNSIGNED_OFFSET,
+};
+
+static const struct drm_driver pto_drm_driver = {
+	.driver_features = DRIVER_COMPUTE_ACCEL | DRIVER_GEM | DRIVER_SYNCOBJ |
+			   DRIVER_SYNCOBJ_TIMELINE,
+	.open = pto_client_open,
+	.postclose = pto_client_close,
+	.show_fdinfo = pto_client_show_fdinfo,
+	.gem_create_object = pto_gem_create_object,
+	.gem_prime_import = pto_gem_import,
+	.ioctls = pto_ioctls,
+	.num_ioctls = ARRAY_SIZE(pto_ioctls),
+	.fops = &pto_fops,
+	.name = "pto",
+	.desc = "PTO tile accelerator",
+	.major = 1,
+	.minor = 0,
+};
+
+static int pto_probe(struct pci_dev *pdev, const struct pci_device_id *id)
+{
+	struct pto_device *ptodev;
+	int ret;
+
+	ptodev = devm_drm_dev_alloc(&pdev->dev, &pto_drm_driver, struct pto_device, drm);
+	if (IS_ERR(ptodev))
+		return PTR_ERR(ptodev);
+
+	ret = pto_device_init(ptodev);
+	if (ret)
+		return ret;
+
+	pci_set_drvdata(pdev, ptodev);
+	pto_debugfs_init(ptodev);
+	ret = drm_dev_register(&ptodev->drm, 0);
+	if (ret)
+		pto_device_fini(ptodev);
+	return ret;
+}
+
+static void pto_remove(struct pci_dev *pdev)
+{
+	struct pto_device *ptodev = pci_get_drvdata(pdev);
+
+	drm_dev_unplug(&ptodev->drm);
+	wake_up_all(&ptodev->unplug_wait);
+	pto_device_fini(ptodev);
+	dev_coredump_put(&pdev->dev);
+}
+
+static void pto_shutdown(struct pci_dev *pdev)
+{
+	pto_reset_fini(pci_get_drvdata(pdev));
+}
+
+static const struct pci_device_id pto_pci_ids[] = {
+	{ PCI_DEVICE(PTO_HW_PCI_VENDOR, PTO_HW_PCI_DEVICE) },
+	{}
+};
+MODULE_DEVICE_TABLE(pci, pto_pci_ids);
+
+static struct pci_driver pto_pci_driver = {
+	.name = KBUILD_MODNAME,
+	.id_table = pto_pci_ids,
+	.probe = pto_probe,
+	.remove = pto_remove,
+	.shutdown = pto_shutdown,
+	.err_handler = &pto_error_handlers,
+	.dev_groups = pto_selftest_groups,
+	.driver.pm = pm_sleep_ptr(&pto_pm_ops),
+};
+
+static int __init pto_module_init(void)
+{
+	int ret;
+
+	pto_cleanup_wq = alloc_ordered_workqueue("pto-cleanup", 0);
+	if (!pto_cleanup_wq)
+		return -ENOMEM;
+
+	ret = pci_register_driver(&pto_pci_driver);
+	if (ret)
+		destroy_workqueue(pto_cleanup_wq);
+	return ret;
+}
+module_init(pto_module_init);
+
+static void __exit pto_module_exit(void)
+{
+	pci_unregister_driver(&pto_pci_driver);
+	pto_client_wait_for_all();
+	destroy_workqueue(pto_cleanup_wq);
+}
+module_exit(pto_module_exit);
+
+MODULE_DESCRIPTION("Driver for the PTO tile accelerator");
+MODULE_IMPORT_NS(DMA_BUF);
+MODULE_LICENSE("GPL");

@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Buffers: the card's own in shmem, and other devices' through dma-buf.
+ *
+ * A buffer can outlive the card, and a DMA mapping must not. So DMA mappings and
+ * dma-buf attachments belong to pins, which the address spaces drop at unbind.
+ */
+
+#include <linux/dma-buf.h>
+#include <linux/dma-mapping.h>
+
+#include <drm/drm_gem_shmem_helper.h>
+#include <drm/drm_prime.h>
+
+#include "pto_account.h"
+#include "pto_device.h"
+#include "pto_drv.h"
+#include "pto_gem.h"
+
+/**
+ * struct pto_bo - A buffer of this card.
+ */
+struct pto_bo {
+	/** @shmem: The helper's object, which must come first. */
+	struct drm_gem_shmem_object shmem;
+	/** @account: Who is charged for it, or NULL. */
+	struct pto_account *account;
+};
+
+/**
+ * struct pto_import - A buffer of another device.
+ */
+struct pto_import {
+	/** @base: The GEM object. */
+	struct drm_gem_object base;
+	/** @dmabuf: The buffer. */
+	struct dma_buf *dmabuf;
+	/** @account: Who is charged for keeping it alive. */
+	struct pto_account *account;
+};
+
+static void pto_bo_free(struct drm_gem_object *obj)
+{
+	struct pto_bo *bo = container_of(obj, struct pto_bo, shmem.base);
+
+	pto_account_uncharge(bo->account, obj->size);
+	pto_account_put(bo->account);
+	drm_gem_shmem_free(&bo->shmem);
+}
+
+static enum drm_gem_object_status pto_bo_status(struct drm_gem_object *obj)
+{
+	return READ_ONCE(to_drm_gem_shmem_obj(obj)->pages) ? DRM_GEM_OBJECT_RESIDENT : 0;
+}
+
+static const struct drm_gem_object_funcs pto_bo_funcs = {
+	.free = pto_bo_free,
+	.status = pto_bo_status,
+	.print_info = drm_gem_shmem_object_print_info,
+	.pin = drm_gem_shmem_object_pin,
+	.unpin = drm_gem_shmem_object_unpin,
+	.get_sg_table = drm_gem_shmem_object_get_sg_table,
+	.vmap = drm_gem_shmem_object_vmap,
+	.vunmap = drm_gem_shmem_object_vunmap,
+	.mmap = drm_gem_shmem_object_mmap,
+	.vm_ops = &drm_gem_shmem_vm_ops,
+};
+
+struct drm_gem_object *pto_gem_create_object(struct drm_device *drm, size_t size)
+{
+	struct pto_bo *bo = kzalloc(sizeof(*bo), GFP_KERNEL_ACCOUNT);
+
+	if (!bo)
+		return ERR_PTR(-ENOMEM);
+
+	bo->shmem.base.funcs = &pto_bo_funcs;
+	/* The card's writes set no dirty bit, and must survive swapping. */
+	bo->shmem.pages_mark_dirty_on_put = true;
+	return &bo->shmem.base;
+}
+
+/* Returns the caller's account, charged with @size. */
+static struct pto_account *pto_gem_charge(size_t size)
+{
+	struct pto_account *account = pto_account_get_current();
+
+	if (account && pto_account_charge(account, size)) {
+		pto_account_put(account);
+		return NULL;
+	}
+	return account;
+}
+
+static void pto_import_free(struct drm_gem_object *obj)
+{
+	struct pto_import *import = container_of(obj, struct pto_import, base);
+
+	pto_account_uncharge(import->account, obj->size);
+	pto_account_put(import->account);
+	drm_gem_object_release(obj);
+	dma_buf_put(import->dmabuf);
+	kfree(import);
+}
+
+static const struct drm_gem_object_funcs pto_import_funcs = {
+	.free = pto_import_free,
+};
+
+struct drm_gem_object *pto_gem_import(struct drm_device *drm, struct dma_buf *dmabuf)
+{
+	struct drm_gem_object *obj = dmabuf->priv;
+	struct pto_import *import;
+
+	if (dmabuf->ops->release == drm_gem_dmabuf_release && obj->dev == drm) {
+		drm_gem_object_get(obj);
+		return obj;
+	}
+
+	if (!dmabuf->size || !PAGE_ALIGNED(dmabuf->size))
+		return ERR_PTR(-EINVAL);
+
+	import = kzalloc(sizeof(*import), GFP_KERNEL_ACCOUNT);
+	if (import)
+		import->account = pto_gem_charge(dmabuf->size);
+	if (!import || !import->account) {
+		kfree(import);
+		return ERR_PTR(-ENOMEM);
+	}
+
+	get_dma_buf(dmabuf);
+	import->dmabuf = dmabuf;
+	import->base.funcs = &pto_import_funcs;
+	import->base.resv = dmabuf->resv;
+	drm_gem_private_object_init(drm, &import->base, dmabuf->size);
+	return &import->base;
+}
+
+static int pto_import_pin(struct pto_gem_pin *pin, u64 offset)
+{
+	struct dma_buf *dmabuf = container_of(pin->obj, struct pto_import, base)->dmabuf;
+
+	pin->attachment = dma_buf_attach(dmabuf, pin->obj->dev->dev);
+	if (IS_ERR(pin->attachment))
+		return PTR_ERR(pin->attachment);
+
+	pin->sgt = dma_buf_map_attachment_unlocked(pin->attachment, DMA_BIDIRECTIONAL);
+	if (IS_ERR(pin->sgt)) {
+		dma_buf_detach(dmabuf, pin->attachment);
+		return PTR_ERR(pin->sgt);
+	}
+
+	pin->skip = offset;
+	return 0;
+}
+
+static int pto_bo_pin(struct pto_gem_pin *pin, u64 offset, u64 size)
+{
+	struct drm_gem_shmem_object *shmem = to_drm_gem_shmem_obj(pin->obj);
+	struct drm_device *drm = pin->obj->dev;
+	int ret;
+
+	ret = drm_gem_shmem_pin(shmem);
+	if (ret)
+		return ret;
+
+	pin->skip = offset_in_page(offset);
+	pin->sgt = drm_prime_pages_to_sg(drm, shmem->pages + (offset >> PAGE_SHIFT),
+					 PFN_UP(pin->skip + size));
+	if (IS_ERR(pin->sgt)) {
+		ret = PTR_ERR(pin->sgt);
+		goto err_unpin;
+	}
+
+	ret = dma_map_sgtable(drm->dev, pin->sgt, DMA_BIDIRECTIONAL, 0);
+	if (ret)
+		goto err_free_sgt;
+
+	return 0;
+
+err_free_sgt:
+	sg_free_table(pin->sgt);
+	kfree(pin->sgt);
+err_unpin:
+	drm_gem_shmem_unpin(shmem);
+	return ret;
+}
+
+int pto_gem_pin(struct pto_gem_pin *pin, struct drm_gem_object *obj, u64 offset, u64 size)
+{
+	int ret;
+
+	*pin = (struct pto_gem_pin){ .obj = obj };
+	ret = obj->funcs == &pto_import_funcs ? pto_import_pin(pin, offset) :
+						pto_bo_pin(pin, offset, size);
+	if (!ret)
+		drm_gem_object_get(obj);
+	return ret;
+}
+
+void pto_gem_unpin(struct pto_gem_pin *pin)
+{
+	if (pin->attachment) {
+		dma_buf_unmap_attachment_unlocked(pin->attachment, pin->sgt, DMA_BIDIRECTIONAL);
+		dma_buf_detach(pin->attachment->dmabuf, pin->attachment);
+	} else {
+		dma_unmap_sgtable(pin->obj->dev->dev, pin->sgt, DMA_BIDIRECTIONAL, 0);
+		sg_free_table(pin->sgt);
+		kfree(pin->sgt);
+		drm_gem_shmem_unpin(to_drm_gem_shmem_obj(pin->obj));
+	}
+	drm_gem_object_put(pin->obj);
+}
+
+int pto_ioctl_bo_create(struct drm_device *drm, void *data, struct drm_file *file)
+{
+	struct drm_pto_bo_create *args = data;
+	struct drm_gem_shmem_object *shmem;
+	struct pto_bo *bo;
+	int ret = -ENOMEM;
+
+	if (args->flags || !args->size || args->size > PTO_MAX_BO_SIZE)
+		return -EINVAL;
+
+	shmem = drm_gem_shmem_create(drm, args->size);
+	if (IS_ERR(shmem))
+		return PTR_ERR(shmem);
+
+	/* mmap() pins the whole buffer as a mapping does, so charge for it now. */
+	bo = container_of(shmem, struct pto_bo, shmem);
+	bo->account = pto_gem_charge(shmem->base.size);
+	if (bo->account) {
+		args->size = shmem->base.size;
+		args->mmap_offset = drm_vma_node_offset_addr(&shmem->base.vma_node);
+		ret = drm_gem_handle_create(file, &shmem->base, &args->handle);
+	}
+
+	drm_gem_object_put(&shmem->base);
+	return ret;
+}
+
+int pto_ioctl_bo_info(struct drm_device *drm, void *data, struct drm_file *file)
+{
+	struct drm_pto_bo_info *args = data;
+	struct drm_gem_object *obj;
+
+	if (args->pad)
+		return -EINVAL;
+
+	obj = drm_gem_object_lookup(file, args->handle);
+	if (!obj)
+		return -ENOENT;
+
+	args->size = obj->size;
+	args->mmap_offset = drm_vma_node_offset_addr(&obj->vma_node);
+	drm_gem_object_put(obj);
+	return 0;
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PTO_JOB_H
+#define PTO_JOB_H
+
+#include <drm/gpu_scheduler.h>
+
+#include "pto_hw.h"
+
+struct pto_ctx;
+struct pto_device;
+
+/* Ring entries that a job may take: DISCARD, ROUTE and its own. */
+#define PTO_JOB_CREDITS	3
+
+/**
+ * struct pto_job - A launch or a resume, from its submission until just after its end.
+ */
+struct pto_job {
+	/** @base: The scheduler's job. */
+	struct drm_sched_job base;
+	/** @ctx: The context, of which this holds a reference. */
+	struct pto_ctx *ctx;
+	/** @fence: Its fence, of which this holds a reference. */
+	struct pto_fence *fence;
+	/** @epoch: The context's epoch when it was submitted. */
+	u64 epoch;
+	/** @route: The context's far route at that time. */
+	u32 route;
+	/** @on_card: Its command is in a ring, and not replaced by a NOP. */
+	bool on_card;
+	/** @stop: The card is to stop it. */
+	bool stop;
+	/** @opcode: PTO_HW_OP_LAUNCH or PTO_HW_OP_RESUME. */
+	enum pto_hw_opcode opcode;
+	union {
+		/** @launch: The body of a LAUNCH. */
+		struct pto_hw_launch launch;
+		/** @resume: The body of a RESUME. */
+		struct pto_hw_resume resume;
+	};
+};
+
+u32 pto_job_core(const struct pto_job *job);
+void pto_job_complete_locked(struct pto_job *job, const struct pto_hw_completion *done,
+			     bool overdue);
+void pto_job_abandon_locked(struct pto_job *job);
+void pto_job_cancel_all_locked(struct pto_ctx *ctx);
+
+int pto_sched_init_all(struct pto_device *ptodev);
+void pto_sched_pause_locked(struct pto_device *ptodev);
+void pto_sched_unpause_locked(struct pto_device *ptodev);
+
+#endif

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The card's page tables and TLBs. The driver never reads back an entry. */
+
+#include <linux/dma-mapping.h>
+#include <linux/io-64-nonatomic-lo-hi.h>
+#include <linux/iopoll.h>
+
+#include "uapi/pto_coredump.h"
+
+#include "pto_account.h"
+#include "pto_device.h"
+#include "pto_mmu.h"
+#include "pto_reset.h"
+
+#define PTO_LEAF_LEVEL	(PTO_HW_PT_LEVELS - 1)
+
+/**
+ * struct pto_table - A page table.
+ */
+struct pto_table {
+	/** @entries: What the card reads. */
+	__le64 *entries;
+	/** @dma: Its bus address. */
+	dma_addr_t dma;
+	/** @children: The tables below, or NULL in a leaf. */
+	struct pto_table **children;
+	/** @valid: Which entries are in use. */
+	DECLARE_BITMAP(valid, PTO_HW_PT_ENTRIES);
+	/** @node: Link in a list of tables that wait for a TLB flush. */
+	struct list_head node;
+};
+
+/* Enough for a table and its array of children. */
+#define PTO_TABLE_CHARGE	(2 * PAGE_SIZE)
+
+static void pto_table_free(struct pto_mmu *mmu, struct pto_table *table)
+{
+	if (table->entries)
+		dma_free_coherent(mmu->ptodev->drm.dev, PTO_HW_PAGE_SIZE, table->entries,
+				  table->dma);
+	kfree(table->children);
+	kfree(table);
+	pto_account_uncharge(mmu->account, PTO_TABLE_CHARGE);
+}
+
+static struct pto_table *pto_table_alloc(struct pto_mmu *mmu, int level)
+{
+	struct pto_table *table = kzalloc(sizeof(*table), GFP_KERNEL_ACCOUNT);
+
+	if (!table || pto_account_charge(mmu->account, PTO_TABLE_CHARGE)) {
+		kfree(table);
+		return NULL;
+	}
+
+	if (level != PTO_LEAF_LEVEL)
+		table->children = kcalloc(PTO_HW_PT_ENTRIES, sizeof(*table->children),
+					  GFP_KERNEL_ACCOUNT);
+	table->entries = dma_alloc_coherent(mmu->ptodev->drm.dev, PTO_HW_PAGE_SIZE, &table->dma,
+					    GFP_KERNEL_ACCOUNT);
+	if (!table->entries || (level != PTO_LEAF_LEVEL && !table->children)) {
+		pto_table_free(mmu, table);
+		return NULL;
+	}
+	return table;
+}
+
+/* One store, since the card may be walking the table. */
+static void pto_table_set(struct pto_table *table, unsigned int index, u64 entry)
+{
+	WRITE_ONCE(table->entries[index], cpu_to_le64(entry));
+	__assign_bit(index, table->valid, entry);
+}
+
+static struct pto_table *pto_mmu_get_leaf(struct pto_mmu *mmu, u64 va)
+{
+	struct pto_table *table = mmu->root;
+
+	for (int level = 0; level < PTO_LEAF_LEVEL; level++) {
+		unsigned int index = PTO_HW_PT_INDEX(va, level);
+
+		if (!table->children[index]) {
+			struct pto_table *child = pto_table_alloc(mmu, level + 1);
+
+			if (!child)
+				return NULL;
+			/* The card must find the new table empty. */
+			dma_wmb();
+			table->children[index] = child;
+			pto_table_set(table, index, child->dma | PTO_HW_PTE_VALID);
+		}
+		table = table->children[index];
+	}
+	return table;
+}
+
+/**
+ * pto_mmu_map() - Map contiguous bus addresses into a range that is free.
+ * @mmu: The page tables.
+ * @va: Start of the range.
+ * @dma: First bus address.
+ * @size: Length in bytes.
+ * @rights: PTO_HW_PTE_* rights.
+ *
+ * Return: 0, or -ENOMEM, after which the caller unmaps the range.
+ */
+int pto_mmu_map(struct pto_mmu *mmu, u64 va, dma_addr_t dma, u64 size, u64 rights)
+{
+	struct pto_table *leaf = NULL;
+
+	/* The card must not see a page before what has been written to it. */
+	dma_wmb();
+	for (u64 done = 0; done < size; done += PTO_HW_PAGE_SIZE) {
+		unsigned int index = PTO_HW_PT_INDEX(va + done, PTO_LEAF_LEVEL);
+
+		if (!leaf || !index)
+			leaf = pto_mmu_get_leaf(mmu, va + done);
+		if (!leaf)
+			return -ENOMEM;
+		pto_table_set(leaf, index, (dma + done) | rights | PTO_HW_PTE_VALID);
+	}
+	return 0;
+}
+
+/* Clears [@va, @last], all within @table, and moves tables left empty to @dead. */
+static void pto_table_clear(struct pto_table *table, int level, u64 va, u64 last,
+			    struct list_head *dead)
+{
+	u64 span = BIT_ULL(PTO_HW_PT_SHIFT(level));
+
+	for (; va <= last; va = (va | (span - 1)) + 1) {
+		unsigned int index = PTO_HW_PT_INDEX(va, level);
+
+		if (!test_bit(index, table->valid))
+			continue;
+
+		if (table->children) {
+			struct pto_table *child = table->children[index];
+
+			pto_table_clear(child, level + 1, va, min(last, va | (span - 1)), dead);
+			if (!bitmap_empty(child->valid, PTO_HW_PT_ENTRIES))
+				continue;
+			table->children[index] = NULL;
+			list_add(&child->node, dead);
+		}
+		pto_table_set(table, index, 0);
+	}
+}
+
+/* Cannot fail: a card that does not answer is reset, which empties its TLBs too. */
+static void pto_mmu_flush(struct pto_mmu *mmu, u32 kind, u64 va, u64 size)
+{
+	struct pto_device *ptodev = mmu->ptodev;
+	void __iomem *regs = ptodev->regs;
+	u32 control;
+
+	guard(mutex)(&ptodev->hw_lock);
+	if (!ptodev->online)
+		return;
+
+	lo_hi_writeq(mmu->root_dma, regs + PTO_REG_FLUSH_ROOT_LO);
+	lo_hi_writeq(va, regs + PTO_REG_FLUSH_VA_LO);
+	lo_hi_writeq(size >> PTO_HW_PAGE_SHIFT, regs + PTO_REG_FLUSH_PAGES_LO);
+	writel(kind, regs + PTO_REG_FLUSH_CONTROL);
+	readl_poll_timeout(regs + PTO_REG_FLUSH_CONTROL, control, !control || control == U32_MAX,
+			   100, PTO_ANSWER_MS * USEC_PER_MSEC);
+	if (!control)
+		return;
+
+	scoped_guard(spinlock_irq, &ptodev->lock)
+		pto_reset_request_locked(ptodev, control == U32_MAX ? PTO_DUMP_ALL_ONES :
+								      PTO_DUMP_NO_ANSWER);
+	pto_reset_if_faulted_locked(ptodev);
+}
+
+static void pto_mmu_remove(struct pto_mmu *mmu, u32 flush, u64 va, u64 size)
+{
+	struct pto_table *table, *next;
+	LIST_HEAD(dead);
+
+	pto_table_clear(mmu->root, 0, va, va + size - 1, &dead);
+	pto_mmu_flush(mmu, flush, va, size);
+	list_for_each_entry_safe(table, next, &dead, node)
+		pto_table_free(mmu, table);
+}
+
+/**
+ * pto_mmu_unmap() - Put a range out of the card's reach, before returning.
+ * @mmu: The page tables.
+ * @va: Start of the range.
+ * @size: Length in bytes.
+ */
+void pto_mmu_unmap(struct pto_mmu *mmu, u64 va, u64 size)
+{
+	pto_mmu_remove(mmu, PTO_HW_FLUSH_RANGE, va, size);
+}
+
+int pto_mmu_init(struct pto_mmu *mmu, struct pto_device *ptodev, struct pto_account *account)
+{
+	mmu->ptodev = ptodev;
+	mmu->account = account;
+	mmu->root = pto_table_alloc(mmu, 0);
+	if (!mmu->root)
+		return -ENOMEM;
+
+	mmu->root_dma = mmu->root->dma;
+	return 0;
+}
+
+void pto_mmu_fini(struct pto_mmu *mmu)
+{
+	pto_mmu_remove(mmu, PTO_HW_FLUSH_ROOT, 0, BIT_ULL(PTO_HW_VA_BITS));
+	pto_table_free(mmu, mmu->root);
+	mmu->root = NULL;
+}

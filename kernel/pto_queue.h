@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PTO_QUEUE_H
+#define PTO_QUEUE_H
+
+#include <linux/timer.h>
+#include <linux/types.h>
+
+#include "pto_hw.h"
+
+struct pto_device;
+struct pto_job;
+
+/**
+ * struct pto_pending - The driver's own note of a command in a ring.
+ */
+struct pto_pending {
+	/** @job: The job that ends with this command, or NULL. */
+	struct pto_job *job;
+	/** @id: The command's id. */
+	u64 id;
+	/** @opcode: Its opcode. */
+	u32 opcode;
+	/** @slot: Its slot. */
+	u32 slot;
+};
+
+/**
+ * struct pto_queue - A submission ring and its completion ring.
+ *
+ * All that changes is protected by &pto_device.lock.
+ */
+struct pto_queue {
+	/** @ptodev: The card. */
+	struct pto_device *ptodev;
+	/** @regs: The queue's registers. */
+	void __iomem *regs;
+	/** @id: Its number, which is also its MSI-X vector. */
+	u32 id;
+	/** @size: Entries in each ring, a power of two. */
+	u32 size;
+	/** @sq: The submission ring. */
+	struct pto_hw_command *sq;
+	/** @sq_dma: Its bus address. */
+	dma_addr_t sq_dma;
+	/** @cq: The completion ring. */
+	struct pto_hw_completion *cq;
+	/** @cq_dma: Its bus address. */
+	dma_addr_t cq_dma;
+	/** @pending: A note for each entry. */
+	struct pto_pending *pending;
+	/** @head: Completions consumed. */
+	u32 head;
+	/** @tail: Commands submitted. */
+	u32 tail;
+	/** @last_id: Id of the newest command. Ids are not reused after a reset. */
+	u64 last_id;
+	/** @watchdog: Ticks while commands are pending. */
+	struct timer_list watchdog;
+	/** @head_since: When the oldest command got the core, or outran the timeout. */
+	unsigned long head_since;
+	/** @overdue: The oldest command has outrun the timeout, and was told to stop. */
+	bool overdue;
+	/** @stopping: Some pending job is to be stopped. */
+	bool stopping;
+	/** @interrupts: Count of interrupts. */
+	u64 interrupts;
+	/** @polled: Count of times that completions were found with no interrupt. */
+	u64 polled;
+};
+
+static inline struct pto_pending *pto_queue_pending(struct pto_queue *queue, u32 index)
+{
+	return &queue->pending[index & (queue->size - 1)];
+}
+
+static inline bool pto_queue_idle(const struct pto_queue *queue)
+{
+	return READ_ONCE(queue->head) == READ_ONCE(queue->tail);
+}
+
+int pto_queue_init(struct pto_queue *queue, struct pto_device *ptodev, u32 id, u32 size);
+void pto_queue_fini(struct pto_queue *queue);
+void pto_queue_enable(struct pto_queue *queue);
+struct pto_hw_command *pto_queue_add_locked(struct pto_queue *queue, enum pto_hw_opcode opcode,
+					    u32 slot, struct pto_job *job);
+void pto_queue_kick_locked(struct pto_queue *queue);
+void pto_queue_stop_next_locked(struct pto_queue *queue);
+void pto_queue_abandon_locked(struct pto_queue *queue);
+
+#endif

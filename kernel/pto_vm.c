@@ -1,0 +1,299 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Address spaces. Jobs pin no buffers: a mapping keeps its buffer, and is out of
+ * the card's reach before it lets go.
+ */
+
+#include <linux/scatterlist.h>
+
+#include <drm/drm_print.h>
+
+#include "pto_account.h"
+#include "pto_client.h"
+#include "pto_device.h"
+#include "pto_drv.h"
+#include "pto_gem.h"
+#include "pto_trace.h"
+#include "pto_vm.h"
+
+#define PTO_MAP_RIGHTS	(DRM_PTO_MAP_READ | DRM_PTO_MAP_WRITE | DRM_PTO_MAP_EXEC)
+
+/**
+ * struct pto_mapping - A range of a buffer at a device address.
+ */
+struct pto_mapping {
+	/** @range: The addresses. */
+	struct drm_mm_node range;
+	/** @pin: The pages. */
+	struct pto_gem_pin pin;
+	/** @flags: DRM_PTO_MAP_* rights. */
+	u32 flags;
+};
+
+bool pto_vm_holds(struct pto_device *ptodev, u64 address, u64 size)
+{
+	u64 end = BIT_ULL(ptodev->info.va_bits);
+
+	return address < end && size <= end - address;
+}
+
+static bool pto_vm_range_valid(struct pto_device *ptodev, u64 address, u64 size)
+{
+	return size && IS_ALIGNED(address | size, PTO_HW_PAGE_SIZE) &&
+	       pto_vm_holds(ptodev, address, size);
+}
+
+/* A buffer can be mapped many times over, and each time takes a scatterlist. */
+static u64 pto_mapping_charge(struct pto_mapping *mapping)
+{
+	return sizeof(*mapping) + mapping->pin.sgt->orig_nents * sizeof(struct scatterlist);
+}
+
+static int pto_mapping_write(struct pto_vm *vm, struct pto_mapping *mapping)
+{
+	u64 rights = (mapping->flags & DRM_PTO_MAP_READ ? PTO_HW_PTE_READ : 0) |
+		     (mapping->flags & DRM_PTO_MAP_WRITE ? PTO_HW_PTE_WRITE : 0) |
+		     (mapping->flags & DRM_PTO_MAP_EXEC ? PTO_HW_PTE_EXEC : 0);
+	u64 va = mapping->range.start, left = mapping->range.size, skip = mapping->pin.skip;
+	struct scatterlist *sg;
+	unsigned int i;
+
+	for_each_sgtable_dma_sg(mapping->pin.sgt, sg, i) {
+		u64 size = sg_dma_len(sg);
+		int ret;
+
+		if (skip >= size) {
+			skip -= size;
+			continue;
+		}
+
+		size = min(size - skip, left);
+		if (!IS_ALIGNED((sg_dma_address(sg) + skip) | size, PTO_HW_PAGE_SIZE))
+			break;
+
+		ret = pto_mmu_map(&vm->mmu, va, sg_dma_address(sg) + skip, size, rights);
+		va += size;
+		left -= size;
+		skip = 0;
+		if (ret || !left)
+			return ret;
+	}
+	/* An exporter gave less than its buffer's size, or parts of pages. */
+	return -EINVAL;
+}
+
+/* The card must no longer reach the mapping. */
+static void pto_mapping_free(struct pto_vm *vm, struct pto_mapping *mapping)
+{
+	pto_account_uncharge(vm->mmu.account, pto_mapping_charge(mapping));
+	pto_gem_unpin(&mapping->pin);
+	drm_mm_remove_node(&mapping->range);
+	vm->count--;
+	kfree(mapping);
+}
+
+static struct pto_mapping *pto_mapping_create(struct pto_vm *vm, struct drm_gem_object *obj,
+					      const struct drm_pto_vm_map *args)
+{
+	struct pto_mapping *mapping = kzalloc(sizeof(*mapping), GFP_KERNEL_ACCOUNT);
+	int ret = -EEXIST;
+
+	if (!mapping)
+		return ERR_PTR(-ENOMEM);
+
+	mapping->flags = args->flags;
+	mapping->range.start = args->address;
+	mapping->range.size = args->size;
+	if (drm_mm_reserve_node(&vm->ranges, &mapping->range))
+		goto err_free;
+
+	ret = pto_gem_pin(&mapping->pin, obj, args->offset, args->size);
+	if (ret)
+		goto err_remove;
+
+	ret = pto_account_charge(vm->mmu.account, pto_mapping_charge(mapping));
+	if (ret)
+		goto err_unpin;
+
+	vm->count++;
+	return mapping;
+
+err_unpin:
+	pto_gem_unpin(&mapping->pin);
+err_remove:
+	drm_mm_remove_node(&mapping->range);
+err_free:
+	kfree(mapping);
+	return ERR_PTR(ret);
+}
+
+int pto_vm_map(struct pto_vm *vm, struct drm_gem_object *obj, const struct drm_pto_vm_map *args)
+{
+	struct pto_mapping *mapping;
+	int ret;
+
+	if (!args->flags || args->flags & ~PTO_MAP_RIGHTS ||
+	    !pto_vm_range_valid(vm->mmu.ptodev, args->address, args->size) ||
+	    !IS_ALIGNED(args->offset, PTO_HW_PAGE_SIZE) ||
+	    args->size > obj->size || args->offset > obj->size - args->size)
+		return -EINVAL;
+
+	guard(mutex)(&vm->lock);
+	if (!vm->mmu.root)
+		return -ENODEV;
+	if (vm->count == PTO_MAX_MAPPINGS)
+		return -ENOSPC;
+
+	mapping = pto_mapping_create(vm, obj, args);
+	if (IS_ERR(mapping))
+		return PTR_ERR(mapping);
+
+	ret = pto_mapping_write(vm, mapping);
+	if (ret) {
+		pto_mmu_unmap(&vm->mmu, args->address, args->size);
+		pto_mapping_free(vm, mapping);
+		return ret;
+	}
+
+	trace_pto_map(vm, args->address, args->size, args->flags);
+	return 0;
+}
+
+static struct pto_mapping *pto_vm_first(struct pto_vm *vm, u64 start, u64 end)
+{
+	struct drm_mm_node *range;
+
+	drm_mm_for_each_node_in_range(range, &vm->ranges, start, end)
+		return container_of(range, struct pto_mapping, range);
+	return NULL;
+}
+
+static void pto_vm_free_mappings(struct pto_vm *vm, u64 start, u64 end)
+{
+	struct pto_mapping *mapping;
+
+	while ((mapping = pto_vm_first(vm, start, end))) {
+		pto_mapping_free(vm, mapping);
+		cond_resched();
+	}
+}
+
+static int pto_vm_unmap(struct pto_vm *vm, u64 start, u64 end)
+{
+	struct drm_mm_node *range;
+
+	guard(mutex)(&vm->lock);
+	if (!vm->mmu.root)
+		return -ENODEV;
+	if (!pto_vm_first(vm, start, end))
+		return -ENOENT;
+
+	drm_mm_for_each_node_in_range(range, &vm->ranges, start, end) {
+		if (range->start < start || range->start + range->size > end)
+			return -EINVAL;
+	}
+
+	pto_mmu_unmap(&vm->mmu, start, end - start);
+	pto_vm_free_mappings(vm, start, end);
+	trace_pto_map(vm, start, end - start, 0);
+	return 0;
+}
+
+struct pto_vm *pto_vm_create(struct pto_device *ptodev, struct pto_account *account)
+{
+	struct pto_vm *vm __free(kfree) = kzalloc(sizeof(*vm), GFP_KERNEL_ACCOUNT);
+	int ret;
+
+	if (!vm)
+		return ERR_PTR(-ENOMEM);
+
+	guard(mutex)(&ptodev->vm_lock);
+	ret = ptodev->vms_closed ? -ENODEV : pto_mmu_init(&vm->mmu, ptodev, account);
+	if (ret)
+		return ERR_PTR(ret);
+
+	mutex_init(&vm->lock);
+	drm_mm_init(&vm->ranges, 0, BIT_ULL(ptodev->info.va_bits));
+	list_add_tail(&vm->node, &ptodev->vms);
+	return_ptr(vm);
+}
+
+/* Gives back all that came from the DMA API. */
+static void pto_vm_close(struct pto_vm *vm)
+{
+	lockdep_assert_held(&vm->mmu.ptodev->vm_lock);
+
+	guard(mutex)(&vm->lock);
+	if (!vm->mmu.root)
+		return;
+
+	pto_mmu_fini(&vm->mmu);
+	pto_vm_free_mappings(vm, 0, BIT_ULL(vm->mmu.ptodev->info.va_bits));
+	list_del(&vm->node);
+}
+
+void pto_vm_destroy(struct pto_vm *vm)
+{
+	scoped_guard(mutex, &vm->mmu.ptodev->vm_lock)
+		pto_vm_close(vm);
+	drm_mm_takedown(&vm->ranges);
+	mutex_destroy(&vm->lock);
+	kfree(vm);
+}
+
+/**
+ * pto_vm_close_all() - Empty every address space, while the card's IOMMU domain exists.
+ * @ptodev: The card, which is being unbound.
+ */
+void pto_vm_close_all(struct pto_device *ptodev)
+{
+	struct pto_vm *vm, *next;
+
+	guard(mutex)(&ptodev->vm_lock);
+	ptodev->vms_closed = true;
+	list_for_each_entry_safe(vm, next, &ptodev->vms, node)
+		pto_vm_close(vm);
+}
+
+void pto_vm_print(struct pto_vm *vm, struct drm_printer *p)
+{
+	struct drm_mm_node *range;
+
+	guard(mutex)(&vm->lock);
+	drm_printf(p, "root %pad: %u mappings\n", &vm->mmu.root_dma, vm->count);
+	drm_mm_for_each_node(range, &vm->ranges) {
+		struct pto_mapping *mapping = container_of(range, struct pto_mapping, range);
+
+		drm_printf(p, "  %012llx-%012llx %c%c%c%s\n",
+			   range->start, range->start + range->size,
+			   mapping->flags & DRM_PTO_MAP_READ ? 'r' : '-',
+			   mapping->flags & DRM_PTO_MAP_WRITE ? 'w' : '-',
+			   mapping->flags & DRM_PTO_MAP_EXEC ? 'x' : '-',
+			   mapping->pin.attachment ? " imported" : "");
+	}
+}
+
+int pto_ioctl_vm_map(struct drm_device *drm, void *data, struct drm_file *file)
+{
+	struct drm_pto_vm_map *args = data;
+	struct drm_gem_object *obj = drm_gem_object_lookup(file, args->handle);
+	int ret;
+
+	if (!obj)
+		return -ENOENT;
+
+	ret = pto_vm_map(to_pto_client(file)->vm, obj, args);
+	drm_gem_object_put(obj);
+	return ret;
+}
+
+int pto_ioctl_vm_unmap(struct drm_device *drm, void *data, struct drm_file *file)
+{
+	struct drm_pto_vm_unmap *args = data;
+
+	if (args->flags || args->pad ||
+	    !pto_vm_range_valid(to_pto_device(drm), args->address, args->size))
+		return -EINVAL;
+
+	return pto_vm_unmap(to_pto_client(file)->vm, args->address, args->address + args->size);
+}
