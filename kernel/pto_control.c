@@ -110,7 +110,7 @@ int pto_control_save(struct pto_ctx *ctx, size_t room, size_t *size)
 	if (ret && ret != -EOVERFLOW)
 		return ret;
 	if (!in_range(request.size, 1, ctx->ptodev->info.max_state_size) ||
-	    (request.size > room) != (ret == -EOVERFLOW))
+	    ret != (request.size > room ? -EOVERFLOW : 0))
 		return -EIO;
 
 	*size = request.size;

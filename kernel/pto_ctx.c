@@ -81,9 +81,11 @@ static void pto_ctx_release(struct kref *ref)
 	queue_work(pto_cleanup_wq, &container_of(ref, struct pto_ctx, ref)->release_work);
 }
 
+/* @ctx may be NULL. */
 void pto_ctx_put(struct pto_ctx *ctx)
 {
-	kref_put(&ctx->ref, pto_ctx_release);
+	if (ctx)
+		kref_put(&ctx->ref, pto_ctx_release);
 }
 
 /* Returns a reference, or NULL. */

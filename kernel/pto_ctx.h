@@ -89,7 +89,7 @@ struct pto_ctx {
 };
 
 void pto_ctx_put(struct pto_ctx *ctx);
-DEFINE_FREE(pto_ctx, struct pto_ctx *, if (_T) pto_ctx_put(_T))
+DEFINE_FREE(pto_ctx, struct pto_ctx *, pto_ctx_put(_T));
 
 struct pto_ctx *pto_ctx_lookup(struct drm_file *file, u32 handle);
 struct pto_ctx *pto_ctx_in_slot(struct pto_device *ptodev, u32 slot);

@@ -15,42 +15,33 @@ static_assert(DRM_PTO_LAUNCH_CLEAR_SHARED == PTO_HW_LAUNCH_CLEAR_SHARED);
 static_assert(DRM_PTO_LAUNCH_FEATURE_MAP == PTO_HW_LAUNCH_FEATURE_MAP);
 static_assert(DRM_PTO_NUM_PES == PTO_HW_PES && DRM_PTO_NUM_GPRS == PTO_HW_GPRS);
 
-#define PTO_EXTENT(field) \
-	{ offsetof(struct drm_pto_feature_map, field), offsetof(struct pto_hw_feature_map, field) }
-
-/* Where each 16-bit field of a feature map is, in the uAPI and on the card. */
-static const struct {
-	u8 user, hw;
-} pto_extents[] = {
-	PTO_EXTENT(batches), PTO_EXTENT(depth), PTO_EXTENT(channel_groups),
-	PTO_EXTENT(height), PTO_EXTENT(width), PTO_EXTENT(channels_per_group),
-	PTO_EXTENT(filter_height), PTO_EXTENT(filter_width),
-	PTO_EXTENT(stride_height), PTO_EXTENT(stride_width),
-	PTO_EXTENT(dilation_height), PTO_EXTENT(dilation_width),
-	PTO_EXTENT(pad_left), PTO_EXTENT(pad_right), PTO_EXTENT(pad_top), PTO_EXTENT(pad_bottom),
-	PTO_EXTENT(logical_channels),
-};
+/* Both formats have the 16-bit fields from batches to logical_channels in one order. */
+#define PTO_EXTENTS		17
 
 static void pto_feature_map_encode(struct pto_hw_feature_map *hw,
 				   const struct drm_pto_feature_map *map)
 {
+	const u16 *from = (const void *)map + offsetof(typeof(*map), batches);
+	__le16 *to = (void *)hw + offsetof(typeof(*hw), batches);
+
 	hw->padding = cpu_to_le64(map->padding);
 	hw->layout = cpu_to_le16(map->layout);
 	hw->transposed = cpu_to_le16(map->transposed);
-	for (int i = 0; i < ARRAY_SIZE(pto_extents); i++)
-		*(__le16 *)((u8 *)hw + pto_extents[i].hw) =
-			cpu_to_le16p((const u16 *)((const u8 *)map + pto_extents[i].user));
+	for (int i = 0; i < PTO_EXTENTS; i++)
+		to[i] = cpu_to_le16(from[i]);
 }
 
 static void pto_feature_map_decode(struct drm_pto_feature_map *map,
 				   const struct pto_hw_feature_map *hw)
 {
+	const __le16 *from = (const void *)hw + offsetof(typeof(*hw), batches);
+	u16 *to = (void *)map + offsetof(typeof(*map), batches);
+
 	map->padding = le64_to_cpu(hw->padding);
 	map->layout = le16_to_cpu(hw->layout);
 	map->transposed = le16_to_cpu(hw->transposed);
-	for (int i = 0; i < ARRAY_SIZE(pto_extents); i++)
-		*(u16 *)((u8 *)map + pto_extents[i].user) =
-			le16_to_cpup((const __le16 *)((const u8 *)hw + pto_extents[i].hw));
+	for (int i = 0; i < PTO_EXTENTS; i++)
+		to[i] = le16_to_cpu(from[i]);
 }
 
 static bool pto_trace_valid(struct pto_device *ptodev, const struct drm_pto_trace *trace)

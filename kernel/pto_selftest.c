@@ -52,7 +52,7 @@ static const char *pto_selftest_interrupt(struct pto_device *ptodev)
 	guard(mutex)(&ptodev->hw_lock);
 	for (unsigned int id = 0; id < pto_num_queues(ptodev); id++) {
 		if (!ptodev->online || !pto_selftest_vector(pto_device_queue(ptodev, id)))
-			return "a test interrupt did not arrive: check the MSI-X table and remapping";
+			return "no test interrupt came: check the MSI-X table and remapping";
 	}
 	return NULL;
 }

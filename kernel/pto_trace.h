@@ -31,9 +31,9 @@ DECLARE_EVENT_CLASS(pto_job,
 				   __entry->outcome = outcome;
 				   __entry->job = job->fence->job;
 				   __entry->fence_context = job->ctx->fence_context;),
-		    TP_printk("card=%d core=%u client=%llu ctx=%u job=%llu fence_context=%llu outcome=%u",
-			      __entry->card, __entry->core, __entry->client, __entry->ctx, __entry->job,
-			      __entry->fence_context, __entry->outcome)
+		    TP_printk("card=%d core=%u client=%llu ctx=%u job=%llu timeline=%llu outcome=%u",
+			      __entry->card, __entry->core, __entry->client, __entry->ctx,
+			      __entry->job, __entry->fence_context, __entry->outcome)
 );
 
 DEFINE_EVENT(pto_job, pto_job_submit,

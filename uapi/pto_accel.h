@@ -263,9 +263,9 @@ struct drm_pto_bo_info {
 };
 
 /* Rights of a mapping. Each is independent of the others. */
-#define DRM_PTO_MAP_READ		(1u << 0)
-#define DRM_PTO_MAP_WRITE		(1u << 1)
-#define DRM_PTO_MAP_EXEC		(1u << 2)
+#define DRM_PTO_MAP_READ		0x1u
+#define DRM_PTO_MAP_WRITE		0x2u
+#define DRM_PTO_MAP_EXEC		0x4u
 
 /**
  * struct drm_pto_vm_map - Argument of DRM_IOCTL_PTO_VM_MAP.
@@ -319,9 +319,9 @@ struct drm_pto_vm_unmap {
 #define DRM_PTO_PRIORITY_HIGH		1
 
 /* Run every job on &drm_pto_ctx_create.core, not on the least busy core. */
-#define DRM_PTO_CTX_PIN_CORE		(1u << 0)
+#define DRM_PTO_CTX_PIN_CORE		0x1u
 /* Send far blocks to &drm_pto_ctx_create.far_core, not to the next core. */
-#define DRM_PTO_CTX_FAR_ROUTE		(1u << 1)
+#define DRM_PTO_CTX_FAR_ROUTE		0x2u
 
 /* A far route names a core below this. */
 #define DRM_PTO_MAX_FAR_CORE		255
@@ -464,9 +464,9 @@ struct drm_pto_feature_map {
 };
 
 /* Empty the context's Shared bank before the first block. */
-#define DRM_PTO_LAUNCH_CLEAR_SHARED	(1u << 0)
+#define DRM_PTO_LAUNCH_CLEAR_SHARED	0x1u
 /* &drm_pto_launch.feature_map is valid. */
-#define DRM_PTO_LAUNCH_FEATURE_MAP	(1u << 1)
+#define DRM_PTO_LAUNCH_FEATURE_MAP	0x2u
 
 /**
  * struct drm_pto_launch - How a job starts.
@@ -496,7 +496,7 @@ struct drm_pto_launch {
 };
 
 /* Signal the syncobj when the job ends. Without it, the job waits for it. */
-#define DRM_PTO_SYNC_SIGNAL		(1u << 0)
+#define DRM_PTO_SYNC_SIGNAL		0x1u
 
 /**
  * struct drm_pto_sync - A syncobj that a job waits for or signals.
@@ -621,11 +621,11 @@ enum drm_pto_job_outcome {
 };
 
 /* Sticky IEEE 754 flags, in the ISA's order. */
-#define DRM_PTO_NUMERIC_INVALID		(1u << 0)
-#define DRM_PTO_NUMERIC_DIVIDE_BY_ZERO	(1u << 1)
-#define DRM_PTO_NUMERIC_OVERFLOW	(1u << 2)
-#define DRM_PTO_NUMERIC_UNDERFLOW	(1u << 3)
-#define DRM_PTO_NUMERIC_INEXACT		(1u << 4)
+#define DRM_PTO_NUMERIC_INVALID		0x1u
+#define DRM_PTO_NUMERIC_DIVIDE_BY_ZERO	0x2u
+#define DRM_PTO_NUMERIC_OVERFLOW	0x4u
+#define DRM_PTO_NUMERIC_UNDERFLOW	0x8u
+#define DRM_PTO_NUMERIC_INEXACT		0x10u
 
 /**
  * struct drm_pto_job_status - A job's result. All zero while it is pending.
