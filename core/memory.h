@@ -18,7 +18,6 @@ struct core_tlb_entry {
 /* A store that waits for its block to commit. It lies within one page. */
 struct core_deferred_store {
     uint8_t *host;
-    uint64_t address;
     uint32_t offset; /* of its bytes in the log */
     uint16_t size;
     uint8_t bits; /* of each byte that it writes */
@@ -29,6 +28,8 @@ struct core_store_log {
     uint8_t *bytes;
     size_t count, capacity, byte_count, byte_capacity;
     uintptr_t low, high; /* the host range that the stores span */
+    bool writes_code;
+    struct isa_reservation reservations[ISA_PES]; /* as they were, should the block fault */
 };
 
 struct core_port {

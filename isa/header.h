@@ -145,11 +145,17 @@ enum isa_rule isa_block_decode(const uint8_t *bytes, uint64_t available, struct 
 /* Begins a header with the ISA_ROLE_START instruction at `pc`. */
 void isa_header_open(struct isa_header *header, const struct isa_insn *insn, uint64_t pc);
 
+/* Decisions 024 and 028: a binder with mask 0000 is a strict no-op. */
+bool isa_header_is_nothing(const struct isa_insn *insn);
+
 /* Adds the next command. On a broken rule the header is unchanged. */
 enum isa_rule isa_header_add(struct isa_header *header, const struct isa_insn *insn);
 
 /* The rules about a whole header, which apply where it ends. They need no machine state. */
 enum isa_rule isa_header_finish(const struct isa_header *header);
+
+/* Decisions 019 and 021: B.IOR's fields past the `consumed` sources must be zero. */
+enum isa_rule isa_header_check_ior(const struct isa_header *header, unsigned consumed);
 
 /* Decision 014: the value that an LB takes, given its B.DIM's GPR. */
 static inline uint16_t isa_header_dim(const struct isa_header *header, unsigned lb, uint64_t base)

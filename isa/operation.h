@@ -63,8 +63,9 @@ struct isa_operation {
 
 extern const struct isa_operation isa_operations[ISA_OPERATION_COUNT];
 
-/* The TLSU functions that are variants of TMOV and TSTORE. */
+/* MGATHER.CAS, and the TLSU functions that are variants of TMOV and TSTORE. */
 enum {
+    ISA_MGATHER_CAS = 8,
     ISA_TMOV_INSERT = 9,
     ISA_TMOV_PUBLISH = 10,
     ISA_TMOV_BROADCAST = 11,

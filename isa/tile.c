@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "isa/tile.h"
 
+#include "isa/layout.h"
+
 static bool power_of_two(unsigned value)
 {
     return value && !(value & (value - 1));
@@ -40,16 +42,17 @@ bool isa_tile_well_formed(const struct isa_tile *tile)
         return false;
     /* A predicate keeps the physical shape of the tile that was compared. */
     if (tile->flags & ISA_TILE_PREDICATE)
-        return power_of_two(tile->rows) && power_of_two(tile->columns) && tile->valid_rows &&
-               tile->valid_rows <= tile->rows && tile->valid_columns &&
-               tile->valid_columns <= tile->columns &&
+        return tile->layout == ISA_LAYOUT_ND && power_of_two(tile->rows) &&
+               power_of_two(tile->columns) && tile->valid_rows && tile->valid_rows <= tile->rows &&
+               tile->valid_columns && tile->valid_columns <= tile->columns &&
                (uint32_t)tile->rows * tile->columns <= tile->capacity * 8u;
-    return isa_tile_describe(&derived, tile->dtype, shape) == ISA_OK && derived.rows == tile->rows;
+    return isa_tile_describe(&derived, tile->dtype, shape) == ISA_OK &&
+           derived.rows == tile->rows && isa_tile_set_layout(&derived, tile->layout) == ISA_OK;
 }
 
-/* Decision 030: a temporary descriptor, of the smallest capacity that holds the schema. */
-static enum isa_rule describe_unallocated(enum isa_dtype dtype, struct isa_shape shape,
-                                          struct isa_tile *view)
+/* A temporary descriptor: with no capacity given, of the smallest that holds the schema. */
+static enum isa_rule describe_view(enum isa_dtype dtype, struct isa_shape shape,
+                                   struct isa_tile *view)
 {
     if (view->capacity)
         return isa_tile_describe(view, dtype, shape);
@@ -74,10 +77,9 @@ enum isa_rule isa_shared_read(const struct isa_shared *shared, enum isa_dtype dt
         view->capacity = held->capacity;
     }
 
-    enum isa_rule rule = describe_unallocated(dtype, shape, view);
+    enum isa_rule rule = describe_view(dtype, shape, view);
 
-    view->layout = layout;
-    return rule;
+    return rule ? rule : isa_tile_set_layout(view, layout);
 }
 
 enum isa_rule isa_shared_check_write(const struct isa_shared *shared, const struct isa_tile *tile)

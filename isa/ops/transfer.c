@@ -1,0 +1,208 @@
+/* SPDX-License-Identifier: MIT */
+/* The schemas of TLOAD, TSTORE, TMOV and GMOV, Local and Shared. */
+#include "isa/ops/transfer.h"
+
+#include "isa/layout.h"
+
+#define ALL_LBS (ISA_HAS_LB(0) | ISA_HAS_LB(1) | ISA_HAS_LB(2))
+
+static const struct isa_tile no_tile;
+
+static unsigned dimension(const struct isa_operands *in, unsigned lb, unsigned inherited,
+                          unsigned otherwise)
+{
+    if (in->header->has & ISA_HAS_LB(lb))
+        return in->lb[lb];
+    return inherited ? inherited : otherwise;
+}
+
+struct isa_shape isa_transfer_shape(const struct isa_operands *in, const struct isa_tile *inherited)
+{
+    struct isa_shape shape = {
+        .valid_columns = dimension(in, 0, inherited->valid_columns, 1),
+        .valid_rows = dimension(in, 1, inherited->valid_rows, 1),
+    };
+
+    shape.columns = dimension(in, 2, inherited->columns, shape.valid_columns);
+    return shape;
+}
+
+uint64_t isa_transfer_stride(const struct isa_operands *in, unsigned columns)
+{
+    if (in->header->has & ISA_HAS_IOR)
+        return in->gpr[1];
+    return (columns * isa_dtype_bits(in->header->dtype) + 7) / 8;
+}
+
+static bool has_zero(struct isa_shape shape)
+{
+    return !shape.valid_rows || !shape.valid_columns || !shape.columns;
+}
+
+static enum isa_rule describe(const struct isa_header *header, enum isa_dtype dtype,
+                              struct isa_shape shape, struct isa_tile *tile)
+{
+    if (has_zero(shape))
+        return ISA_RULE_TRANSFER_ZERO_DIM;
+
+    enum isa_rule rule = isa_tile_describe(tile, dtype, shape);
+
+    return rule ? rule : isa_tile_set_layout(tile, isa_layout_to(header->datr.layout));
+}
+
+static enum isa_rule check_source(const struct isa_tile *source, enum isa_dtype dtype)
+{
+    if (source->flags & ISA_TILE_PREDICATE)
+        return ISA_RULE_TRANSFER_PREDICATE;
+    if (!(source->flags & ISA_TILE_DEFINED))
+        return ISA_RULE_TRANSFER_UNDEFINED;
+    return source->dtype == dtype ? ISA_OK : ISA_RULE_TRANSFER_TYPE;
+}
+
+static enum isa_rule load_header(const struct isa_header *header, struct isa_arity *arity)
+{
+    if (!header->shared_count)
+        return ISA_OK;
+    arity->results = 0;
+    arity->shared_result = true;
+    return (header->has & ALL_LBS) == ALL_LBS ? ISA_OK : ISA_RULE_SHARED_LOAD_DIMS;
+}
+
+static enum isa_rule load_plan(const struct isa_operands *in, struct isa_plan *plan)
+{
+    return describe(in->header, in->header->dtype, isa_transfer_shape(in, &no_tile),
+                    &plan->result[0]);
+}
+
+const struct isa_schema isa_schema_load = {load_header, load_plan};
+
+static enum isa_rule store_header(const struct isa_header *header, struct isa_arity *arity)
+{
+    bool part = header->function == ISA_TSTORE_PART;
+
+    if (!header->shared_count && !part)
+        return ISA_OK;
+    arity->sources = 0;
+    arity->shared_sources = 1;
+    return part || header->mask == ISA_ALL_PES ? ISA_OK : ISA_RULE_SHARED_FULL_MASK;
+}
+
+static enum isa_rule store_shared_plan(const struct isa_operands *in, struct isa_tile *view)
+{
+    const struct isa_tile *held = &in->shared[0]->tile;
+    struct isa_shape shape = isa_transfer_shape(in, held);
+    enum isa_layout from = isa_layout_from(in->header->datr.layout);
+
+    if (has_zero(shape))
+        return ISA_RULE_TRANSFER_ZERO_DIM;
+    /* Memory is always by rows, so either side of the code may name the register's layout. */
+    view->layout = held->layout == from ? from : isa_layout_to(in->header->datr.layout);
+    return isa_shared_read(in->shared[0], in->header->dtype, shape, view);
+}
+
+static enum isa_rule store_plan(const struct isa_operands *in, struct isa_plan *plan)
+{
+    if (in->header->shared_count)
+        return store_shared_plan(in, &plan->shared_view[0]);
+
+    const struct isa_tile *source = in->source[0];
+    struct isa_shape shape = isa_transfer_shape(in, source);
+
+    if (has_zero(shape))
+        return ISA_RULE_TRANSFER_ZERO_DIM;
+    if (shape.valid_rows > source->valid_rows || shape.valid_columns > source->valid_columns ||
+        shape.valid_columns > shape.columns)
+        return ISA_RULE_STORE_SHAPE;
+    return check_source(source, in->header->dtype);
+}
+
+const struct isa_schema isa_schema_store = {store_header, store_plan};
+
+static enum isa_rule move_header(const struct isa_header *header, struct isa_arity *arity)
+{
+    if (header->operation->id == ISA_OP_GMOV) {
+        if (header->binding_count > 1)
+            return ISA_RULE_MOVE_BINDING;
+        return header->has & ALL_LBS ? ISA_RULE_PEER_DIMS : ISA_OK;
+    }
+    switch (header->function) {
+    case ISA_TMOV_INSERT:
+    case ISA_TMOV_PUBLISH:
+        arity->results = 0;
+        arity->shared_result = true;
+        break;
+    case ISA_TMOV_BROADCAST:
+    case ISA_TMOV_EXTRACT:
+        arity->sources = 0;
+        arity->shared_sources = 1;
+        if (header->function == ISA_TMOV_BROADCAST && header->mask != ISA_ALL_PES)
+            return ISA_RULE_SHARED_FULL_MASK;
+        break;
+    default:
+        break;
+    }
+    return ISA_OK;
+}
+
+static enum isa_dtype move_dtype(const struct isa_header *header, const struct isa_tile *source)
+{
+    return header->dtype == ISA_DTYPE_NONE ? source->dtype : header->dtype;
+}
+
+static enum isa_rule move_from_shared(const struct isa_operands *in, struct isa_plan *plan)
+{
+    const struct isa_shared *shared = in->shared[0];
+    struct isa_tile *result = &plan->result[0];
+    struct isa_shape shape = isa_transfer_shape(in, &shared->tile);
+    enum isa_dtype dtype = move_dtype(in->header, &shared->tile);
+
+    if (in->header->dtype == ISA_DTYPE_NONE && !shared->tile.capacity)
+        return ISA_RULE_MOVE_NO_TYPE;
+    /* Decision 030: lanes that were never written are no reason to fault. */
+    if (in->header->function == ISA_TMOV_BROADCAST && shared->initialized == ISA_ALL_PES &&
+        !shared->published)
+        return ISA_RULE_MOVE_UNPUBLISHED;
+
+    enum isa_rule rule = describe(in->header, dtype, shape, result);
+
+    if (rule)
+        return rule;
+    plan->shared_view[0] = *result;
+    return isa_shared_read(shared, dtype, shape, &plan->shared_view[0]);
+}
+
+static enum isa_rule check_peer(const struct isa_operands *in)
+{
+    if (in->source[0]->mask != ISA_ALL_PES)
+        return ISA_RULE_PEER_SOURCE_MASK;
+    return (in->gpr_unknown & 1) || in->gpr[0] < ISA_PES ? ISA_OK : ISA_RULE_PEER_NUMBER;
+}
+
+static enum isa_rule move_plan(const struct isa_operands *in, struct isa_plan *plan)
+{
+    const struct isa_header *header = in->header;
+
+    if (!header->source_count)
+        return move_from_shared(in, plan);
+
+    const struct isa_tile *source = in->source[0];
+    struct isa_tile *result = &plan->result[0];
+    struct isa_shape shape = isa_transfer_shape(in, source);
+    enum isa_rule rule = check_source(source, move_dtype(header, source));
+
+    if (!rule && header->operation->id == ISA_OP_GMOV)
+        rule = check_peer(in);
+    if (rule)
+        return rule;
+    /* A Shared register takes the source's layout, whatever B.DATR says. */
+    if (result->capacity != source->capacity || shape.valid_rows != source->valid_rows ||
+        shape.valid_columns != source->valid_columns || shape.columns != source->columns ||
+        (!header->shared_count && isa_layout_to(header->datr.layout) != source->layout))
+        return ISA_RULE_MOVE_DESCRIPTOR;
+    *result = *source;
+    result->mask = header->mask;
+    result->flags &= ~ISA_TILE_MATRIX;
+    return ISA_OK;
+}
+
+const struct isa_schema isa_schema_move = {move_header, move_plan};
