@@ -11,9 +11,6 @@
 /* The largest D, which is of a 4-bit type. */
 #define MAX_TOTALS (2 * ISA_TILE_MAX)
 
-/* For one element, in scalar instructions. */
-#define QUANTIZE_COST 8
-
 struct block {
     struct core_work *work;
     struct isa_cube_form form;
@@ -113,7 +110,7 @@ static void write_result(struct block *block)
                           &(struct num_target){d, block->n, block->m, block->n},
                           &(struct num_source){block->totals, block->n});
     } else {
-        block->work->cost += block->m * block->n * QUANTIZE_COST;
+        q.env.plain_steps = block->m * block->n;
         for (size_t i = 0; i < block->m * block->n; i++) {
             uint64_t quant = parameter(block, ISA_CUBE_QUANT, i & (block->n - 1));
             uint64_t relu = parameter(block, ISA_CUBE_RELU, i & (block->n - 1));
@@ -122,6 +119,7 @@ static void write_result(struct block *block)
         }
     }
     block->env.flags |= q.env.flags;
+    block->env.plain_steps += q.env.plain_steps;
 }
 
 static uint32_t magnitude(struct block *block, uint32_t total)
@@ -204,5 +202,6 @@ enum isa_rule core_engine_cube(struct core_work *work)
     else
         accumulate(&block);
     work->numeric_flags |= block.env.flags;
+    work->cost += block.env.plain_steps * NUM_PLAIN_STEP_COST;
     return ISA_OK;
 }

@@ -7,7 +7,6 @@
 #include "core/numerics/vector.h"
 
 #define VECTOR_TERMS_PER_COST 128
-#define PLAIN_TERM_COST       8
 
 static uint64_t element(const struct cube_factor *factor, size_t row, size_t col)
 {
@@ -63,7 +62,7 @@ unsigned cube_multiply(const struct cube_product *p, uint64_t *cost)
         return flags;
     }
 #endif
-    *cost += terms * PLAIN_TERM_COST;
+    *cost += terms * NUM_PLAIN_STEP_COST;
     for (size_t row = 0; row < p->m; row++) {
         for (size_t col = 0; col < p->n; col++)
             p->d[row * p->d_pitch + col] = p->c ? p->c[row * p->c_pitch + col] : 0;

@@ -43,8 +43,38 @@ static const void *address(const struct cube_factor *factor, size_t row, size_t 
            (row * factor->pitch + col) * isa_dtype_bits(factor->type) / 8;
 }
 
-/* Returns false if a scaled element is not an FP32 value, as can happen at the ends of its range.
- */
+/* The top fraction bit turns both code 0 into 2^-127 and infinity into a quiet NaN. */
+AVX2_INLINE __m256 scales_as_fp32(__m256i codes)
+{
+    __m256i ends = _mm256_or_si256(_mm256_cmpeq_epi32(codes, _mm256_setzero_si256()),
+                                   _mm256_cmpeq_epi32(codes, _mm256_set1_epi32(UINT8_MAX)));
+
+    return (__m256)_mm256_or_si256(_mm256_slli_epi32(codes, 23),
+                                   _mm256_and_si256(ends, _mm256_set1_epi32(1 << 22)));
+}
+
+/* Scales one row of a region. A's scales change along a row by blocks, and B's by elements. */
+AVX2_INLINE void scale_row(float *values, const uint8_t *scales, bool left, struct region r)
+{
+    size_t j = 0;
+
+    for (; j + AVX2_LANES <= r.cols; j += AVX2_LANES) {
+        __m256i codes = left ? _mm256_set1_epi32(scales[(r.col + j) / ISA_CUBE_SCALE_BLOCK])
+                             : _mm256_cvtepu8_epi32(_mm_loadu_si64(scales + r.col + j));
+
+        _mm256_storeu_ps(values + j,
+                         _mm256_mul_ps(_mm256_loadu_ps(values + j), scales_as_fp32(codes)));
+    }
+    for (; j < r.cols; j++) {
+        uint8_t code = scales[(r.col + j) / (left ? ISA_CUBE_SCALE_BLOCK : 1)];
+        __m256 value = (__m256)_mm256_set1_epi32((int)num_load(values, 32, j));
+
+        value = _mm256_mul_ps(value, scales_as_fp32(_mm256_set1_epi32(code)));
+        num_store(values, 32, j, num_load(&value, 32, 0));
+    }
+}
+
+/* Returns false if a scaled element is no FP32 value, as can happen at the ends of the range. */
 static AVX2 bool apply_scales(const struct cube_factor *factor, bool left, struct region r,
                               uint32_t *words)
 {
@@ -52,17 +82,8 @@ static AVX2 bool apply_scales(const struct cube_factor *factor, bool left, struc
 
     for (size_t i = 0; i < r.rows; i++) {
         size_t row = left ? r.row + i : (r.row + i) / ISA_CUBE_SCALE_BLOCK;
-        const uint8_t *scales = factor->scales + row * factor->scale_pitch;
 
-        for (size_t j = 0; j < r.cols; j++) {
-            uint32_t code = scales[left ? (r.col + j) / ISA_CUBE_SCALE_BLOCK : r.col + j];
-            /* The top fraction bit turns both 0 into 2^-127 and infinity into a quiet NaN. */
-            uint32_t scale = code << 23 | (uint32_t)(code == 0 || code == 0xff) << 22;
-            uint32_t *word = &words[i * r.cols + j];
-
-            *word = _mm_cvtsi128_si32((__m128i)_mm_mul_ss((__m128)_mm_cvtsi32_si128((int)*word),
-                                                          (__m128)_mm_cvtsi32_si128((int)scale)));
-        }
+        scale_row((float *)words + i * r.cols, factor->scales + row * factor->scale_pitch, left, r);
     }
     return !avx2_leave(saved);
 }

@@ -45,6 +45,7 @@ void num_map_one(const struct num_job *job, size_t row, size_t col)
     for (unsigned i = 0; i < num_op_arity(job->op); i++)
         operands[i] = fetch(&job->sources[i], job->from, row, col);
     put(&job->target, job->to, row, col, num_apply(job->env, job->op, job->to, operands));
+    job->env->plain_steps++;
 }
 
 void num_convert_one(const struct num_job *job, size_t row, size_t col)
@@ -52,6 +53,7 @@ void num_convert_one(const struct num_job *job, size_t row, size_t col)
     uint64_t a = fetch(job->sources, job->from, row, col);
 
     put(&job->target, job->to, row, col, num_convert(job->env, job->to, job->from, a));
+    job->env->plain_steps++;
 }
 
 void num_fold_one(const struct num_job *job, size_t row, size_t col)
@@ -64,6 +66,7 @@ void num_fold_one(const struct num_job *job, size_t row, size_t col)
         operands[0] = num_apply(job->env, job->op, job->to, operands);
     }
     put(&job->target, job->to, row, col, operands[0]);
+    job->env->plain_steps += job->count;
 }
 
 static void for_each_element(const struct num_job *job,
@@ -91,6 +94,7 @@ static void convert_narrow(const struct num_job *job)
             put(&job->target, job->to, row, col, results[a]);
         }
     }
+    job->env->plain_steps += job->target.rows * job->target.cols;
 }
 
 /* Treats rows that follow one another without a gap as one long row. */

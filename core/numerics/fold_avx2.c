@@ -7,7 +7,7 @@
 #include "core/numerics/vector.h"
 
 #if NUM_HAVE_AVX2
-#include "core/numerics/lanes_avx2.h"
+#include "core/numerics/ops_avx2.h"
 #include "core/numerics/packed.h"
 
 AVX2_INLINE bool is_extreme(enum num_op op)

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Operations on eight FP32 lanes. Each covers the common cases, and marks the other lanes for the
- * plain path. For a marked lane the host may raise fewer flags than the rule does, but never more.
+ * Eight FP32 lanes. Each operation on them covers the common cases, and marks the other lanes for
+ * the plain path. For a marked lane the host may raise fewer flags than the rule does, but never
+ * more.
  */
 #ifndef CORE_NUMERICS_LANES_AVX2_H
 #define CORE_NUMERICS_LANES_AVX2_H
 
-#include "core/numerics/array.h"
 #include "core/numerics/avx2.h"
 
 #define FP32_SIGN       0x80000000
@@ -17,6 +17,7 @@
 struct lane_notes {
     __m256 redo;     /* all ones in each lane that is left to the plain path */
     __m256i inexact; /* nonzero once a result is inexact, where the host's flag does not tell */
+    unsigned flags;  /* others for which the host's do not hold */
 };
 
 AVX2_INLINE __m256i lanes_of(uint32_t bits)
@@ -29,127 +30,34 @@ AVX2_INLINE __m256i lanes_magnitude(__m256 x)
     return _mm256_andnot_si256(lanes_of(FP32_SIGN), (__m256i)x);
 }
 
+AVX2_INLINE bool lanes_any(__m256i lanes)
+{
+    return _mm256_movemask_ps((__m256)lanes);
+}
+
 AVX2_INLINE void lanes_redo(struct lane_notes *notes, __m256i lanes)
 {
     notes->redo = _mm256_or_ps(notes->redo, (__m256)lanes);
 }
 
-/* The host gives the second operand for two zeros: asking both ways round settles the sign. */
-AVX2_INLINE __m256 lanes_extreme(enum num_op op, __m256 a, __m256 b)
+/* E4M3 is FP16 with one exponent bit less, and so a bias of 8 less, but for its one NaN. */
+AVX2_INLINE __m256 lanes_from_e4m3(__m128i bytes)
 {
-    if (op == NUM_OP_MIN)
-        return _mm256_or_ps(_mm256_min_ps(a, b), _mm256_min_ps(b, a));
-    return _mm256_and_ps(_mm256_max_ps(a, b), _mm256_max_ps(b, a));
+    __m128i magnitude = _mm_and_si128(bytes, _mm_set1_epi16(0x7f));
+    __m128i sign = _mm_slli_epi16(_mm_xor_si128(bytes, magnitude), 8);
+    __m128i nan = _mm_cmpeq_epi16(magnitude, _mm_set1_epi16(0x7f));
+    __m128i half = _mm_or_si128(_mm_or_si128(sign, _mm_slli_epi16(magnitude, 7)), nan);
+
+    return _mm256_mul_ps(_mm256_cvtph_ps(half), _mm256_set1_ps(0x1p8f));
 }
 
-/*
- * e^x in double precision, to 2^-39, and then rounded from both ends of that error. Where the two
- * agree, they are the correctly rounded result.
- */
-AVX2_INLINE void lanes_exp_half(__m128 x, __m128 *below, __m128 *above)
-{
-    /* 2^r for |r| <= 1/2, interpolated at the Chebyshev nodes. */
-    static const double terms[] = {
-        0x1.63d136366db24p-20, 0x1.00dc4a532fb8ep-16, 0x1.4308ac85aa947p-13,
-        0x1.5d8745a728441p-10, 0x1.3b2ab7181b755p-7,  0x1.c6b08dd6fd234p-5,
-        0x1.ebfbdff823cedp-3,  0x1.62e42fef84cf0p-1,  1,
-    };
-    const __m256d log2e = _mm256_set1_pd(0x1.71547652b82fep+0);
-    const __m256d to_integer = _mm256_set1_pd(0x1.8p52);
-    const __m256i error = _mm256_set1_epi64x(1 << (53 - 39));
-    __m256d wide = _mm256_cvtps_pd(x);
-    __m256d twos = _mm256_fmadd_pd(wide, log2e, to_integer);
-    __m256d r = _mm256_fmsub_pd(wide, log2e, _mm256_sub_pd(twos, to_integer));
-    __m256d sum = _mm256_set1_pd(terms[0]);
-    __m256i bits;
-
-#pragma GCC unroll 8
-    for (size_t i = 1; i < sizeof(terms) / sizeof(terms[0]); i++)
-        sum = _mm256_fmadd_pd(sum, r, _mm256_set1_pd(terms[i]));
-    bits = _mm256_add_epi64((__m256i)sum, _mm256_slli_epi64((__m256i)twos, 52));
-    *below = _mm256_cvtpd_ps((__m256d)_mm256_sub_epi64(bits, error));
-    *above = _mm256_cvtpd_ps((__m256d)_mm256_add_epi64(bits, error));
-}
-
-AVX2_INLINE __m256 lanes_exp(__m256 x, struct lane_notes *notes)
-{
-    const uint32_t out_of_range = 0x43000000; /* 128 */
-    __m256i magnitude = lanes_magnitude(x);
-    __m256i finite = _mm256_cmpgt_epi32(lanes_of(FP32_INFINITY), magnitude);
-    __m256i masked_out = _mm256_cmpeq_epi32((__m256i)x, lanes_of(FP32_SIGN | FP32_INFINITY));
-    __m256i bounded = _mm256_and_si256(_mm256_min_epi32(magnitude, lanes_of(out_of_range)), finite);
-    __m256 safe = _mm256_or_ps((__m256)bounded, _mm256_xor_ps(x, (__m256)magnitude));
-    __m128 below[2], above[2];
-    __m256i result, settled;
-
-    lanes_exp_half(_mm256_castps256_ps128(safe), &below[0], &above[0]);
-    lanes_exp_half(_mm256_extractf128_ps(safe, 1), &below[1], &above[1]);
-    result = (__m256i)_mm256_set_m128(below[1], below[0]);
-    settled = _mm256_cmpeq_epi32(result, (__m256i)_mm256_set_m128(above[1], above[0]));
-    /* Softmax masks with -inf, so that stays on this path. */
-    settled = _mm256_and_si256(settled, _mm256_or_si256(finite, masked_out));
-    lanes_redo(notes, _mm256_xor_si256(settled, lanes_of(UINT32_MAX)));
-    notes->inexact = _mm256_or_si256(notes->inexact, bounded);
-    return (__m256)_mm256_and_si256(result, finite);
-}
-
-/* No FP32 operand has a result close enough to a midpoint for the double roundings to matter. */
-AVX2_INLINE __m128 lanes_rsqrt_half(__m128 x)
-{
-    return _mm256_cvtpd_ps(_mm256_div_pd(_mm256_set1_pd(1), _mm256_sqrt_pd(_mm256_cvtps_pd(x))));
-}
-
-AVX2_INLINE __m256 lanes_arithmetic(enum num_op op, __m256 a, __m256 b, __m256 c)
-{
-    switch (op) {
-    case NUM_OP_SQRT:
-        return _mm256_sqrt_ps(a);
-    case NUM_OP_RECIP:
-        return _mm256_div_ps(_mm256_set1_ps(1), a);
-    case NUM_OP_RSQRT:
-        return _mm256_set_m128(lanes_rsqrt_half(_mm256_extractf128_ps(a, 1)),
-                               lanes_rsqrt_half(_mm256_castps256_ps128(a)));
-    case NUM_OP_ADD:
-        return _mm256_add_ps(a, b);
-    case NUM_OP_SUB:
-        return _mm256_sub_ps(a, b);
-    case NUM_OP_MUL:
-        return _mm256_mul_ps(a, b);
-    case NUM_OP_DIV:
-        return _mm256_div_ps(a, b);
-    default:
-        return _mm256_fmadd_ps(a, b, c);
-    }
-}
-
-/* Every NaN is left to the plain path, which makes it canonical and knows when it is invalid. */
-AVX2_INLINE __m256 lanes_apply(enum num_op op, __m256 a, __m256 b, __m256 c,
-                               struct lane_notes *notes)
-{
-    __m256 result;
-
-    if (op == NUM_OP_EXP)
-        return lanes_exp(a, notes);
-    if (op == NUM_OP_MIN || op == NUM_OP_MAX) {
-        lanes_redo(notes, (__m256i)avx2_either_is_nan(a, b));
-        return lanes_extreme(op, a, b);
-    }
-    result = lanes_arithmetic(op, a, b, c);
-    lanes_redo(notes, (__m256i)avx2_either_is_nan(result, result));
-    return result;
-}
-
-/* Which of the host's flags hold for an operation. */
-static inline unsigned lanes_host_flags(enum num_op op)
-{
-    if (op == NUM_OP_MIN || op == NUM_OP_MAX)
-        return 0;
-    return op == NUM_OP_EXP ? NUM_OF | NUM_UF : ~0u;
-}
-
-/* Eight elements of FP32, FP16 or BF16, widened. */
+/* Eight elements, widened. */
 AVX2_INLINE __m256 lanes_load(enum isa_dtype type, const void *data)
 {
+    if (type == ISA_E4M3)
+        return lanes_from_e4m3(_mm_cvtepu8_epi16(_mm_loadl_epi64(data)));
+    if (type == ISA_E5M2)
+        return _mm256_cvtph_ps(_mm_unpacklo_epi8(_mm_setzero_si128(), _mm_loadl_epi64(data)));
     if (type == ISA_FP32)
         return _mm256_loadu_ps(data);
     if (type == ISA_FP16)

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* Elementwise operations and conversions in FP32, FP16 and BF16, computed in FP32 lanes. */
+/* Elementwise operations and conversions of the common floating types, computed in FP32 lanes. */
 #include "core/numerics/array_paths.h"
 #include "core/numerics/vector.h"
 
 #if NUM_HAVE_AVX2
-#include "core/numerics/lanes_avx2.h"
+#include "core/numerics/ops_avx2.h"
 #include "core/numerics/packed.h"
 
 /* Stands for a conversion where an operation is expected. */
@@ -15,8 +15,8 @@ struct span {
     uint8_t *to;
     const uint8_t *from[NUM_MAX_ARITY];
     size_t step[NUM_MAX_ARITY];
-    unsigned redo; /* the lanes of the last vector done that need the plain path */
-    bool inexact;
+    unsigned redo;  /* the lanes of the last vector done that need the plain path */
+    unsigned flags; /* beside the host's */
 };
 
 /* Does vectors from `index` up to `end`, or through the first that needs the plain path. */
@@ -32,6 +32,19 @@ AVX2_INLINE void redo_midpoints(__m256 x, struct lane_notes *notes)
     __m256i round = _mm256_cmpeq_epi32(_mm256_slli_epi32((__m256i)x, 20), lanes_of(0));
 
     lanes_redo(notes, _mm256_andnot_si256(zero, round));
+}
+
+/* The host's flags do not hold after exp, even those of the conversion that follows it. */
+AVX2_INLINE void note_fp16_range(__m256 x, struct lane_notes *notes)
+{
+    const uint32_t rounds_to_infinity = 0x477ff000, rounds_to_normal = 0x387ff000;
+    __m256i nonzero = _mm256_cmpgt_epi32((__m256i)x, lanes_of(0));
+
+    if (lanes_any(_mm256_cmpgt_epi32((__m256i)x, lanes_of(rounds_to_infinity))))
+        notes->flags |= NUM_OF;
+    if (lanes_any(
+            _mm256_and_si256(nonzero, _mm256_cmpgt_epi32(lanes_of(rounds_to_normal), (__m256i)x))))
+        notes->flags |= NUM_UF;
 }
 
 AVX2_INLINE size_t run_span(struct span *span, size_t index, size_t end, enum num_op op,
@@ -53,11 +66,13 @@ AVX2_INLINE size_t run_span(struct span *span, size_t index, size_t end, enum nu
             a = lanes_apply(op, a, b, c, &notes);
         if (to != ISA_FP32 && (op == NUM_OP_EXP || op == NUM_OP_RSQRT))
             redo_midpoints(a, &notes);
+        if (to == ISA_FP16 && op == NUM_OP_EXP)
+            note_fp16_range(a, &notes);
         lanes_store(to, s.to + index * to_step, a, &notes);
         redo = _mm256_movemask_ps(notes.redo);
     }
     span->redo = redo;
-    span->inexact |= !_mm256_testz_si256(notes.inexact, notes.inexact);
+    span->flags |= notes.flags | (_mm256_testz_si256(notes.inexact, notes.inexact) ? 0 : NUM_NX);
     return index;
 }
 
@@ -72,24 +87,31 @@ AVX2_INLINE size_t run_span(struct span *span, size_t index, size_t end, enum nu
     KERNEL(bf16_##op, NUM_OP_##op, ISA_BF16, ISA_BF16)
 #define ROW(op) \
     [NUM_OP_##op] = {[ISA_FP32] = fp32_##op, [ISA_FP16] = fp16_##op, [ISA_BF16] = bf16_##op},
-#define EACH_OP(X) X(SQRT) X(RECIP) X(RSQRT) X(EXP) X(ADD) X(SUB) X(MUL) X(DIV) X(MIN) X(MAX)
+#define EACH_OP(X) \
+    X(NEG) X(ABS) X(SQRT) X(RECIP) X(RSQRT) X(EXP) X(ADD) X(SUB) X(MUL) X(DIV) X(MIN) X(MAX)
 
 EACH_OP(KERNELS)
 KERNEL(fp32_FMA, NUM_OP_FMA, ISA_FP32, ISA_FP32)
 KERNEL(fp32_to_fp32, CONVERT, ISA_FP32, ISA_FP32)
 KERNEL(fp16_to_fp32, CONVERT, ISA_FP32, ISA_FP16)
 KERNEL(bf16_to_fp32, CONVERT, ISA_FP32, ISA_BF16)
+KERNEL(e4m3_to_fp32, CONVERT, ISA_FP32, ISA_E4M3)
+KERNEL(e5m2_to_fp32, CONVERT, ISA_FP32, ISA_E5M2)
 KERNEL(fp32_to_fp16, CONVERT, ISA_FP16, ISA_FP32)
 KERNEL(fp32_to_bf16, CONVERT, ISA_BF16, ISA_FP32)
 
-#define LANE_TYPES (ISA_BF16 + 1)
+#define LANE_TYPES (ISA_E5M2 + 1)
 
 static span_kernel *const map_kernels[NUM_OP_FMA + 1][LANE_TYPES] = {
     [NUM_OP_FMA] = {[ISA_FP32] = fp32_FMA}, EACH_OP(ROW)};
 
 /* By the type converted to, then from. */
 static span_kernel *const convert_kernels[LANE_TYPES][LANE_TYPES] = {
-    [ISA_FP32] = {[ISA_FP32] = fp32_to_fp32, [ISA_FP16] = fp16_to_fp32, [ISA_BF16] = bf16_to_fp32},
+    [ISA_FP32] = {[ISA_FP32] = fp32_to_fp32,
+                  [ISA_FP16] = fp16_to_fp32,
+                  [ISA_BF16] = bf16_to_fp32,
+                  [ISA_E4M3] = e4m3_to_fp32,
+                  [ISA_E5M2] = e5m2_to_fp32},
     [ISA_FP16] = {[ISA_FP32] = fp32_to_fp16},
     [ISA_BF16] = {[ISA_FP32] = fp32_to_bf16},
 };
@@ -115,7 +137,7 @@ AVX2_INLINE __m256i broadcast(const void *data, unsigned bits)
 {
     uint32_t value = num_load(data, bits, 0);
 
-    return lanes_of(bits == 32 ? value : value << 16 | value);
+    return lanes_of(bits == 32 ? value : value * (bits == 16 ? 0x00010001 : 0x01010101));
 }
 
 /* The lanes past a row's end repeat one of its elements, so they raise no flag of their own. */
@@ -190,7 +212,7 @@ static AVX2 bool run(const struct num_job *job, enum num_op op, span_kernel *ker
     saved = avx2_enter(env->rounding);
     for (size_t row = 0; row < job->target.rows; row++)
         walk_row(&walk, row);
-    env->flags |= (avx2_leave(saved) & lanes_host_flags(op)) | (walk.span.inexact ? NUM_NX : 0);
+    env->flags |= (avx2_leave(saved) & lanes_host_flags(op)) | walk.span.flags;
     return true;
 }
 

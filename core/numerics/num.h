@@ -41,7 +41,11 @@ struct num_env {
     enum num_rounding rounding;
     bool saturate;
     unsigned flags;
+    uint64_t plain_steps; /* how many operations array.h has done one by one */
 };
+
+/* About how many scalar instructions take as long as one plain step. */
+#define NUM_PLAIN_STEP_COST 12
 
 /* The mode that CORE_STATE's FRM selects. */
 enum num_rounding num_rounding_from_frm(unsigned frm);

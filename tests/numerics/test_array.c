@@ -207,9 +207,10 @@ static void vectors_agree_on_every_16_bit_value(void **state)
     skip_without_path(state);
     for (size_t t = 1; t < 3; t++) {
         for (uint64_t a = 0; a <= UINT16_MAX; a++) {
-            for (enum num_op op = NUM_OP_SQRT; op <= NUM_OP_EXP; op++)
+            for (enum num_op op = NUM_OP_NEG; op <= NUM_OP_EXP; op++)
                 check_value(op, lane_types[t], lane_types[t], a);
             check_value(CONVERT, ISA_FP32, lane_types[t], a);
+            check_value(CONVERT, ISA_FP32, t == 1 ? ISA_E4M3 : ISA_E5M2, a);
         }
     }
 }
