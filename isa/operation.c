@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "isa/ops/variants.h"
+
 const struct isa_operation isa_operations[ISA_OPERATION_COUNT] = {
 #define OP(name, engine, selector, family, variant, dtypes, datr, sources, results, gprs)    \
     {#name,  ISA_OP_##name, ISA_ENGINE_##engine,     selector, ISA_FAMILY_##family, variant, \

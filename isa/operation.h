@@ -86,6 +86,7 @@ struct isa_operands {
     const struct isa_tile *source[ISA_SOURCES_MAX];
     const struct isa_shared *shared[ISA_SHARED_BINDINGS];
     const struct isa_feature_map *feature_map; /* NULL where the launch has none */
+    bool feature_map_unknown; /* the validator has no launch, so the checks of it pass */
 };
 
 /* What a legal block will do on one PE. */

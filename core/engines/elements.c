@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: MIT */
+#include "core/engines/elements.h"
+
+#define TYPES_WITH_UNUSED_BITS (ISA_TYPE(TF32) | ISA_TYPE(HF32) | ISA_TYPE(E3M2) | ISA_TYPE(E2M3))
+
+enum num_op core_num_op(enum isa_function function)
+{
+    static const uint8_t ops[ISA_FUNCTIONS] = {
+        [ISA_FN_ADD] = NUM_OP_ADD,     [ISA_FN_SUB] = NUM_OP_SUB,    [ISA_FN_MUL] = NUM_OP_MUL,
+        [ISA_FN_DIV] = NUM_OP_DIV,     [ISA_FN_REM] = NUM_OP_REM,    [ISA_FN_MAX] = NUM_OP_MAX,
+        [ISA_FN_MIN] = NUM_OP_MIN,     [ISA_FN_FMA] = NUM_OP_FMA,    [ISA_FN_ABS] = NUM_OP_ABS,
+        [ISA_FN_NEG] = NUM_OP_NEG,     [ISA_FN_EXP] = NUM_OP_EXP,    [ISA_FN_LOG] = NUM_OP_LOG,
+        [ISA_FN_RECIP] = NUM_OP_RECIP, [ISA_FN_SQRT] = NUM_OP_SQRT,  [ISA_FN_RSQRT] = NUM_OP_RSQRT,
+        [ISA_FN_ARGMAX] = NUM_OP_MAX,  [ISA_FN_ARGMIN] = NUM_OP_MIN,
+    };
+
+    return (enum num_op)ops[function];
+}
+
+void core_work_account(struct core_work *work, const struct num_env *env)
+{
+    work->numeric_flags |= env->flags;
+    work->cost += env->plain_steps * NUM_PLAIN_STEP_COST;
+}
+
+void core_tile_fill(const struct core_tile *tile, uint64_t value)
+{
+    unsigned bits = core_tile_bits(tile);
+    uint64_t line[8];
+
+    value &= UINT64_MAX >> (64 - bits);
+    for (; bits < 64; bits *= 2)
+        value |= value << bits;
+    for (size_t i = 0; i < sizeof(line) / sizeof(*line); i++)
+        line[i] = value;
+    for (size_t at = 0; at < tile->desc.capacity; at += sizeof(line))
+        memcpy(tile->data + at, line, sizeof(line));
+}
+
+uint64_t core_pad_value(enum isa_pad pad, enum isa_dtype dtype)
+{
+    return pad == ISA_PAD_MAX ? num_highest(dtype) : pad == ISA_PAD_MIN ? num_lowest(dtype) : 0;
+}
+
+void core_work_pad(const struct core_work *work)
+{
+    const struct core_tile *result = &work->result[0];
+    const struct isa_tile *desc = &result->desc;
+    enum isa_pad pad = isa_result_pad(work->header);
+
+    if (pad == ISA_PAD_NULL || core_tile_valid_count(result) == (size_t)desc->rows * desc->columns)
+        return;
+    if (desc->flags & ISA_TILE_PREDICATE)
+        memset(result->data, pad == ISA_PAD_MAX ? 0xff : 0, (size_t)desc->rows * desc->columns / 8);
+    else
+        core_tile_fill(result, core_pad_value(pad, desc->dtype));
+}
+
+void core_tile_copy(const struct core_tile *to, struct core_point to_corner,
+                    const struct core_tile *from, struct core_point from_corner, unsigned rows,
+                    unsigned columns)
+{
+    size_t size = core_tile_bits(to) / 8;
+    bool by_rows = size && to->desc.layout == ISA_LAYOUT_ND && from->desc.layout == ISA_LAYOUT_ND;
+
+    for (unsigned r = 0; r < rows; r++) {
+        size_t to_row = to_corner.row + r, from_row = from_corner.row + r;
+
+        if (by_rows) {
+            memcpy(to->data + isa_tile_index(&to->desc, to_row, to_corner.column) * size,
+                   from->data + isa_tile_index(&from->desc, from_row, from_corner.column) * size,
+                   columns * size);
+            continue;
+        }
+        for (unsigned c = 0; c < columns; c++)
+            core_tile_put(to, to_row, to_corner.column + c,
+                          core_tile_get(from, from_row, from_corner.column + c));
+    }
+}
+
+enum isa_rule core_tile_check_values(const struct core_tile *tile)
+{
+    if (!isa_dtype_in(tile->desc.dtype, TYPES_WITH_UNUSED_BITS))
+        return ISA_OK;
+    for (size_t r = 0; r < tile->desc.valid_rows; r++)
+        for (size_t c = 0; c < tile->desc.valid_columns; c++)
+            if (!num_is_well_formed(tile->desc.dtype, core_tile_get(tile, r, c)))
+                return ISA_RULE_MALFORMED_VALUE;
+    return ISA_OK;
+}

@@ -1,0 +1,275 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Every elementwise operation is one function of up to three operands. A scalar and a broadcast
+ * row or column are views of an operand, so they need no code of their own.
+ */
+#include "core/engines/elements.h"
+
+#define OPERANDS_MAX 3
+
+struct map {
+    struct core_work *work;
+    struct num_env env;
+    enum isa_function function;
+    enum isa_dtype dtype;
+    unsigned bits;
+    struct num_target target;
+    struct num_source operand[OPERANDS_MAX];
+    uint64_t scalar;
+};
+
+static uint64_t operand(const struct map *map, unsigned n, size_t row, size_t column)
+{
+    return core_source_get(&map->operand[n], map->bits, row, column);
+}
+
+static void put(const struct map *map, size_t row, size_t column, uint64_t value)
+{
+    num_store(map->target.data, map->bits, row * map->target.pitch + column, value);
+}
+
+static void charge(const struct map *map, unsigned cost)
+{
+    map->work->cost += map->target.rows * map->target.cols * cost;
+}
+
+static uint64_t bitwise(const struct map *map, uint64_t a, uint64_t b)
+{
+    unsigned shift = b & (map->bits - 1);
+
+    switch (map->function) {
+    case ISA_FN_AND:
+        return a & b;
+    case ISA_FN_OR:
+        return a | b;
+    case ISA_FN_XOR:
+        return a ^ b;
+    case ISA_FN_SHL:
+        return a << shift;
+    case ISA_FN_SHR:
+        if (isa_dtype_is_signed(map->dtype))
+            return (int64_t)core_extend(map->dtype, a) >> shift;
+        return a >> shift;
+    default:
+        return ~a;
+    }
+}
+
+static void run_bitwise(struct map *map)
+{
+    unsigned second = map->function != ISA_FN_NOT;
+
+    for (size_t r = 0; r < map->target.rows; r++)
+        for (size_t c = 0; c < map->target.cols; c++)
+            put(map, r, c, bitwise(map, operand(map, 0, r, c), operand(map, second, r, c)));
+    charge(map, CORE_COST_MOVE);
+}
+
+static void run_copy(struct map *map)
+{
+    const struct num_source *from = &map->operand[0];
+    size_t size = map->bits / 8, length = map->target.cols * size;
+
+    for (size_t r = 0; r < map->target.rows; r++) {
+        uint8_t *row = (uint8_t *)map->target.data + r * map->target.pitch * size;
+
+        if (!from->splat) {
+            memcpy(row, from->data, length);
+        } else if (r && !from->pitch) {
+            memcpy(row, map->target.data, length);
+        } else {
+            put(map, r, 0, operand(map, 0, r, 0));
+            for (size_t done = size; done < length; done *= 2)
+                memcpy(row + done, row, done < length - done ? done : length - done);
+        }
+    }
+}
+
+/* The maximum with zero, but that a NaN stays a NaN. */
+static void run_relu(struct map *map)
+{
+    uint64_t magnitude = UINT64_MAX >> (65 - map->bits), highest = num_highest(map->dtype);
+
+    map->operand[1] = (struct num_source){&map->scalar, 0, true};
+    num_array_map(&map->env, NUM_OP_MAX, map->dtype, &map->target, map->operand);
+    if (!isa_dtype_is_float(map->dtype))
+        return;
+    for (size_t r = 0; r < map->target.rows; r++) {
+        for (size_t c = 0; c < map->target.cols; c++) {
+            uint64_t value = operand(map, 0, r, c);
+
+            if ((value & magnitude) > highest && num_is_nan(map->dtype, value))
+                put(map, r, c, num_nan(map->dtype));
+        }
+    }
+    charge(map, 1);
+}
+
+static void run_expdif(struct map *map)
+{
+    enum isa_dtype to = map->work->result[0].desc.dtype;
+    _Alignas(64) uint8_t scratch[ISA_TILE_MAX];
+    struct num_target temporary = map->target;
+
+    temporary.data = scratch;
+    if (to != map->dtype) {
+        _Alignas(64) uint8_t subtrahend[ISA_TILE_MAX];
+        struct num_target second = map->target;
+        struct num_source widened[] = {{map->target.data, map->target.pitch},
+                                       {subtrahend, map->target.pitch}};
+
+        second.data = subtrahend;
+        num_array_convert(&map->env, to, map->dtype, &map->target, &map->operand[0]);
+        num_array_convert(&map->env, to, map->dtype, &second, &map->operand[1]);
+        num_array_map(&map->env, NUM_OP_SUB, to, &temporary, widened);
+    } else {
+        num_array_map(&map->env, NUM_OP_SUB, to, &temporary, map->operand);
+    }
+    num_array_map(&map->env, NUM_OP_EXP, to, &map->target,
+                  &(struct num_source){scratch, temporary.pitch});
+}
+
+static void run_compare(struct map *map)
+{
+    static const uint8_t holds[] = {
+        [ISA_CMP_EQ] = NUM_EQUAL,
+        [ISA_CMP_NE] = NUM_LESS | NUM_GREATER | NUM_UNORDERED,
+        [ISA_CMP_LT] = NUM_LESS,
+        [ISA_CMP_GT] = NUM_GREATER,
+        [ISA_CMP_LE] = NUM_LESS | NUM_EQUAL,
+        [ISA_CMP_GE] = NUM_GREATER | NUM_EQUAL,
+    };
+    unsigned wanted = holds[map->work->header->datr.cmode];
+    uint8_t *bytes = map->target.data;
+
+    for (size_t r = 0; r < map->target.rows; r++) {
+        for (size_t c = 0; c < map->target.cols; c++) {
+            size_t index = r * map->target.pitch + c;
+            bool bit = wanted & num_compare(&map->env, map->dtype, operand(map, 0, r, c),
+                                            operand(map, 1, r, c));
+
+            bytes[index / 8] = (bytes[index / 8] & ~(1u << index % 8)) | bit << index % 8;
+        }
+    }
+    charge(map, CORE_COST_ARITHMETIC);
+}
+
+static void run_select(struct map *map)
+{
+    for (size_t r = 0; r < map->target.rows; r++)
+        for (size_t c = 0; c < map->target.cols; c++)
+            put(map, r, c, operand(map, 2 - core_predicate_get(&map->work->source[0], r, c), r, c));
+    charge(map, CORE_COST_MOVE);
+}
+
+static void run_arithmetic(struct map *map)
+{
+    num_array_map(&map->env, core_num_op(map->function), map->dtype, &map->target, map->operand);
+}
+
+/* Functions that are not listed are arithmetic. */
+static void (*const runners[ISA_FUNCTIONS])(struct map *) = {
+    [ISA_FN_AND] = run_bitwise, [ISA_FN_OR] = run_bitwise,  [ISA_FN_XOR] = run_bitwise,
+    [ISA_FN_SHL] = run_bitwise, [ISA_FN_SHR] = run_bitwise, [ISA_FN_NOT] = run_bitwise,
+    [ISA_FN_RELU] = run_relu,   [ISA_FN_COPY] = run_copy,   [ISA_FN_EXPDIF] = run_expdif,
+    [ISA_FN_CMP] = run_compare, [ISA_FN_SEL] = run_select,
+};
+
+static void bind_operands(struct map *map)
+{
+    const struct core_work *work = map->work;
+    unsigned tiles = work->header->source_count;
+
+    for (unsigned n = 0; n < tiles; n++)
+        map->operand[n] = core_tile_source(&work->source[n]);
+    switch (isa_reach_of(work->header)) {
+    case ISA_BY_SCALAR:
+        map->scalar = work->in->gpr[0];
+        map->operand[tiles] = (struct num_source){&map->scalar, 0, true};
+        break;
+    case ISA_BY_ROW:
+        map->operand[tiles - 1].splat = true;
+        break;
+    case ISA_BY_COLUMN:
+        map->operand[tiles - 1].pitch = 0;
+        break;
+    case ISA_BY_ELEMENT:
+        break;
+    }
+}
+
+static enum isa_rule check_divisors(const struct core_tile *tile)
+{
+    for (size_t r = 0; r < tile->desc.valid_rows; r++)
+        for (size_t c = 0; c < tile->desc.valid_columns; c++)
+            if (!core_tile_get(tile, r, c))
+                return ISA_RULE_DIVISOR_ZERO;
+    return ISA_OK;
+}
+
+/* The selects, TEXPANDS, and TADD to TREM between two tiles take any bits. */
+static bool takes_malformed_values(enum isa_function function, enum isa_reach reach)
+{
+    return function == ISA_FN_SEL || (function == ISA_FN_COPY && reach == ISA_BY_SCALAR) ||
+           (function <= ISA_FN_REM && reach == ISA_BY_ELEMENT);
+}
+
+static enum isa_rule check_values(const struct map *map)
+{
+    const struct core_work *work = map->work;
+    enum isa_reach reach = isa_reach_of(work->header);
+    bool divides = map->function == ISA_FN_DIV || map->function == ISA_FN_REM;
+    enum isa_rule rule = ISA_OK;
+
+    if (isa_dtype_is_integer(map->dtype))
+        return divides && reach != ISA_BY_SCALAR ? check_divisors(&work->source[1]) : ISA_OK;
+    if (takes_malformed_values(map->function, reach))
+        return ISA_OK;
+    if (reach == ISA_BY_SCALAR && !num_is_well_formed(map->dtype, map->scalar))
+        return ISA_RULE_MALFORMED_VALUE;
+    for (unsigned n = 0; !rule && n < work->header->source_count; n++)
+        rule = core_tile_check_values(&work->source[n]);
+    return rule;
+}
+
+enum isa_rule core_engine_elementwise(struct core_work *work)
+{
+    struct map map = {
+        .work = work,
+        .function = isa_function_of(work->header),
+        .dtype = work->header->dtype,
+        .bits = isa_dtype_bits(work->header->dtype),
+        .target = core_tile_target(&work->result[0]),
+    };
+
+    bind_operands(&map);
+
+    enum isa_rule rule = check_values(&map);
+
+    if (rule)
+        return rule;
+    core_work_pad(work);
+    (runners[map.function] ?: run_arithmetic)(&map);
+    core_work_account(work, &map.env);
+    return ISA_OK;
+}
+
+enum isa_rule core_engine_partial(struct core_work *work)
+{
+    const struct core_tile *left = &work->source[0], *right = &work->source[1];
+    const struct core_tile *result = &work->result[0];
+    bool left_covers = isa_has_valid_region(&left->desc, isa_shape_of(&result->desc));
+    const struct isa_tile *overlap = left_covers ? &right->desc : &left->desc;
+    struct num_target target = {result->data, result->desc.columns, overlap->valid_rows,
+                                overlap->valid_columns};
+    struct num_source sources[] = {core_tile_source(left), core_tile_source(right)};
+    struct core_point origin = {0, 0};
+    struct num_env env = {0};
+
+    core_tile_copy(result, origin, left_covers ? left : right, origin, result->desc.valid_rows,
+                   result->desc.valid_columns);
+    num_array_map(&env, core_num_op(isa_function_of(work->header)), result->desc.dtype, &target,
+                  sources);
+    core_work_account(work, &env);
+    return ISA_OK;
+}

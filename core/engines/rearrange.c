@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: MIT */
+/* The operations that move elements within tiles of any layout, and never change their bits. */
+#include "core/engines/elements.h"
+
+static const struct core_point origin;
+
+/* Copies the valid region of `source` to a corner of `result`. */
+static void place(const struct core_tile *result, struct core_point corner,
+                  const struct core_tile *source)
+{
+    core_tile_copy(result, corner, source, origin, source->desc.valid_rows,
+                   source->desc.valid_columns);
+}
+
+static inline __attribute__((always_inline)) void
+transpose_rows(const struct core_tile *result, const struct core_tile *source, unsigned bits)
+{
+    /* Local copies, since a store through a byte pointer might otherwise change any of them. */
+    const struct core_tile to = *result, from = *source;
+
+    for (size_t r = 0; r < to.desc.valid_rows; r++)
+        for (size_t c = 0; c < to.desc.valid_columns; c++)
+            num_store(to.data, bits, r * to.desc.columns + c,
+                      num_load(from.data, bits, c * from.desc.columns + r));
+}
+
+static void transpose(const struct core_tile *result, const struct core_tile *source)
+{
+    bool row_major = result->desc.layout == ISA_LAYOUT_ND && source->desc.layout == ISA_LAYOUT_ND;
+    unsigned bits = core_tile_bits(source);
+
+    /* Attention transposes its keys, so the usual sizes have loops of their own. */
+    if (row_major && bits == 32) {
+        transpose_rows(result, source, 32);
+    } else if (row_major && bits == 16) {
+        transpose_rows(result, source, 16);
+    } else {
+        for (size_t r = 0; r < result->desc.valid_rows; r++)
+            for (size_t c = 0; c < result->desc.valid_columns; c++)
+                core_tile_put(result, r, c, core_tile_get(source, c, r));
+    }
+}
+
+enum isa_rule core_engine_rearrange(struct core_work *work)
+{
+    const struct core_tile *first = &work->source[0], *second = &work->source[1];
+    const struct core_tile *result = &work->result[0];
+    struct core_point offset = {work->in->gpr[0], work->in->gpr[1]};
+
+    switch (work->header->operation->id) {
+    case ISA_OP_TCONCAT:
+        place(result, origin, first);
+        place(result, (struct core_point){0, first->desc.valid_columns}, second);
+        break;
+    case ISA_OP_TEXTRACT:
+        core_tile_copy(result, origin, first, offset, result->desc.valid_rows,
+                       result->desc.valid_columns);
+        break;
+    case ISA_OP_TINSERT:
+        memcpy(result->data, first->data, result->desc.capacity);
+        place(result, offset, second);
+        break;
+    case ISA_OP_TFILLPAD:
+        core_tile_fill(result, work->in->gpr[0]);
+        place(result, origin, first);
+        break;
+    default:
+        transpose(result, first);
+    }
+    work->cost += core_tile_valid_count(result) / 2;
+    return ISA_OK;
+}
+
+static enum isa_rule gather_rows(const struct core_tile *result, const struct core_tile *values,
+                                 const struct core_tile *indices)
+{
+    for (size_t r = 0; r < indices->desc.valid_rows; r++) {
+        for (size_t c = 0; c < indices->desc.valid_columns; c++) {
+            uint64_t row = core_tile_get_integer(indices, r, c);
+
+            if (row >= values->desc.valid_rows)
+                return ISA_RULE_INDEX_RANGE;
+            core_tile_put(result, r, c, core_tile_get(values, row, c));
+        }
+    }
+    return ISA_OK;
+}
+
+static enum isa_rule scatter_rows(const struct core_tile *result, const struct core_tile *values,
+                                  const struct core_tile *indices)
+{
+    /* No type that TSCATTER takes is narrower than a byte. */
+    bool taken[ISA_TILE_MAX] = {false};
+
+    core_tile_fill(result, 0);
+    for (size_t r = 0; r < indices->desc.valid_rows; r++) {
+        for (size_t c = 0; c < indices->desc.valid_columns; c++) {
+            uint64_t row = core_tile_get_integer(indices, r, c);
+
+            if (row >= result->desc.valid_rows)
+                return ISA_RULE_INDEX_RANGE;
+            if (taken[row * result->desc.columns + c])
+                return ISA_RULE_INDEX_REPEATED;
+            taken[row * result->desc.columns + c] = true;
+            core_tile_put(result, row, c, core_tile_get(values, r, c));
+        }
+    }
+    return ISA_OK;
+}
+
+enum isa_rule core_engine_indexed(struct core_work *work)
+{
+    const struct core_tile *values = &work->source[0], *indices = &work->source[1];
+    const struct core_tile *result = &work->result[0];
+    bool scatters = work->header->operation->id == ISA_OP_TSCATTER;
+
+    work->cost += core_tile_valid_count(indices) * 2 * CORE_COST_MOVE;
+    /* The result holds just the values that were consumed. */
+    return (scatters ? scatter_rows : gather_rows)(result, values, indices)
+               ?: core_tile_check_values(result);
+}

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: MIT */
+/* TLSU's gathers and scatters, and TPREFETCH. */
+#include <stddef.h>
+
+#include "isa/ops/schema.h"
+
+#define PREFETCH_ELEMENTS_MAX 16384
+
+static enum isa_rule check_header(const struct isa_header *header, struct isa_arity *arity)
+{
+    return isa_check_usual_header(header, arity)
+               ?: isa_require(header->has & ISA_HAS_IOR, ISA_RULE_BASE_REQUIRED);
+}
+
+static enum isa_rule check_mask(const struct isa_tile *mask, struct isa_shape shape)
+{
+    bool bits = (mask->flags & ISA_TILE_PREDICATE) || isa_dtype_is_integer(mask->dtype);
+
+    return isa_require(bits, ISA_RULE_MASK_TYPE)
+               ?: isa_require(mask->flags & ISA_TILE_DEFINED, ISA_RULE_OPERAND_UNDEFINED)
+               ?: isa_require(isa_has_valid_region(mask, shape), ISA_RULE_INDEX_SHAPE);
+}
+
+static enum isa_rule check_values(const struct isa_operands *in, unsigned n, struct isa_shape shape)
+{
+    return isa_check_numbers(in->source[n], in->header->dtype)
+               ?: isa_require(isa_has_valid_region(in->source[n], shape), ISA_RULE_OPERAND_SHAPE);
+}
+
+/* Every source is in the layout that a result would have. */
+static enum isa_rule check_layouts(const struct isa_operands *in)
+{
+    for (unsigned n = 0; n < in->header->source_count; n++)
+        if (in->source[n]->layout != isa_layout_to(in->header->datr.layout))
+            return ISA_RULE_OPERAND_LAYOUT_CODE;
+    return ISA_OK;
+}
+
+static enum isa_rule plan_scatter(const struct isa_operands *in, struct isa_shape shape)
+{
+    bool masked = in->header->operation->id == ISA_OP_MSCATTER_MASK;
+
+    return check_values(in, 0, shape)
+               ?: isa_require(in->source[0]->columns == shape.columns, ISA_RULE_OPERAND_SHAPE)
+               ?: isa_check_indices(in->source[1], ISA_DTYPES_INTEGER, shape)
+               ?: (masked ? check_mask(in->source[2], shape) : ISA_OK)
+               ?: check_layouts(in);
+}
+
+static enum isa_rule check_further_sources(const struct isa_operands *in, struct isa_shape shape)
+{
+    switch (in->header->operation->id) {
+    case ISA_OP_MGATHER_MASK:
+        return check_mask(in->source[1], shape) ?: check_layouts(in);
+    case ISA_OP_MGATHER_CAS:
+        return check_values(in, 1, shape) ?: check_values(in, 2, shape);
+    default:
+        return ISA_OK;
+    }
+}
+
+static enum isa_rule plan_gather(const struct isa_operands *in, struct isa_plan *plan)
+{
+    struct isa_shape shape = isa_block_shape(in);
+    enum isa_rule rule = isa_check_dimensions(in);
+
+    if (!in->header->destination_count)
+        return rule ?: plan_scatter(in, shape);
+    rule = rule ?: isa_check_indices(in->source[0], ISA_DTYPES_INTEGER, shape)
+                ?: check_further_sources(in, shape)
+                ?: isa_describe_result(in->header, &plan->result[0], in->header->dtype, shape);
+    /* A gather defines its whole result: here Null pads with zero. */
+    plan->result[0].flags |= ISA_TILE_PADDED;
+    return rule;
+}
+
+const struct isa_schema isa_schema_gather = {check_header, plan_gather};
+
+static enum isa_rule plan_prefetch(const struct isa_operands *in, struct isa_plan *plan)
+{
+    struct isa_shape shape = isa_block_shape(in);
+    bool legal = __builtin_popcount(shape.columns) == 1 && shape.valid_columns <= shape.columns &&
+                 shape.valid_rows * shape.valid_columns <= PREFETCH_ELEMENTS_MAX;
+
+    return isa_check_dimensions(in) ?: isa_require(legal, ISA_RULE_PREFETCH_SHAPE);
+}
+
+const struct isa_schema isa_schema_prefetch = {NULL, plan_prefetch};
