@@ -4,74 +4,73 @@
 
 #define DMA_BYTES 64
 
-static uint64_t stored(const struct core_step *step, uint64_t value)
+static uint64_t stored(const struct core_instruction *in, uint64_t value)
 {
-    return core_extend(value, 8 * step->form->size, false);
+    return core_extend(value, 8 * in->form->size, false);
 }
 
 /* Words come back sign-extended, and bytes and halfwords zero-extended. */
-static uint64_t returned(const struct core_step *step, uint64_t value)
+static uint64_t returned(const struct core_instruction *in, uint64_t value)
 {
-    return core_extend(value, 8 * step->form->size, step->form->size == 4);
+    return core_extend(value, 8 * in->form->size, in->form->size == 4);
 }
 
-static uint64_t combine(const struct core_step *step, uint64_t old)
+static uint64_t combine(const struct core_instruction *in, uint64_t old)
 {
-    switch (step->form->action) {
+    switch (in->form->action) {
     case ISA_DO_ADD:
-        return old + step->right;
+        return old + in->right;
     case ISA_DO_AND:
-        return old & step->right;
+        return old & in->right;
     case ISA_DO_OR:
-        return old | step->right;
+        return old | in->right;
     case ISA_DO_XOR:
-        return old ^ step->right;
+        return old ^ in->right;
     case ISA_DO_SWAP:
-        return step->right;
+        return in->right;
     default:
-        return core_choose(step, old, step->right);
+        return core_choose(in, old, in->right);
     }
 }
 
-static bool read_modify_write(struct core_step *step)
+static bool read_modify_write(struct core_instruction *in)
 {
-    struct core_port *port = step->scalar->port;
+    struct core_port *port = in->scalar->port;
     bool exchanged = false;
     uint64_t old;
 
-    if (!core_load(port, step->left, step->form->size, &old))
+    if (!core_load(port, in->left, in->form->size, &old))
         return false;
     while (!exchanged)
-        if (!core_compare_exchange(port, step->left, step->form->size, &old,
-                                   stored(step, combine(step, old)), &exchanged))
+        if (!core_compare_exchange(port, in->left, in->form->size, &old,
+                                   stored(in, combine(in, old)), &exchanged))
             return false;
-    step->result = returned(step, old);
+    in->result = returned(in, old);
     return true;
 }
 
-static bool compare_and_swap(struct core_step *step)
+static bool compare_and_swap(struct core_instruction *in)
 {
-    uint64_t old = stored(step, step->right);
+    uint64_t old = stored(in, in->right);
     bool exchanged;
 
-    if (!core_compare_exchange(step->scalar->port, step->left, step->form->size, &old,
-                               stored(step, step->third), &exchanged))
+    if (!core_compare_exchange(in->scalar->port, in->left, in->form->size, &old,
+                               stored(in, in->third), &exchanged))
         return false;
-    step->result = returned(step, old);
+    in->result = returned(in, old);
     return true;
 }
 
-static bool load_reserved(struct core_step *step)
+static bool load_reserved(struct core_instruction *in)
 {
-    struct core_port *port = step->scalar->port;
+    struct core_port *port = in->scalar->port;
     uint64_t value;
 
-    if (!core_load(port, step->left, step->form->size, &value))
+    if (!core_load(port, in->left, in->form->size, &value))
         return false;
-    port->reservations[step->scalar->pe] =
-        (struct isa_reservation){step->left, value, step->form->size};
+    port->reservations[in->scalar->pe] = (struct isa_reservation){in->left, value, in->form->size};
     core_port_rewatch(port);
-    step->result = returned(step, value);
+    in->result = returned(in, value);
     return true;
 }
 
@@ -88,15 +87,15 @@ static bool is_undisturbed(struct core_port *port, const struct isa_reservation 
  * This slot's stores end a reservation. Those of other cores and of the host are noticed by value,
  * and atomically so where SC writes just the bytes that LR read.
  */
-static bool store_conditional(struct core_step *step)
+static bool store_conditional(struct core_instruction *in)
 {
-    struct core_port *port = step->scalar->port;
-    struct isa_reservation held = port->reservations[step->scalar->pe];
-    uint64_t address = step->right, value = stored(step, step->left);
-    unsigned size = step->form->size;
+    struct core_port *port = in->scalar->port;
+    struct isa_reservation held = port->reservations[in->scalar->pe];
+    uint64_t address = in->right, value = stored(in, in->left);
+    unsigned size = in->form->size;
     bool succeeded = held.size && (held.address ^ address) < ISA_RESERVATION_GRANULE;
 
-    core_drop_reservation(step->scalar);
+    core_drop_reservation(in->scalar);
     if (succeeded && held.address == address && held.size == size) {
         if (!core_compare_exchange(port, address, size, &held.value, value, &succeeded))
             return false;
@@ -105,30 +104,30 @@ static bool store_conditional(struct core_step *step)
         if (succeeded && !core_store(port, address, size, value))
             return false;
     }
-    step->result = !succeeded;
+    in->result = !succeeded;
     return true;
 }
 
-static bool copy_line(const struct core_step *step)
+static bool copy_line(const struct core_instruction *in)
 {
     uint8_t line[DMA_BYTES];
 
-    return core_read(step->scalar->port, step->left, line, sizeof(line)) &&
-           core_write(step->scalar->port, step->right, line, sizeof(line));
+    return core_read(in->scalar->port, in->left, line, sizeof(line)) &&
+           core_write(in->scalar->port, in->right, line, sizeof(line));
 }
 
-enum core_scalar_end core_step_atomic(struct core_step *step)
+enum core_scalar_end core_scalar_atomic(struct core_instruction *in)
 {
-    switch (step->form->action) {
+    switch (in->form->action) {
     case ISA_DO_COMPARE_SWAP:
-        return core_step_end(step, compare_and_swap(step));
+        return core_instruction_end(in, compare_and_swap(in));
     case ISA_DO_LOAD_RESERVED:
-        return core_step_end(step, load_reserved(step));
+        return core_instruction_end(in, load_reserved(in));
     case ISA_DO_STORE_CONDITIONAL:
-        return core_step_end(step, store_conditional(step));
+        return core_instruction_end(in, store_conditional(in));
     case ISA_DO_DMA:
-        return core_step_end(step, copy_line(step));
+        return core_instruction_end(in, copy_line(in));
     default:
-        return core_step_end(step, read_modify_write(step));
+        return core_instruction_end(in, read_modify_write(in));
     }
 }

@@ -7,7 +7,7 @@
 #include "isa/scalar.h"
 
 /* One instruction on its way. Its results are written only if it ends with CORE_SCALAR_NEXT. */
-struct core_step {
+struct core_instruction {
     const struct core_scalar *scalar;
     const struct isa_form *form;
     struct isa_insn insn;
@@ -17,13 +17,13 @@ struct core_step {
     uint64_t next; /* where the PE goes on; a family may change it */
 };
 
-enum core_scalar_end core_step_integer(struct core_step *step);
-enum core_scalar_end core_step_control(struct core_step *step);
-enum core_scalar_end core_step_access(struct core_step *step);
-enum core_scalar_end core_step_atomic(struct core_step *step);
-enum core_scalar_end core_step_float(struct core_step *step);
-enum core_scalar_end core_step_system(struct core_step *step);
-enum core_scalar_end core_step_queue(struct core_step *step);
+enum core_scalar_end core_scalar_integer(struct core_instruction *in);
+enum core_scalar_end core_scalar_control(struct core_instruction *in);
+enum core_scalar_end core_scalar_access(struct core_instruction *in);
+enum core_scalar_end core_scalar_atomic(struct core_instruction *in);
+enum core_scalar_end core_scalar_float(struct core_instruction *in);
+enum core_scalar_end core_scalar_system(struct core_instruction *in);
+enum core_scalar_end core_scalar_queue(struct core_instruction *in);
 
 /* Ends with the fault that the port has recorded. A resume runs the instruction at `pc` again. */
 static inline enum core_scalar_end core_scalar_fault(const struct core_scalar *scalar, uint64_t pc)
@@ -41,14 +41,15 @@ static inline enum core_scalar_end core_scalar_refuse(const struct core_scalar *
     return core_scalar_fault(scalar, pc);
 }
 
-static inline enum core_scalar_end core_step_end(const struct core_step *step, bool accessed)
+static inline enum core_scalar_end core_instruction_end(const struct core_instruction *in,
+                                                        bool accessed)
 {
-    return accessed ? CORE_SCALAR_NEXT : core_scalar_fault(step->scalar, step->pc);
+    return accessed ? CORE_SCALAR_NEXT : core_scalar_fault(in->scalar, in->pc);
 }
 
-static inline bool core_step_is_signed(const struct core_step *step)
+static inline bool core_is_signed(const struct core_instruction *in)
 {
-    return step->form->flags & ISA_FLAG_SIGNED;
+    return in->form->flags & ISA_FLAG_SIGNED;
 }
 
 /* Extends the low `bits` of a value, 1 to 64 of them. */
@@ -59,14 +60,14 @@ static inline uint64_t core_extend(uint64_t value, unsigned bits, bool is_signed
 }
 
 /* MIN's or MAX's choice, at the form's size and signedness. */
-static inline uint64_t core_choose(const struct core_step *step, uint64_t a, uint64_t b)
+static inline uint64_t core_choose(const struct core_instruction *in, uint64_t a, uint64_t b)
 {
-    bool is_signed = core_step_is_signed(step);
-    uint64_t wide_a = core_extend(a, 8 * step->form->size, is_signed);
-    uint64_t wide_b = core_extend(b, 8 * step->form->size, is_signed);
+    bool is_signed = core_is_signed(in);
+    uint64_t wide_a = core_extend(a, 8 * in->form->size, is_signed);
+    uint64_t wide_b = core_extend(b, 8 * in->form->size, is_signed);
     bool less = is_signed ? (int64_t)wide_a < (int64_t)wide_b : wide_a < wide_b;
 
-    return less == (step->form->action == ISA_DO_MIN) ? a : b;
+    return less == (in->form->action == ISA_DO_MIN) ? a : b;
 }
 
 static inline void core_drop_reservation(const struct core_scalar *scalar)

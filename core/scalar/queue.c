@@ -32,28 +32,28 @@ static uint64_t room(const struct core_queue *queue)
     return (uint64_t)queue->state.capacity - queue->state.count;
 }
 
-static uint64_t manage(const struct core_step *step, struct core_queue *queue, bool initialise)
+static uint64_t manage(const struct core_instruction *in, struct core_queue *queue, bool initialise)
 {
     if (initialise) {
         queue->head = 0;
-        queue->state = (struct isa_state_queue){step->left, step->right & CAPACITY_BITS};
+        queue->state = (struct isa_state_queue){in->left, in->right & CAPACITY_BITS};
     }
-    if (isa_field(&step->insn, ISA_F_QUEUE_S))
+    if (isa_field(&in->insn, ISA_F_QUEUE_S))
         queue->state.suspended = true;
-    if (isa_field(&step->insn, ISA_F_QUEUE_R))
+    if (isa_field(&in->insn, ISA_F_QUEUE_R))
         queue->state.suspended = false;
     return initialise ? room(queue) * sizeof(queue->entry[0]) : room(queue);
 }
 
-static uint64_t push(const struct core_step *step, struct core_queue *queue)
+static uint64_t push(const struct core_instruction *in, struct core_queue *queue)
 {
     unsigned place = (queue->head + queue->state.count) % ISA_QUEUE_ENTRIES;
 
     if (queue->state.suspended || !room(queue))
         return REFUSED | room(queue);
-    if (isa_field(&step->insn, ISA_F_QUEUE_H))
+    if (isa_field(&in->insn, ISA_F_QUEUE_H))
         place = queue->head = (queue->head + ISA_QUEUE_ENTRIES - 1) % ISA_QUEUE_ENTRIES;
-    queue->entry[place] = step->right;
+    queue->entry[place] = in->right;
     queue->state.count++;
     return room(queue);
 }
@@ -67,13 +67,13 @@ static uint64_t pop(struct core_queue *queue, uint64_t *value)
     return --queue->state.count;
 }
 
-enum core_scalar_end core_step_queue(struct core_step *step)
+enum core_scalar_end core_scalar_queue(struct core_instruction *in)
 {
-    struct core_queue_set *set = step->scalar->queues;
-    enum isa_action action = step->form->action;
-    uint64_t *status = action == ISA_DO_QUEUE_POP ? &step->second_result : &step->result;
-    bool initialise = isa_field(&step->insn, ISA_F_QUEUE_I);
-    unsigned index = index_for(set, step->left);
+    struct core_queue_set *set = in->scalar->queues;
+    enum isa_action action = in->form->action;
+    uint64_t *status = action == ISA_DO_QUEUE_POP ? &in->second_result : &in->result;
+    bool initialise = isa_field(&in->insn, ISA_F_QUEUE_I);
+    unsigned index = index_for(set, in->left);
     const struct core_queue *found = index < ISA_QUEUES ? core_queue_peek(set, index) : NULL;
     struct core_queue *queue;
 
@@ -83,10 +83,10 @@ enum core_scalar_end core_step_queue(struct core_step *step)
     }
     queue = core_queue_edit(set, index);
     if (!queue)
-        return core_scalar_refuse(step->scalar, step->pc, ISA_RULE_OUT_OF_MEMORY);
+        return core_scalar_refuse(in->scalar, in->pc, ISA_RULE_OUT_OF_MEMORY);
     if (action == ISA_DO_QUEUE_MANAGE)
-        *status = manage(step, queue, initialise);
+        *status = manage(in, queue, initialise);
     else
-        *status = action == ISA_DO_QUEUE_PUSH ? push(step, queue) : pop(queue, &step->result);
+        *status = action == ISA_DO_QUEUE_PUSH ? push(in, queue) : pop(queue, &in->result);
     return CORE_SCALAR_NEXT;
 }

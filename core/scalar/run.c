@@ -74,26 +74,26 @@ static enum core_scalar_end refuse_needs(const struct core_scalar *scalar,
     return core_scalar_refuse(scalar, uop->pc, rule ? rule : ISA_RULE_EMPTY_SCALAR_QUEUE);
 }
 
-static enum core_scalar_end execute_family(struct core_step *step)
+static enum core_scalar_end execute_family(struct core_instruction *in)
 {
     /* The catalogs file its two forms under ALU and SYS. */
-    if (step->form->action == ISA_DO_SET_TARGET)
-        return core_step_control(step);
-    switch (step->form->form_class) {
+    if (in->form->action == ISA_DO_SET_TARGET)
+        return core_scalar_control(in);
+    switch (in->form->form_class) {
     case ISA_CLASS_AGU:
-        return core_step_access(step);
+        return core_scalar_access(in);
     case ISA_CLASS_AMO:
-        return core_step_atomic(step);
+        return core_scalar_atomic(in);
     case ISA_CLASS_FSU:
-        return core_step_float(step);
+        return core_scalar_float(in);
     case ISA_CLASS_QUEUE:
-        return core_step_queue(step);
+        return core_scalar_queue(in);
     case ISA_CLASS_BRU:
-        return core_step_control(step);
+        return core_scalar_control(in);
     case ISA_CLASS_SYS:
-        return core_step_system(step);
+        return core_scalar_system(in);
     default:
-        return core_step_integer(step);
+        return core_scalar_integer(in);
     }
 }
 
@@ -102,7 +102,7 @@ static __attribute__((noinline)) enum core_scalar_end
 execute_general(const struct core_scalar *scalar, const struct core_uop *uop, uint64_t right)
 {
     struct isa_registers *registers = scalar->registers;
-    struct core_step step = {
+    struct core_instruction in = {
         .scalar = scalar,
         .form = &isa_forms[uop->form],
         .insn = insn_of(uop),
@@ -112,18 +112,18 @@ execute_general(const struct core_scalar *scalar, const struct core_uop *uop, ui
         .third = registers->x[uop->third],
         .next = uop->pc + uop->length,
     };
-    enum isa_rule rule = isa_scalar_placement(&step.insn, &registers->block);
+    enum isa_rule rule = isa_scalar_placement(&in.insn, &registers->block);
     enum core_scalar_end end;
     unsigned unmet = 0;
 
     if (rule || uop->broken_rule)
         return core_scalar_refuse(scalar, uop->pc, rule ? rule : uop->broken_rule);
-    end = execute_family(&step);
+    end = execute_family(&in);
     if (end != CORE_SCALAR_NEXT)
         return end;
-    deliver(registers, uop->destination, step.result, &unmet);
-    deliver(registers, uop->second_destination, step.second_result, &unmet);
-    registers->pc = step.next;
+    deliver(registers, uop->destination, in.result, &unmet);
+    deliver(registers, uop->second_destination, in.second_result, &unmet);
+    registers->pc = in.next;
     return CORE_SCALAR_NEXT;
 }
 

@@ -48,15 +48,15 @@ static uint64_t read_register(const struct core_scalar *scalar, enum isa_sysreg 
     }
 }
 
-static void access_register(struct core_step *step)
+static void access_register(struct core_instruction *in)
 {
-    enum isa_sysreg address = (enum isa_sysreg)isa_field(&step->insn, ISA_F_SYSREG);
+    enum isa_sysreg address = (enum isa_sysreg)isa_field(&in->insn, ISA_F_SYSREG);
     uint64_t kept = address == ISA_SYSREG_CORE_STATE ? RING_BITS : 0;
 
-    step->result = read_register(step->scalar, address);
-    if (step->form->action != ISA_DO_SYSREG_GET)
-        *writable_register(step->scalar->registers, address) =
-            (step->result & kept) | (step->left & ~kept);
+    in->result = read_register(in->scalar, address);
+    if (in->form->action != ISA_DO_SYSREG_GET)
+        *writable_register(in->scalar->registers, address) =
+            (in->result & kept) | (in->left & ~kept);
 }
 
 static uint64_t read_block_word(const struct isa_block_state *block, uint64_t word)
@@ -70,61 +70,61 @@ static uint64_t read_block_word(const struct isa_block_state *block, uint64_t wo
     return control;
 }
 
-static void fence(const struct core_step *step)
+static void fence(const struct core_instruction *in)
 {
-    uint64_t sets = step->right | (uint64_t)isa_field(&step->insn, ISA_F_IMM1);
+    uint64_t sets = in->right | (uint64_t)isa_field(&in->insn, ISA_F_IMM1);
 
-    core_drop_reservation(step->scalar);
+    core_drop_reservation(in->scalar);
     atomic_thread_fence(memory_order_seq_cst);
-    if (step->form->action == ISA_DO_FENCE_CODE || (sets & FENCES_CODE))
-        step->scalar->port->code_written = true;
+    if (in->form->action == ISA_DO_FENCE_CODE || (sets & FENCES_CODE))
+        in->scalar->port->code_written = true;
 }
 
 /* Unlike a fault, this trap is resumed after its instruction. The immediate is its cause. */
-static enum core_scalar_end call_host(const struct core_step *step, enum isa_rule rule)
+static enum core_scalar_end call_host(const struct core_instruction *in, enum isa_rule rule)
 {
-    core_scalar_refuse(step->scalar, step->pc, rule);
-    step->scalar->port->trap.cause = (uint32_t)step->right;
-    step->scalar->registers->pc = step->next;
+    core_scalar_refuse(in->scalar, in->pc, rule);
+    in->scalar->port->trap.cause = (uint32_t)in->right;
+    in->scalar->registers->pc = in->next;
     return CORE_SCALAR_TRAP;
 }
 
-static enum core_scalar_end request_service(const struct core_step *step)
+static enum core_scalar_end request_service(const struct core_instruction *in)
 {
-    struct isa_registers *registers = step->scalar->registers;
+    struct isa_registers *registers = in->scalar->registers;
 
-    registers->block.flags |= isa_scalar_block_flags(&step->insn);
-    if (step->right != ISA_EXIT_REQUEST || registers->x[ISA_GPR_X1] != ISA_EXIT_SERVICE)
-        return call_host(step, ISA_RULE_SERVICE);
-    registers->pc = step->next;
+    registers->block.flags |= isa_scalar_block_flags(&in->insn);
+    if (in->right != ISA_EXIT_REQUEST || registers->x[ISA_GPR_X1] != ISA_EXIT_SERVICE)
+        return call_host(in, ISA_RULE_SERVICE);
+    registers->pc = in->next;
     return CORE_SCALAR_EXIT;
 }
 
-enum core_scalar_end core_step_system(struct core_step *step)
+enum core_scalar_end core_scalar_system(struct core_instruction *in)
 {
-    switch (step->form->action) {
+    switch (in->form->action) {
     case ISA_DO_SYSREG_GET:
     case ISA_DO_SYSREG_SET:
     case ISA_DO_SYSREG_SWAP:
-        access_register(step);
+        access_register(in);
         break;
     case ISA_DO_BLOCK_STATE_GET:
-        step->result = read_block_word(&step->scalar->registers->block, step->right);
+        in->result = read_block_word(&in->scalar->registers->block, in->right);
         break;
     case ISA_DO_SERVICE_REQUEST:
-        return request_service(step);
+        return request_service(in);
     case ISA_DO_BREAKPOINT:
-        return call_host(step, ISA_RULE_BREAKPOINT);
+        return call_host(in, ISA_RULE_BREAKPOINT);
     case ISA_DO_ASSERT:
-        if (!step->left)
-            return core_scalar_refuse(step->scalar, step->pc, ISA_RULE_ASSERT);
+        if (!in->left)
+            return core_scalar_refuse(in->scalar, in->pc, ISA_RULE_ASSERT);
         break;
     case ISA_DO_FENCE_DATA:
     case ISA_DO_FENCE_CODE:
-        fence(step);
+        fence(in);
         break;
     case ISA_DO_CODE_CACHE:
-        step->scalar->port->code_written = true;
+        in->scalar->port->code_written = true;
         break;
     default: /* Data cache maintenance and the scheduling requests are hints. */
         break;
