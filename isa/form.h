@@ -86,6 +86,8 @@ const struct isa_slot *isa_form_slot(enum isa_form_id form, enum isa_field field
 uint64_t isa_form_mask(enum isa_form_id form);
 
 int64_t isa_slot_value(const struct isa_slot *slot, uint64_t bits);
+/* Whether the value fits the slot and is assigned. */
+bool isa_slot_takes(const struct isa_slot *slot, int64_t value);
 void isa_slot_range(const struct isa_slot *slot, int64_t *min, int64_t *max);
 
 static inline bool isa_has_field(const struct isa_insn *insn, enum isa_field field)

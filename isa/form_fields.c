@@ -36,6 +36,16 @@ int64_t isa_slot_value(const struct isa_slot *slot, uint64_t bits)
     return (int64_t)value;
 }
 
+static bool is_assigned(const struct isa_slot *slot, int64_t value)
+{
+    return !slot->assigned || ((uint64_t)value < 64 && (slot->assigned >> value & 1));
+}
+
+bool isa_slot_takes(const struct isa_slot *slot, int64_t value)
+{
+    return isa_slot_value(slot, slot_bits(slot, value)) == value && is_assigned(slot, value);
+}
+
 void isa_slot_range(const struct isa_slot *slot, int64_t *min, int64_t *max)
 {
     unsigned width = slot->zero_bits;
@@ -77,13 +87,9 @@ int64_t isa_field(const struct isa_insn *insn, enum isa_field field)
 
 enum isa_field isa_reserved_field(const struct isa_insn *insn)
 {
-    for (const struct isa_slot *const *slot = isa_form_of(insn)->format->slots; *slot; slot++) {
-        if (!(*slot)->assigned)
-            continue;
-        uint64_t value = (uint64_t)isa_slot_value(*slot, insn->bits);
-        if (value >= 64 || !((*slot)->assigned >> value & 1))
+    for (const struct isa_slot *const *slot = isa_form_of(insn)->format->slots; *slot; slot++)
+        if ((*slot)->assigned && !is_assigned(*slot, isa_slot_value(*slot, insn->bits)))
             return (*slot)->field;
-    }
     return ISA_F_COUNT;
 }
 

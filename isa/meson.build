@@ -1,6 +1,18 @@
 # SPDX-License-Identifier: MIT
 pto_isa_sources = files(
   'block_decode.c',
+  'asm/assemble.c',
+  'asm/directive.c',
+  'asm/disassemble.c',
+  'asm/expression.c',
+  'asm/header.c',
+  'asm/instruction.c',
+  'asm/names.c',
+  'asm/operand.c',
+  'asm/print.c',
+  'asm/source.c',
+  'asm/symbols.c',
+  'asm/syntax.c',
   'dtype.c',
   'form_decode.c',
   'form_fields.c',

@@ -1,2 +1,4 @@
 # SPDX-License-Identifier: MIT
 subdir('numerics')
+subdir('asm')
+subdir('isa')
