@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
 subdir('numerics')
+subdir('cube')
 subdir('asm')
 subdir('isa')

@@ -85,6 +85,16 @@ static uint64_t to_float(struct cube_quantizer *q, struct num_real x)
     return result;
 }
 
+/* Times zero, every total is +0, but that a NaN and +infinity stay as they are. */
+static struct num_real multiply(struct cube_quantizer *q, struct num_real x, uint32_t fp32)
+{
+    if (fp32)
+        return num_real_mul(&q->env, x, num_decode(ISA_FP32, fp32));
+    if (num_real_is_nan(x) || (x.kind == NUM_INFINITE && !x.negative))
+        return x;
+    return num_real_special(NUM_ZERO, false);
+}
+
 uint64_t cube_quantize(struct cube_quantizer *q, uint32_t total, uint64_t quant_word,
                        uint64_t relu_word)
 {
@@ -92,15 +102,10 @@ uint64_t cube_quantize(struct cube_quantizer *q, uint32_t total, uint64_t quant_
 
     if (q->mode->rounding == ISA_QUANT_SHIFT)
         return shift_down(q, total, quant_word);
-    if (x.negative && q->relu != ISA_RELU_NONE && !num_real_is_nan(x)) {
-        /* With no slope, every negative total is +0: -0 and -infinity too. */
-        if (q->relu == ISA_RELU_ZERO || !relu_word)
-            x = num_real_special(NUM_ZERO, false);
-        else
-            x = num_real_mul(&q->env, x, num_decode(ISA_FP32, isa_relu_slope(relu_word)));
-    } else if (q->mode->parameter != ISA_PARAMETER_NONE) {
-        x = num_real_mul(&q->env, x, num_decode(ISA_FP32, isa_quant_scale(quant_word)));
-    }
+    if (x.negative && q->relu != ISA_RELU_NONE)
+        x = multiply(q, x, q->relu == ISA_RELU_ZERO ? 0 : isa_relu_slope(relu_word));
+    else if (q->mode->parameter != ISA_PARAMETER_NONE)
+        x = multiply(q, x, isa_quant_scale(quant_word));
     if (x.kind > NUM_NORMAL)
         return num_convert_real(&q->env, q->to, x);
     return isa_dtype_is_integer(q->to) ? to_integer(q, x, quant_word) : to_float(q, x);

@@ -16,7 +16,7 @@ struct cube_quantizer {
 struct cube_quantizer cube_quantizer_for(const struct isa_header *header,
                                          enum isa_dtype accumulator);
 
-/* The parameter words must be legal where the modes use them. */
+/* The parameter words must be legal, or zero, where the modes use them. */
 uint64_t cube_quantize(struct cube_quantizer *quantizer, uint32_t total, uint64_t quant_word,
                        uint64_t relu_word);
 

@@ -51,8 +51,6 @@ static enum isa_rule check_types(const struct isa_header *header, const struct i
 {
     enum isa_quant_rounding rounding = form->quant->rounding;
 
-    if (!isa_dtype_in(form->a, header->operation->dtypes))
-        return ISA_RULE_DATA_TYPE;
     if (!isa_dtype_in(form->b, header->operation->dtypes))
         return ISA_RULE_CUBE_RIGHT_TYPE;
     if (accumulator_of(form->b) != form->accumulator)
@@ -148,6 +146,9 @@ static enum isa_rule check_scalar_parameters(const struct isa_operands *in,
     unsigned relu = isa_cube_relu_gpr(form);
     enum isa_rule rule = ISA_OK;
 
+    /* An omitted B.IOR gives words of zero, though a GPR may not give a scale of zero. */
+    if (!(in->header->has & ISA_HAS_IOR))
+        return ISA_OK;
     if (form->quant->parameter == ISA_PARAMETER_SCALAR && !(in->gpr_unknown & 1))
         rule = isa_quant_check_word(form->quant, in->gpr[0]);
     if (!rule && in->header->fpatr.relu == ISA_RELU_SCALAR && !(in->gpr_unknown >> relu & 1))

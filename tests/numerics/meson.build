@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 oracle_dependencies = [model, cmocka, dependency('mpfr'), dependency('gmp'), cc.find_library('m')]
 oracle = declare_dependency(
-  link_with: static_library('oracle', 'oracle.c', 'sample.c', dependencies: oracle_dependencies),
+  link_with: static_library('oracle', 'block.c', 'oracle.c', 'sample.c', dependencies: oracle_dependencies),
   dependencies: oracle_dependencies,
 )
 

@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: MIT
+foreach name : ['forms', 'fpatr', 'rules']
+  test('cube-' + name,
+    executable('test_' + name, 'test_' + name + '.c', dependencies: oracle),
+    suite: 'numerics',
+    timeout: 300,
+  )
+endforeach
