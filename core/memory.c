@@ -103,18 +103,21 @@ static void note_store(struct core_port *port, uint64_t address, size_t size)
     }
 }
 
-/* An aligned value is one host access, so that another core never sees half of it. */
+/*
+ * An aligned value is one host access, so that another core never sees half of it. Acquire and
+ * release give the total store order of the ISA on any host.
+ */
 static uint64_t load_whole(const uint8_t *host, unsigned size)
 {
     switch (size) {
     case 1:
-        return __atomic_load_n(host, __ATOMIC_RELAXED);
+        return __atomic_load_n(host, __ATOMIC_ACQUIRE);
     case 2:
-        return __atomic_load_n((const uint16_t *)host, __ATOMIC_RELAXED);
+        return __atomic_load_n((const uint16_t *)host, __ATOMIC_ACQUIRE);
     case 4:
-        return __atomic_load_n((const uint32_t *)host, __ATOMIC_RELAXED);
+        return __atomic_load_n((const uint32_t *)host, __ATOMIC_ACQUIRE);
     default:
-        return __atomic_load_n((const uint64_t *)host, __ATOMIC_RELAXED);
+        return __atomic_load_n((const uint64_t *)host, __ATOMIC_ACQUIRE);
     }
 }
 
@@ -122,16 +125,16 @@ static void store_whole(void *host, unsigned size, uint64_t value)
 {
     switch (size) {
     case 1:
-        __atomic_store_n((uint8_t *)host, value, __ATOMIC_RELAXED);
+        __atomic_store_n((uint8_t *)host, value, __ATOMIC_RELEASE);
         break;
     case 2:
-        __atomic_store_n((uint16_t *)host, value, __ATOMIC_RELAXED);
+        __atomic_store_n((uint16_t *)host, value, __ATOMIC_RELEASE);
         break;
     case 4:
-        __atomic_store_n((uint32_t *)host, value, __ATOMIC_RELAXED);
+        __atomic_store_n((uint32_t *)host, value, __ATOMIC_RELEASE);
         break;
     default:
-        __atomic_store_n((uint64_t *)host, value, __ATOMIC_RELAXED);
+        __atomic_store_n((uint64_t *)host, value, __ATOMIC_RELEASE);
     }
 }
 

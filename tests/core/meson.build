@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: MIT
+rig_dependencies = [model, dependency('threads')]
+rig = declare_dependency(
+  link_with: static_library('rig', 'rig.c', 'snapshot.c', dependencies: rig_dependencies),
+  dependencies: rig_dependencies,
+)
+scene = declare_dependency(
+  link_with: static_library('scene', 'scene.c', dependencies: [rig, cmocka]),
+  dependencies: [rig, cmocka],
+)
+
+foreach name : ['adr_0075', 'adr_0076', 'transactions', 'traps']
+  test('core-' + name,
+    executable('test_' + name, 'test_' + name + '.c', dependencies: scene),
+    suite: 'core',
+    timeout: 120,
+  )
+endforeach
