@@ -121,7 +121,7 @@ static enum isa_rule bind_tiles(struct isa_header *header, const struct isa_insn
 
     if (header->has & ISA_HAS_LAST)
         return ISA_RULE_IOT_AFTER_LAST;
-    if (header->mask && mask != header->mask)
+    if (header->binding_count && mask != header->mask)
         return ISA_RULE_LOCAL_MASK_DIFFERS;
     if (binding.capacity && moves_to_shared(header))
         return ISA_RULE_SHARED_MOVE_DESTINATION;
@@ -145,14 +145,15 @@ static enum isa_rule bind_shared(struct isa_header *header, const struct isa_ins
         .capacity = isa_tile_size_bytes(isa_field(insn, ISA_F_TSIZE)),
     };
 
-    if (header->mask && mask != header->mask)
+    if ((header->mask && mask != header->mask) ||
+        (header->shared_count && mask != header->shared_mask))
         return ISA_RULE_SHARED_MASK_DIFFERS;
     for (unsigned i = 0; i < header->shared_count; i++)
         if (header->shared[i].id == binding.id)
             return ISA_RULE_IOS_DUPLICATE;
     if (header->shared_count == ISA_SHARED_BINDINGS)
         return ISA_RULE_IOS_FIFTH;
-    header->mask = mask;
+    header->mask = header->shared_mask = mask;
     header->shared[header->shared_count++] = binding;
     return ISA_OK;
 }
@@ -227,6 +228,9 @@ enum isa_rule isa_header_finish(const struct isa_header *header)
 
     if (rule)
         return rule;
+    /* Decision 024. A B.IOT is not itself held to the mask of an earlier B.IOS. */
+    if (header->shared_count && header->mask != header->shared_mask)
+        return ISA_RULE_COMPOSED_MASKS_DIFFER;
     if (!header->operation)
         return isa_header_check_ior(header, 0);
     if (!isa_header_has_work(header))

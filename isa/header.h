@@ -122,7 +122,8 @@ struct isa_header {
     } dim[ISA_LBS];
     uint8_t ior_source[ISA_IOR_SOURCES], ior_destination;
 
-    uint8_t mask; /* of every effective binding; 0 with none */
+    uint8_t mask; /* of every effective binding in a finished header; 0 with none */
+    uint8_t shared_mask;
     uint8_t binding_count, source_count, destination_count, shared_count;
     struct isa_binding binding[ISA_BINDINGS_MAX];
     struct isa_shared_binding shared[ISA_SHARED_BINDINGS];
