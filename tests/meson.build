@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
+subdir('core')
 subdir('numerics')
 subdir('cube')
 subdir('asm')

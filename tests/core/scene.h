@@ -14,8 +14,24 @@
 
 #include "tests/core/snapshot.h"
 
-enum { SP = 1, A0, A1, A2, A3, A4, A5, A6, A7, RA };
-enum { HAND_T, HAND_U, HAND_M, HAND_N };
+enum {
+    SP = 1,
+    A0,
+    A1,
+    A2,
+    A3,
+    A4,
+    A5,
+    A6,
+    A7,
+    RA
+};
+enum {
+    HAND_T,
+    HAND_U,
+    HAND_M,
+    HAND_N
+};
 
 /*
  * Word n of the first page holds n. On PE p, a0 points at the 128 bytes from word 32p, a1 at the
@@ -45,8 +61,9 @@ int scene_setup_two_cores(void **state);
 int scene_teardown(void **state);
 void scene_prepare(struct rig *rig);
 
-#define SCENE_TEST(test)     cmocka_unit_test_setup_teardown(test, scene_setup, scene_teardown)
-#define TWO_CORES_TEST(test) cmocka_unit_test_setup_teardown(test, scene_setup_two_cores, scene_teardown)
+#define SCENE_TEST(test) cmocka_unit_test_setup_teardown(test, scene_setup, scene_teardown)
+#define TWO_CORES_TEST(test) \
+    cmocka_unit_test_setup_teardown(test, scene_setup_two_cores, scene_teardown)
 
 void scene_run(struct rig *rig, const char *source);
 

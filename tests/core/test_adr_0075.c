@@ -150,7 +150,8 @@ static void decision_009_a_layout_really_moves_elements(void **state)
     for (size_t column = 0; column < 8; column++)
         assert_words(rig_tile(rig, 0, HAND_T, 1)->data + 16 * column, 4, column, 8);
     scene_refuses(rig, T1, ADD_HEAD "bad: .4byte 0x00001123\n" DOUBLE_T1, ISA_RULE_RESERVED_LAYOUT);
-    scene_refuses(rig, "", LOAD_HEAD "B.DATR ND2NZ\n B.IOT mask=1111, last, ->t<128B>\n bad: BSTOP\n",
+    scene_refuses(rig, "",
+                  LOAD_HEAD "B.DATR ND2NZ\n B.IOT mask=1111, last, ->t<128B>\n bad: BSTOP\n",
                   ISA_RULE_FRACTAL_SHAPE);
 }
 
@@ -226,7 +227,8 @@ static void decision_015_the_first_lb_survives_a_second(void **state)
                      ISA_RULE_SECOND_DIM);
     assert_int_equal(header.dim[1].gpr, 0);
     assert_int_equal(header.dim[1].immediate, 4);
-    scene_refuses(*state, T1, ADD_HEAD "bad: B.DIM zero, 8, ->LB0\n" DOUBLE_T1, ISA_RULE_SECOND_DIM);
+    scene_refuses(*state, T1, ADD_HEAD "bad: B.DIM zero, 8, ->LB0\n" DOUBLE_T1,
+                  ISA_RULE_SECOND_DIM);
 }
 
 static void decision_016_the_first_hint_survives_a_second(void **state)

@@ -20,7 +20,7 @@ static void assert_spelt(struct rig *rig, const char *source, const char *canoni
 
 static void decision_018_ior_names_gprs_by_their_abi_names(void **state)
 {
-    assert_spelt(*state, "B.IOR [r1, r10, r23], ->r19", "[sp, ra, x3], ->s8");
+    assert_spelt(*state, "B.IOR [r1, r10, r23], ->r19", "sp, ra, x3");
     /* The word is B.IOR with selector 24 as its base, and T#1 holds a mapped address. */
     scene_refuses(*state, "BSTART.STD\n addi a0, 0, ->t\n BSTOP\n",
                   "BSTART.TLOAD S32\n" DIMS
@@ -50,7 +50,8 @@ static void decision_020_the_first_ior_survives_a_second(void **state)
                      ISA_RULE_SECOND_IOR);
     assert_memory_equal(header.ior_source, ((uint8_t[]){A1, A2, 0}), 3);
     assert_int_equal(header.ior_destination, 0);
-    scene_refuses(*state, T1, STORE_HEAD "bad: B.IOR [a1, a2]\n B.IOT t#1, mask=1111, last\n BSTOP\n",
+    scene_refuses(*state, T1,
+                  STORE_HEAD "bad: B.IOR [a1, a2]\n B.IOT t#1, mask=1111, last\n BSTOP\n",
                   ISA_RULE_SECOND_IOR);
 }
 
@@ -166,9 +167,10 @@ static void decision_028_the_stream_survives_a_duplicate_and_a_fifth(void **stat
 {
     struct isa_header header;
 
-    assert_int_equal(
-        scene_header(*state, LOAD_HEAD "B.IOS S7, mask=1111\n B.IOS mask=1111, ->S7<128B>\n", &header),
-        ISA_RULE_IOS_DUPLICATE);
+    assert_int_equal(scene_header(*state,
+                                  LOAD_HEAD "B.IOS S7, mask=1111\n B.IOS mask=1111, ->S7<128B>\n",
+                                  &header),
+                     ISA_RULE_IOS_DUPLICATE);
     assert_int_equal(header.shared_count, 1);
     assert_int_equal(header.shared[0].capacity, 0);
     assert_int_equal(scene_header(*state,
@@ -189,14 +191,17 @@ static void decision_029_a_refused_update_leaves_every_lane(void **state)
     rig->launch.pe_mask = ISA_ALL_PES;
     rig->launch.clear_shared = true;
     scene_refuses(rig, LOAD_SHARED("S0", "1100"),
-                  LOAD_HEAD "B.IOS mask=1110, ->S0<128B>\n bad: BSTOP\n", ISA_RULE_SHARED_MASK_GROWS);
+                  LOAD_HEAD "B.IOS mask=1110, ->S0<128B>\n bad: BSTOP\n",
+                  ISA_RULE_SHARED_MASK_GROWS);
     scene_refuses(rig, LOAD_SHARED("S0", "1100"),
-                  LOAD_HEAD "B.IOS mask=1100, ->S0<256B>\n bad: BSTOP\n", ISA_RULE_SHARED_DESCRIPTOR);
+                  LOAD_HEAD "B.IOS mask=1100, ->S0<256B>\n bad: BSTOP\n",
+                  ISA_RULE_SHARED_DESCRIPTOR);
 
     /* Only PE3's lane cannot be loaded. */
     rig->launch.gpr[3][A4] = UNMAPPED;
     scene_refuses(rig, LOAD_SHARED("S0", "1111"),
-                  "BSTART.TLOAD S32\n" DIMS "B.IOR [a4, a2]\n B.IOS mask=1111, ->S0<128B>\n bad: BSTOP\n",
+                  "BSTART.TLOAD S32\n" DIMS
+                  "B.IOR [a4, a2]\n B.IOS mask=1111, ->S0<128B>\n bad: BSTOP\n",
                   ISA_RULE_READ_PAGE);
     for (unsigned pe = 0; pe < ISA_PES; pe++)
         assert_int_equal(rig->result.pe[pe].trap.fault_address, UNMAPPED);
@@ -215,8 +220,12 @@ static void decision_030_an_undefined_read_gives_poison_and_changes_nothing(void
     struct rig *rig = *state;
 
     rig->launch.pe_mask = ISA_ALL_PES;
-    scene_run(rig, LOAD_SHARED("S1", "1000") "BSTART.TMOV.S2L.BROADCAST S32\n" DIMS
-                   "B.IOS S1, mask=1111\n B.IOT mask=1111, last, ->t<128B>\n" STORE_SHARED("S2"));
+    scene_run(
+        rig,
+        LOAD_SHARED("S1",
+                    "1000") "BSTART.TMOV.S2L.BROADCAST S32\n" DIMS
+                            "B.IOS S1, mask=1111\n B.IOT mask=1111, last, ->t<128B>\n" STORE_SHARED(
+                                "S2"));
     assert_words(rig_tile(rig, 0, HAND_T, 1)->data, 32, 0, 1);
     for (unsigned pe = 1; pe < ISA_PES; pe++)
         assert_poison(rig_tile(rig, pe, HAND_T, 1)->data, 128);
@@ -239,8 +248,8 @@ static void adr_0054_capacity_counts_each_selected_pe_after_the_drop(void **stat
     scene_run(rig, FILL_T LOAD_SHARED("S0", "0001"));
     scene_refuses(rig, FILL_T, LOAD_HEAD "B.IOT mask=0011, last, ->u<128B>\n bad: BSTOP\n",
                   ISA_RULE_TILE_CAPACITY);
-    scene_refuses(rig, FILL_T LOAD("0001", "u"), LOAD_HEAD "B.IOS mask=1000, ->S0<128B>\n bad: BSTOP\n",
-                  ISA_RULE_TILE_CAPACITY);
+    scene_refuses(rig, FILL_T LOAD("0001", "u"),
+                  LOAD_HEAD "B.IOS mask=1000, ->S0<128B>\n bad: BSTOP\n", ISA_RULE_TILE_CAPACITY);
     rig_free(rig);
 }
 

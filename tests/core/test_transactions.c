@@ -37,7 +37,7 @@ static void count_on_both_cores(struct rig *rig, const char *source)
     assert_words(rig->data + OUTPUT, 1, 2 * ROUNDS, 0);
 }
 
-#define INCREMENT(attribute) \
+#define INCREMENT(attribute)                                                          \
     "loop: BSTART.STD\n B.CATR " attribute "\n ldi [a1, 0], ->t\n addi t#1, 1, ->t\n" \
     "sdi t#1, [a1, 0]\n" REPEAT_A4_TIMES
 
@@ -100,7 +100,7 @@ static void a_transaction_has_limits(void **state)
 {
     struct rig *rig = *state;
 
-#define STORE_A4_TIMES \
+#define STORE_A4_TIMES                                                       \
     "BSTART.STD\n B.CATR atomic\n bad: sdi a4, [a1, 0]\n subi a4, 1, ->a4\n" \
     "cmp.ne a4, zero, ->t\n csel t#1, a5, a6, ->t\n jr t#1, 0\n done: BSTOP\n"
     rig_assemble(rig, CHECKPOINT STORE_A4_TIMES);

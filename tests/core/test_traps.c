@@ -110,7 +110,8 @@ static void a_header_that_crosses_into_a_missing_page_resumes(void **state)
     struct rig *rig = *state;
 
     /* The page ends in the middle of the B.IOT. */
-    rig_assemble(rig, "BSTART.STD DIRECT, block\n BSTOP\n .zero 4096 - 8 - 16\n block:" LOAD("1111", "t"));
+    rig_assemble(
+        rig, "BSTART.STD DIRECT, block\n BSTOP\n .zero 4096 - 8 - 16\n block:" LOAD("1111", "t"));
     rig->code_rights[1] = RIG_READ;
     assert_int_equal(rig_run(rig), ISA_RULE_CODE_PAGE);
     assert_int_equal(trap_of(rig, 0)->number, 33);
@@ -193,7 +194,8 @@ static void pes_that_cannot_meet_trap(void **state)
     scene_refuses(rig, "", LOAD_HEAD "B.IOS mask=1100, ->S0<128B>\n bad: BSTOP\n",
                   ISA_RULE_CANNOT_MEET);
     rig->launch.pe_mask = ISA_ALL_PES;
-    rig_assemble(rig, ON_PE0_SKIP_TO("other") LOAD_SHARED("S0", "1111") "other:" LOAD_SHARED("S0", "1111"));
+    rig_assemble(rig, ON_PE0_SKIP_TO("other")
+                          LOAD_SHARED("S0", "1111") "other:" LOAD_SHARED("S0", "1111"));
     assert_int_equal(rig_run(rig), ISA_RULE_CANNOT_MEET);
     assert_int_equal(trap_of(rig, 0)->block, rig_label(rig, "other"));
     assert_int_equal(trap_of(rig, 3)->rule, ISA_RULE_CANNOT_MEET);
