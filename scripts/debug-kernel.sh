@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: MIT
+# A small kernel with the checkers that Debian's lacks. Everything is built in.
+
+# Sets what find_kernel does.
+build_debug_kernel() {
+    local source folder
+    install_packages debug-kernel
+    source=$(kernel_source)
+    folder=$cache/debug-kernel-$(make -s --no-print-directory -C "$source" kernelversion)
+    refresh "$folder" "$source $(fingerprint scripts/debug-kernel)" \
+        step "Building the debug kernel" compile_debug_kernel "$source" "$folder"
+    use_kernel_headers "$folder"
+    kernel_image=$folder/vmlinux
+    kernel_root=$folder/root
+    kernel_output+=-debug
+}
+
+compile_debug_kernel() {
+    local source=$1 folder=$2 ours=$top/scripts/debug-kernel
+    local make=(make -C "$source" O="$folder" KBUILD_KCONFIG="$folder/Kconfig.debug-kernel")
+    cat "$source/Kconfig" "$ours/Kconfig" >"$folder/Kconfig.debug-kernel"
+    "${make[@]}" KCONFIG_ALLCONFIG="$ours/config" allnoconfig
+    if grep ^CONFIG "$ours/config" | grep -vxFf "$folder/.config"; then
+        die "the kernel did not take the options above"
+    fi
+    "${make[@]}" -j "$(nproc)" vmlinux modules
+    "${make[@]}" INSTALL_MOD_PATH="$folder/root" modules_install
+}

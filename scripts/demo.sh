@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: MIT
+# ./dev demo
+
+command_demo() {
+    local gemm=(gemm --check --random 256x256x256)
+    (($# == 0)) || die_usage "demo takes no argument"
+    if $demo_in_guest; then
+        prepare_guest
+        build_host pto
+        boot_guest -- pto "${gemm[@]}" --device "$guest_card"
+    else
+        install_packages host
+        build_host pto
+        "$build/pto" "${gemm[@]}" --device emu
+    fi
+}

@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: MIT
+# The driver and its kselftests, built outside the source folders.
+
+# make_driver FOLDER ARG...: Linux 6.12 builds a module only beside its source, hence the copy.
+make_driver() {
+    local folder=$1
+    shift
+    sync_sources --exclude='.*' --exclude='*.'{o,ko,mod,mod.c,order} \
+        "$top/Kbuild" "$top/kernel" "$top/uapi" "$folder"
+    make -C "$kernel_build" M="$folder" -j "$(nproc)" CONFIG_DEBUG_INFO_BTF_MODULES= "$@" modules
+}
+
+# Sets driver_module.
+build_driver() {
+    local folder=$kernel_output/module
+    refresh "$folder" "$(kernel_key) $(fingerprint Kbuild kernel uapi)" \
+        step "Building the driver" make_driver "$folder"
+    driver_module=$(find "$folder" -name pto.ko)
+}
+
+# Lays the tests out in $kselftests as the kernel's own "make install" does.
+kselftests=$build/kselftest
+
+build_kselftests() {
+    local source
+    source=$(kernel_source)
+    locked "$kselftests" step "Building the kselftests" \
+        install_kselftests "$source/tools/testing/selftests"
+}
+
+install_kselftests() {
+    local make=(make --no-print-directory -C "$top/tests/kselftest" KSELFTEST_DIR="$1"
+        PTO_BUILD="$build" OUTPUT="$kselftests/objects")
+    mkdir -p "$kselftests/objects"
+    "${make[@]}" -j "$(nproc)" INSTALL_PATH="$kselftests/pto" install
+    "${make[@]}" --silent COLLECTION=pto emit_tests >"$kselftests/kselftest-list.txt"
+    cp -r "$1/run_kselftest.sh" "$1/kselftest" "$kselftests"
+}

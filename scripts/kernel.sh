@@ -1,0 +1,113 @@
+# SPDX-License-Identifier: MIT
+# The guest's kernel: Debian's, unpacked in the cache and never installed, or one that is named.
+
+# Sets kernel_build (KDIR), kernel_release, kernel_image, kernel_root (which holds lib/modules)
+# and kernel_output, the checkout's folder for what is built against that kernel.
+find_kernel() {
+    require_plain_path "$top"
+    require_plain_path "$cache"
+    if $debug_kernel; then
+        build_debug_kernel
+    elif [[ $named_kernel ]]; then
+        use_kernel_tree "$named_kernel"
+    else
+        kernel_root=$(cached 'linux-6.12.*' fetch_kernel)
+        use_kernel_headers "$kernel_root/build"
+        kernel_image=$kernel_root/vmlinux
+    fi
+}
+
+use_kernel_headers() {
+    local version=$1/include/generated/utsrelease.h
+    [[ -f $version ]] || die "$1 is neither a built kernel tree nor a kernel's headers"
+    kernel_build=$1
+    kernel_release=$(cut -d '"' -f 2 "$version")
+    kernel_output=$build/guest/$kernel_release
+}
+
+use_kernel_tree() {
+    use_kernel_headers "$1"
+    kernel_image=$1/arch/x86/boot/bzImage
+    if [[ -f $kernel_image ]]; then
+        kernel_root=$kernel_output/modules
+        refresh "$kernel_root" "$(kernel_key)" step "Collecting the kernel's modules" \
+            make -C "$1" INSTALL_MOD_PATH="$kernel_root" INSTALL_MOD_STRIP=1 modules_install
+    else
+        kernel_root=/
+        kernel_image=/boot/vmlinuz-$kernel_release
+        [[ -r $kernel_image ]] || die "$1 has no bzImage, and $kernel_image cannot be read"
+    fi
+}
+
+# Changes when the kernel does.
+kernel_key() {
+    stat --dereference --format '%n %s %Y' "$kernel_image" "$kernel_build/Module.symvers"
+}
+
+fetch_kernel() {
+    step "Downloading the guest's kernel" unpack_debian_kernel
+}
+
+unpack_debian_kernel() {
+    local flavour=amd64 names release headers
+    [[ $(debian_release) == bookworm ]] && flavour=6.12-amd64
+    read_system_sources
+    # The metapackage leads to the current version's image, headers and build tools.
+    mapfile -t names < <(private_apt system apt-cache depends --recurse --important \
+        "linux-headers-$flavour" "linux-image-$flavour" |
+        grep -E '^linux-[a-z]+-6\.12\.[0-9]' | grep -v -e '-unsigned$' | sort -u)
+    ((${#names[@]})) || die "apt's sources have no Linux 6.12 (linux-image-$flavour)"
+    unpack_packages system entry "${names[@]}"
+
+    headers=$(cd entry && echo usr/src/linux-headers-*-amd64)
+    release=${headers#*linux-headers-}
+    ln -s "$headers" entry/build
+    sed -i "s|/usr/src/|$cache/linux-$release&|" entry/build/Makefile
+    # Without it, modules are built without BTF and so without pahole.
+    rm -f entry/build/vmlinux
+    [[ -e entry/lib ]] || ln -s usr/lib entry/lib
+    depmod --basedir entry "$release"
+    extract_vmlinux "$(find entry -type f -name 'vmlinuz*')" >entry/vmlinux
+    mv entry "$cache/linux-$release"
+}
+
+# QEMU boots the bare ELF file too, which spares the guest the decompression. The offsets are
+# those of the x86 boot protocol; the payload's last four bytes are its size.
+extract_vmlinux() {
+    local sectors offset length
+    sectors=$(od -An -tu1 -j $((0x1f1)) -N 1 "$1")
+    read -r offset length < <(od -An -tu4 -j $((0x248)) -N 8 "$1")
+    dd if="$1" iflag=skip_bytes,count_bytes skip=$(((sectors + 1) * 512 + offset)) \
+        count=$((length - 4)) bs=1M status=none | zstd --decompress
+}
+
+# Prints the source tree that holds the kselftest harness and checkpatch.
+kernel_source() {
+    local tree
+    if [[ $named_kernel_source ]]; then
+        [[ -f $named_kernel_source/scripts/checkpatch.pl ]] ||
+            die "$named_kernel_source is not a Linux source tree"
+        echo "$named_kernel_source"
+        return
+    fi
+    for tree in ${named_kernel:+"$named_kernel" "$named_kernel/source"}; do
+        if [[ -f $tree/tools/testing/selftests/lib.mk ]]; then
+            echo "$tree"
+            return
+        fi
+    done
+    tree=$(cached 'linux-source-6.12.*' fetch_kernel_source)
+    echo "$tree/src"
+}
+
+fetch_kernel_source() {
+    step "Downloading the kernel's source" unpack_debian_kernel_source
+    mv entry "$cache/linux-source-$(make -s --no-print-directory -C entry/src kernelversion)"
+}
+
+unpack_debian_kernel_source() {
+    read_system_sources
+    unpack_packages system package linux-source-6.12
+    mkdir -p entry/src
+    XZ_OPT=-T0 tar -xf package/usr/src/linux-source-6.12.tar.xz --strip-components=1 -C entry/src
+}

@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: MIT
+# QEMU with the card. Checkouts share one tree and one build in the cache, and each takes its own
+# copy of the programs.
+
+qemu_programs=$build/qemu
+qemu_configure_options=(
+    --target-list=x86_64-softmmu --without-default-features --without-default-devices
+    --with-devices-x86_64=pto --enable-tcg --enable-kvm --enable-virtfs --enable-attr
+    --enable-trace-backends=log --disable-download --disable-install-blobs --disable-debug-info
+    --disable-docs --disable-tools --disable-werror
+)
+
+# Prints the cache's entry, which holds src/ and build/.
+qemu_entry() {
+    if [[ $named_qemu_source ]]; then
+        [[ -f $named_qemu_source/qemu-options.hx ]] || die "$named_qemu_source is not a QEMU source tree"
+        cached "$(named_qemu_entry)" copy_named_qemu
+    else
+        cached 'qemu-10.0.*' fetch_qemu
+    fi
+}
+
+named_qemu_entry() {
+    echo "qemu-named-$(<"$named_qemu_source/VERSION")-$(sha256sum <<<"$named_qemu_source" | head -c 12)"
+}
+
+# The card is hooked into a copy: the user's tree is never written.
+copy_named_qemu() {
+    mkdir entry
+    step "Copying $named_qemu_source" \
+        rsync --archive --exclude=.git --exclude=/build "$named_qemu_source/" entry/src
+    mv entry "$cache/$(named_qemu_entry)"
+}
+
+fetch_qemu() {
+    step "Downloading QEMU's source" unpack_debian_qemu
+    mv entry "$cache/qemu-$(<entry/src/VERSION)"
+}
+
+unpack_debian_qemu() {
+    read_extra_source deb-src trixie
+    private_apt extra apt-get source --download-only qemu
+    mkdir entry
+    # apt has checked the files against the signed index.
+    dpkg-source --no-check --no-copy --extract qemu_*.dsc entry/src
+}
+
+fetch_meson() {
+    step "Downloading a Meson for QEMU" unpack_backported_meson
+    mv entry "$cache/meson-bookworm-backports"
+}
+
+unpack_backported_meson() {
+    read_extra_source deb bookworm-backports
+    unpack_packages extra entry meson/bookworm-backports
+}
+
+build_qemu() {
+    local entry key
+    require_plain_path "$cache"
+    entry=$(qemu_entry)
+    key=$(fingerprint qemu-device isa core kernel/pto_hw.h tests/qtest scripts/qemu scripts/qemu.sh)
+    refresh "$qemu_programs" "$entry $key" locked "$entry" update_qemu "$entry"
+}
+
+update_qemu() {
+    local entry=$1 devices
+    # QEMU needs Meson 1.5, and Debian 12 has 1.0.
+    if [[ $(debian_release) == bookworm ]]; then
+        PYTHONPATH=$(cached meson-bookworm-backports fetch_meson)/usr/lib/python3/dist-packages
+        export PYTHONPATH
+    fi
+    "$top/scripts/qemu/hook" "$entry/src"
+    devices=$entry/src/configs/devices/x86_64-softmmu/pto.mak
+    sync_sources "$top/scripts/qemu/devices.mak" "$devices"
+    refresh "$entry/build" "${qemu_configure_options[*]}" \
+        step "Configuring QEMU" configure_qemu "$entry"
+    step "Building QEMU" ninja -C "$entry/build" qemu-system-x86_64 tests/qtest/pto-test
+    # install replaces the file, so a guest that is running keeps its program.
+    install "$entry/build/qemu-system-x86_64" "$entry/build/tests/qtest/pto-test" "$qemu_programs"
+}
+
+configure_qemu() {
+    cd "$1/build"
+    ../src/configure "--python=$python" "${qemu_configure_options[@]}"
+}

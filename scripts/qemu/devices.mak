@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: MIT
+# The devices of the test bed's QEMU. Q35 brings ACPI with S3 and hot-plug.
+CONFIG_Q35=y
+CONFIG_PCIE_PORT=y
+CONFIG_VTD=y
+CONFIG_VIRTIO_PCI=y
+CONFIG_VIRTIO_9P=y
+CONFIG_VIRTIO_SERIAL=y
+CONFIG_NVME_PCI=y
+CONFIG_PTO=y

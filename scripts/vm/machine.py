@@ -1,0 +1,151 @@
+# SPDX-License-Identifier: MIT
+"""The QEMU process: its command line, its ports and its monitors."""
+
+import json
+import socket
+import subprocess
+import threading
+from argparse import Namespace
+from contextlib import suppress
+
+from console import Console
+
+# In the order of their numbers, from 1, by which scripts/guest/init finds them.
+PORTS = ("control", "input", "qmp", "job")
+FIRMWARE = ("/usr/share/seabios", "/usr/share/qemu")
+# TCG runs "rep movsb" a byte at a time, and a fifth level of page tables slows every TLB miss.
+TCG_CPU = "max,la57=off,erms=off,fsrm=off,fsrs=off,fsrc=off,fzrm=off"
+# A virtio device that is reset by a suspend takes the guest's root file system with it.
+VIRTIO = "bus=services,multifunction=on,x-pcie-pm-no-soft-reset=on"
+MONITOR_SECONDS = 30
+
+
+def kernel_arguments(options: Namespace) -> list[str]:
+    return [
+        "console=ttyS0 loglevel=4 printk.time=1 printk.devkmsg=on panic=-1 oops=panic",
+        "sysctl.kernel.hung_task_timeout_secs=" + str(options.hang_timeout),
+        "hostname=guest mitigations=off nokaslr no_timer_check tsc=reliable cryptomgr.notests",
+        *([] if options.no_poison else ["slub_debug=FZP"]),
+        *(["intel_iommu=on iommu.strict=1"] if options.iommu else []),
+        *options.append,
+    ]
+
+
+def root_port(name: str, slot: int, extra: str) -> list[str]:
+    return ["-device", f"pcie-root-port,id={name},slot={slot},io-reserve=0,{extra}"]
+
+
+def board(options: Namespace) -> list[str]:
+    accelerator = ("kvm,kernel-irqchip=split", "host") if options.kvm else ("tcg", TCG_CPU)
+    return [
+        *("-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"),
+        *(word for path in FIRMWARE for word in ("-L", path)),
+        *("-machine", "q35,sata=off,smbus=off,i8042=off,smm=off"),
+        *("-accel", accelerator[0], "-cpu", accelerator[1]),
+        *("-smp", str(options.cpus), "-m", str(options.memory)),
+        # Hot-plug as on a real board: by the PCIe slot, not by ACPI.
+        *("-global", "ICH9-LPC.acpi-pci-hotplug-with-bridge-support=off"),
+        *(("-device", "intel-iommu") if options.iommu else ()),
+        *("-kernel", options.kernel, "-initrd", options.initramfs),
+        *("-append", " ".join(kernel_arguments(options))),
+        *("-serial", "file:/dev/stdout", "-d", "guest_errors"),
+        *(word for pattern in options.trace for word in ("-trace", pattern)),
+    ]
+
+
+def cards(options: Namespace) -> list[str]:
+    # As globals, the properties also reach a card that is plugged in later.
+    words = [word for setting in options.card for word in ("-global", f"pto.{setting}")]
+    for index in range(2):
+        words += root_port(f"port{index}", index + 1, "mem-reserve=16M,pref64-reserve=32M")
+        if index < options.cards:
+            words += ["-device", f"pto,id=pto{index},bus=port{index}"]
+    if options.nvme:
+        words += ["-blockdev", "null-co,node-name=null", "-device", "nvme,drive=null,serial=null"]
+    return words
+
+
+def services() -> list[str]:
+    export = "local,path=/,security_model=none,multidevs=remap"
+    words = [
+        *root_port("services", 3, "hotplug=off"),
+        *("-fsdev", f"{export},id=root,readonly=on", "-fsdev", f"{export},id=host"),
+        *("-device", f"virtio-serial-pci,max_ports={len(PORTS) + 1},addr=0.0,{VIRTIO}"),
+        *("-device", f"virtio-9p-pci,fsdev=root,mount_tag=root,addr=0.1,{VIRTIO}"),
+        *("-device", f"virtio-9p-pci,fsdev=host,mount_tag=host,addr=0.2,{VIRTIO}"),
+        *("-mon", "guest-monitor,mode=control", "-mon", "monitor,mode=control"),
+    ]
+    for number, name in enumerate(PORTS, 1):
+        words += ["-device", f"virtserialport,chardev={name},name={name},nr={number}"]
+    return words
+
+
+def execute(monitor: socket.socket, command: str) -> None:
+    # If QEMU has gone, its exit status and its messages say why.
+    with suppress(ConnectionError):
+        monitor.sendall(json.dumps({"execute": command}).encode() + b"\n")
+
+
+def negotiate(monitor: socket.socket) -> None:
+    execute(monitor, "qmp_capabilities")
+    with suppress(ConnectionError), monitor.makefile("rb", buffering=0) as replies:
+        for reply in replies:
+            if "return" in json.loads(reply):
+                return
+
+
+class Machine:
+    """A running QEMU, which ends with this object's "with" block or with this process."""
+
+    def __init__(self, options: Namespace, console: Console) -> None:
+        self._console = console
+        theirs: dict[str, socket.socket] = {}
+        self.control, theirs["control"] = socket.socketpair()
+        self.input, theirs["input"] = socket.socketpair()
+        self.job, theirs["job"] = socket.socketpair()
+        self._monitor, theirs["monitor"] = socket.socketpair()
+        # QEMU holds both ends of this one: the guest's port leads straight to a monitor.
+        theirs["qmp"], theirs["guest-monitor"] = socket.socketpair()
+
+        words = ["setpriv", "--pdeathsig", "KILL", options.qemu]
+        for name, end in theirs.items():
+            words += ["-chardev", f"socket,id={name},fd={end.fileno()}"]
+        self._process = subprocess.Popen(
+            words + board(options) + cards(options) + services(),
+            stdin=subprocess.DEVNULL,
+            stdout=console.sink,
+            stderr=console.sink,
+            pass_fds=[end.fileno() for end in theirs.values()],
+            start_new_session=True,
+        )
+        with theirs.pop("qmp") as guests_end:
+            for end in theirs.values():
+                end.close()
+            guests_end.settimeout(MONITOR_SECONDS)
+            with suppress(TimeoutError):
+                negotiate(guests_end)
+        threading.Thread(target=self._wake_when_suspended, daemon=True).start()
+
+    def _wake_when_suspended(self) -> None:
+        """A guest that sleeps cannot ask its monitor for anything."""
+        negotiate(self._monitor)
+        with suppress(ConnectionError), self._monitor.makefile("rb") as messages:
+            for message in messages:
+                if json.loads(message).get("event") == "SUSPEND":
+                    execute(self._monitor, "system_wakeup")
+
+    def quit(self) -> int:
+        """Ask QEMU to end, and return its status. One that does not end is killed."""
+        execute(self._monitor, "quit")
+        with suppress(subprocess.TimeoutExpired):
+            return self._process.wait(MONITOR_SECONDS)
+        self._process.kill()
+        return self._process.wait()
+
+    def __enter__(self) -> "Machine":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._console.wait_for_end()
