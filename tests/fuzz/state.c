@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Restores arbitrary bytes as a saved slot, as a hostile guest may, and resumes what is accepted.
+ * The bytes behind the image are the code.
+ */
+#include <string.h>
+
+#include "tests/core/rig.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static struct rig *rig;
+    struct isa_state_header header;
+    struct core_slot *slot;
+
+    if (core_slot_restore(data, size, &slot))
+        return 0;
+    if (!rig)
+        rig = rig_new(NULL);
+    core_slot_free(rig->slot);
+    rig->slot = slot;
+    memcpy(&header, data, sizeof(header));
+    if (size - header.size > CORE_PAGE_SIZE || core_slot_state(slot) != ISA_SLOT_TRAPPED)
+        return 0;
+    memset(rig->code, 0, CORE_PAGE_SIZE);
+    rig_load_code(rig, data + header.size, size - header.size);
+    rig->budget = 3000;
+    rig->slices = 3;
+    rig_resume(rig);
+    return 0;
+}
