@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-foreach name : ['forms', 'fpatr', 'rules']
+foreach name : ['forms', 'fpatr', 'profile', 'rules']
   test('cube-' + name,
     executable('test_' + name, 'test_' + name + '.c', dependencies: oracle),
     suite: 'numerics',
