@@ -31,6 +31,8 @@ model_library = static_library('pto-model', pto_isa_sources, pto_core_sources,
 )
 model = declare_dependency(link_with: model_library, include_directories: top_include)
 
+subdir('libpto')
+
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('tests')

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: MIT
-libpto_sources += files('dtype.c', 'program.c')
+libpto_sources += files('program.c')

@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <pto/dtype.h>
+#include <pto/isa.h>
 
 #ifdef __cplusplus
 extern "C" {

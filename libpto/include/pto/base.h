@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: MIT */
+/**
+ * @file
+ * The conventions that all of libpto follows.
+ *
+ * **Errors.** A function that can fail returns 0 or a negative errno value, and gives a new object
+ * through its last parameter, which it leaves alone on failure. pto_last_error() then has a plain
+ * sentence. Any such function may return -ENOMEM. The library never prints, exits or aborts.
+ *
+ * **Objects** are opaque. They may be freed in any order, and freeing NULL does nothing.
+ *
+ * **Structs** open with `struct_size`, and only grow at their ends. Zero one, set `struct_size` to
+ * its sizeof, and fill in what you need: zero is always the default. A field that this library is
+ * too old to know must be zero (-E2BIG), and is zero on output.
+ *
+ * **Threads.** Devices, buffers, contexts, jobs, states and programs may be used by any number of
+ * threads at once. Any other object takes one thread at a time. Nothing may be freed while another
+ * thread uses it. An open device does not survive fork().
+ */
+#ifndef PTO_BASE_H
+#define PTO_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* What stands between these two has C linkage, and is exported. */
+#ifdef __cplusplus
+#define PTO_BEGIN_DECLS \
+    extern "C" {        \
+    _Pragma("GCC visibility push(default)")
+#define PTO_END_DECLS             \
+    _Pragma("GCC visibility pop") \
+    }
+#else
+#define PTO_BEGIN_DECLS _Pragma("GCC visibility push(default)")
+#define PTO_END_DECLS   _Pragma("GCC visibility pop")
+#endif
+
+PTO_BEGIN_DECLS
+
+struct pto_buffer;
+struct pto_context;
+struct pto_device;
+struct pto_job;
+struct pto_program;
+struct pto_state;
+struct pto_trace;
+struct pto_trap;
+
+/** The library's version, such as "0.1.0". */
+const char *pto_version(void);
+
+/** Why this thread's last failed call failed. Never NULL, and valid until its next call. */
+const char *pto_last_error(void);
+
+PTO_END_DECLS
+
+#endif

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/**
+ * @file
+ * All of libpto. pto/base.h has the conventions for errors, structs and threads.
+ */
+#ifndef PTO_PTO_H
+#define PTO_PTO_H
+
+#include <pto/base.h>
+#include <pto/buffer.h>
+#include <pto/context.h>
+#include <pto/device.h>
+#include <pto/isa.h>
+#include <pto/job.h>
+#include <pto/state.h>
+#include <pto/trace.h>
+#include <pto/trap.h>
+
+#endif
