@@ -1,6 +1,17 @@
 # SPDX-License-Identifier: MIT
+upstream_dependencies = [cmocka, dependency('json-c')]
+upstream = declare_dependency(
+  link_with: static_library('upstream', 'upstream.c',
+    c_args: '-DDEFAULT_UPSTREAM="@0@"'.format(meson.project_source_root() / '../shared/isa/upstream'),
+    dependencies: upstream_dependencies,
+    include_directories: top_include,
+  ),
+  dependencies: upstream_dependencies,
+)
+
 subdir('core')
 subdir('numerics')
+subdir('tiles')
 subdir('cube')
 subdir('asm')
 subdir('isa')
