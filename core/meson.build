@@ -7,6 +7,7 @@ pto_core_sources = files(
   'cube/product.c',
   'cube/product_avx2.c',
   'cube/quantize.c',
+  'cube/widen_avx2.c',
   'engines/convert.c',
   'engines/elements.c',
   'engines/elementwise.c',

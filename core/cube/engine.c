@@ -103,19 +103,27 @@ static void write_result(struct block *block)
 {
     struct cube_quantizer q = cube_quantizer_for(block->work->header, block->form.accumulator);
     uint8_t *d = block->work->result[0].data;
+    uint32_t *totals = block->totals;
 
+    if (q.relu == ISA_RELU_ZERO && q.mode->parameter == ISA_PARAMETER_NONE &&
+        block->work->header->destination_count == 1) {
+        /* No maximum needs the totals, so ReLU can go first. A NaN among them is positive. */
+        for (size_t i = 0, count = q.from == ISA_U32 ? 0 : block->m * block->n; i < count; i++)
+            totals[i] = (int32_t)totals[i] < 0 ? 0 : totals[i];
+        q.relu = ISA_RELU_NONE;
+    }
     if (q.mode->parameter == ISA_PARAMETER_NONE && q.relu == ISA_RELU_NONE) {
         /* What is left of these modes is an ordinary conversion. */
         num_array_convert(&q.env, q.to, q.from,
                           &(struct num_target){d, block->n, block->m, block->n},
-                          &(struct num_source){block->totals, block->n});
+                          &(struct num_source){totals, block->n});
     } else {
         q.env.plain_steps = block->m * block->n;
         for (size_t i = 0; i < block->m * block->n; i++) {
             uint64_t quant = parameter(block, ISA_CUBE_QUANT, i & (block->n - 1));
             uint64_t relu = parameter(block, ISA_CUBE_RELU, i & (block->n - 1));
 
-            num_store(d, isa_dtype_bits(q.to), i, cube_quantize(&q, block->totals[i], quant, relu));
+            num_store(d, isa_dtype_bits(q.to), i, cube_quantize(&q, totals[i], quant, relu));
         }
     }
     block->env.flags |= q.env.flags;

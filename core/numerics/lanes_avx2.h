@@ -51,14 +51,19 @@ AVX2_INLINE __m256 lanes_from_e4m3(__m128i bytes)
     return _mm256_mul_ps(_mm256_cvtph_ps(half), _mm256_set1_ps(0x1p8f));
 }
 
-/* Eight elements, widened. */
+static inline bool lanes_are_words(enum isa_dtype type)
+{
+    return type == ISA_FP32 || type == ISA_S32 || type == ISA_U32;
+}
+
+/* Eight elements: floats as FP32, and 32-bit integers as they are. */
 AVX2_INLINE __m256 lanes_load(enum isa_dtype type, const void *data)
 {
     if (type == ISA_E4M3)
         return lanes_from_e4m3(_mm_cvtepu8_epi16(_mm_loadl_epi64(data)));
     if (type == ISA_E5M2)
         return _mm256_cvtph_ps(_mm_unpacklo_epi8(_mm_setzero_si128(), _mm_loadl_epi64(data)));
-    if (type == ISA_FP32)
+    if (lanes_are_words(type))
         return _mm256_loadu_ps(data);
     if (type == ISA_FP16)
         return _mm256_cvtph_ps(_mm_loadu_si128(data));
@@ -84,7 +89,7 @@ AVX2_INLINE __m128i lanes_to_bf16(__m256 x, struct lane_notes *notes)
 
 AVX2_INLINE void lanes_store(enum isa_dtype type, void *data, __m256 x, struct lane_notes *notes)
 {
-    if (type == ISA_FP32)
+    if (lanes_are_words(type))
         _mm256_storeu_ps(data, x);
     else if (type == ISA_FP16)
         _mm_storeu_si128(data, _mm256_cvtps_ph(x, _MM_FROUND_CUR_DIRECTION));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Elementwise operations and conversions of the common floating types, computed in FP32 lanes. */
+/* Elementwise operations and conversions of the common types, computed in 32-bit lanes. */
 #include "core/numerics/array_paths.h"
 #include "core/numerics/vector.h"
 
@@ -52,7 +52,7 @@ AVX2_INLINE size_t run_span(struct span *span, size_t index, size_t end, enum nu
 {
     const struct span s = *span;
     const unsigned arity = op == CONVERT ? 1 : num_op_arity(op);
-    const size_t to_step = to == ISA_FP32 ? sizeof(__m256) : sizeof(__m128);
+    const size_t to_step = lanes_are_words(to) ? sizeof(__m256) : sizeof(__m128);
     struct lane_notes notes = {.inexact = lanes_of(0)};
     unsigned redo = 0;
 
@@ -61,8 +61,12 @@ AVX2_INLINE size_t run_span(struct span *span, size_t index, size_t end, enum nu
         __m256 b = arity > 1 ? lanes_load(from, s.from[1] + index * s.step[1]) : a;
         __m256 c = arity > 2 ? lanes_load(from, s.from[2] + index * s.step[2]) : a;
 
-        notes.redo = op == CONVERT ? avx2_either_is_nan(a, a) : _mm256_setzero_ps();
-        if (op != CONVERT)
+        notes.redo = _mm256_setzero_ps();
+        if (op == CONVERT)
+            a = lanes_convert(to, from, a, &notes);
+        else if (isa_dtype_is_integer(to))
+            a = (__m256)lanes_apply_integer(op, to == ISA_S32, (__m256i)a, (__m256i)b);
+        else
             a = lanes_apply(op, a, b, c, &notes);
         if (to != ISA_FP32 && (op == NUM_OP_EXP || op == NUM_OP_RSQRT))
             redo_midpoints(a, &notes);
@@ -76,45 +80,37 @@ AVX2_INLINE size_t run_span(struct span *span, size_t index, size_t end, enum nu
     return index;
 }
 
+/* clang-format off */
+#define MAPS_OF_FLOATS(X, op) X(op, FP32) X(op, FP16) X(op, BF16)
+#define MAPS_OF_WORDS(X, op)  MAPS_OF_FLOATS(X, op) X(op, S32) X(op, U32)
+#define MAPS(X)                                                                          \
+    MAPS_OF_FLOATS(X, NEG)   MAPS_OF_FLOATS(X, ABS)   MAPS_OF_FLOATS(X, SQRT)            \
+    MAPS_OF_FLOATS(X, RECIP) MAPS_OF_FLOATS(X, RSQRT) MAPS_OF_FLOATS(X, EXP)             \
+    MAPS_OF_FLOATS(X, DIV)   MAPS_OF_WORDS(X, ADD)    MAPS_OF_WORDS(X, SUB)              \
+    MAPS_OF_WORDS(X, MUL)    MAPS_OF_WORDS(X, MIN)    MAPS_OF_WORDS(X, MAX) X(FMA, FP32)
+
+/* To, from. */
+#define CONVERSIONS(X)                                                                   \
+    X(FP32, FP32) X(FP32, FP16) X(FP32, BF16) X(FP32, E4M3) X(FP32, E5M2) X(FP32, S32)   \
+    X(FP16, FP32) X(BF16, FP32) X(S32, FP32)
+/* clang-format on */
+
 #define KERNEL(name, op, to, from)                                       \
     static AVX2 size_t name(struct span *span, size_t index, size_t end) \
     {                                                                    \
         return run_span(span, index, end, op, to, from);                 \
     }
-#define KERNELS(op)                                    \
-    KERNEL(fp32_##op, NUM_OP_##op, ISA_FP32, ISA_FP32) \
-    KERNEL(fp16_##op, NUM_OP_##op, ISA_FP16, ISA_FP16) \
-    KERNEL(bf16_##op, NUM_OP_##op, ISA_BF16, ISA_BF16)
-#define ROW(op) \
-    [NUM_OP_##op] = {[ISA_FP32] = fp32_##op, [ISA_FP16] = fp16_##op, [ISA_BF16] = bf16_##op},
-#define EACH_OP(X) \
-    X(NEG) X(ABS) X(SQRT) X(RECIP) X(RSQRT) X(EXP) X(ADD) X(SUB) X(MUL) X(DIV) X(MIN) X(MAX)
+#define MAP_KERNEL(op, type)     KERNEL(map_##op##_##type, NUM_OP_##op, ISA_##type, ISA_##type)
+#define MAP_ENTRY(op, type)      [NUM_OP_##op][ISA_##type] = map_##op##_##type,
+#define CONVERT_KERNEL(to, from) KERNEL(convert_##to##_##from, CONVERT, ISA_##to, ISA_##from)
+#define CONVERT_ENTRY(to, from)  [ISA_##to][ISA_##from] = convert_##to##_##from,
 
-EACH_OP(KERNELS)
-KERNEL(fp32_FMA, NUM_OP_FMA, ISA_FP32, ISA_FP32)
-KERNEL(fp32_to_fp32, CONVERT, ISA_FP32, ISA_FP32)
-KERNEL(fp16_to_fp32, CONVERT, ISA_FP32, ISA_FP16)
-KERNEL(bf16_to_fp32, CONVERT, ISA_FP32, ISA_BF16)
-KERNEL(e4m3_to_fp32, CONVERT, ISA_FP32, ISA_E4M3)
-KERNEL(e5m2_to_fp32, CONVERT, ISA_FP32, ISA_E5M2)
-KERNEL(fp32_to_fp16, CONVERT, ISA_FP16, ISA_FP32)
-KERNEL(fp32_to_bf16, CONVERT, ISA_BF16, ISA_FP32)
+MAPS(MAP_KERNEL)
+CONVERSIONS(CONVERT_KERNEL)
 
-#define LANE_TYPES (ISA_E5M2 + 1)
-
-static span_kernel *const map_kernels[NUM_OP_FMA + 1][LANE_TYPES] = {
-    [NUM_OP_FMA] = {[ISA_FP32] = fp32_FMA}, EACH_OP(ROW)};
-
-/* By the type converted to, then from. */
-static span_kernel *const convert_kernels[LANE_TYPES][LANE_TYPES] = {
-    [ISA_FP32] = {[ISA_FP32] = fp32_to_fp32,
-                  [ISA_FP16] = fp16_to_fp32,
-                  [ISA_BF16] = bf16_to_fp32,
-                  [ISA_E4M3] = e4m3_to_fp32,
-                  [ISA_E5M2] = e5m2_to_fp32},
-    [ISA_FP16] = {[ISA_FP32] = fp32_to_fp16},
-    [ISA_BF16] = {[ISA_FP32] = fp32_to_bf16},
-};
+static span_kernel *const map_kernels[NUM_OP_FMA + 1][ISA_DTYPE_CODES] = {MAPS(MAP_ENTRY)};
+static span_kernel *const convert_kernels[ISA_DTYPE_CODES][ISA_DTYPE_CODES] = {
+    CONVERSIONS(CONVERT_ENTRY)};
 
 struct walk {
     const struct num_job *job;
@@ -218,12 +214,11 @@ static AVX2 bool run(const struct num_job *job, enum num_op op, span_kernel *ker
 
 bool num_map_avx2(const struct num_job *job)
 {
-    return job->to < LANE_TYPES && run(job, job->op, map_kernels[job->op][job->to]);
+    return run(job, job->op, map_kernels[job->op][job->to]);
 }
 
 bool num_convert_avx2(const struct num_job *job)
 {
-    return job->to < LANE_TYPES && job->from < LANE_TYPES &&
-           run(job, CONVERT, convert_kernels[job->to][job->from]);
+    return run(job, CONVERT, convert_kernels[job->to][job->from]);
 }
 #endif

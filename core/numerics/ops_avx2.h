@@ -64,6 +64,35 @@ AVX2_INLINE __m256 lanes_apply(enum num_op op, __m256 a, __m256 b, __m256 c,
     return result;
 }
 
+/* On wrapping 32-bit integers. */
+AVX2_INLINE __m256i lanes_apply_integer(enum num_op op, bool is_signed, __m256i a, __m256i b)
+{
+    switch (op) {
+    case NUM_OP_ADD:
+        return _mm256_add_epi32(a, b);
+    case NUM_OP_SUB:
+        return _mm256_sub_epi32(a, b);
+    case NUM_OP_MUL:
+        return _mm256_mullo_epi32(a, b);
+    case NUM_OP_MIN:
+        return is_signed ? _mm256_min_epi32(a, b) : _mm256_min_epu32(a, b);
+    default:
+        return is_signed ? _mm256_max_epi32(a, b) : _mm256_max_epu32(a, b);
+    }
+}
+
+/* Between floats, or between FP32 and S32, whose invalid result is the same on the host. */
+AVX2_INLINE __m256 lanes_convert(enum isa_dtype to, enum isa_dtype from, __m256 a,
+                                 struct lane_notes *notes)
+{
+    if (from == ISA_S32)
+        return _mm256_cvtepi32_ps((__m256i)a);
+    if (to == ISA_S32)
+        return (__m256)_mm256_cvtps_epi32(a);
+    lanes_redo(notes, (__m256i)avx2_either_is_nan(a, a));
+    return a;
+}
+
 /* Which of the host's flags hold for an operation. */
 static inline unsigned lanes_host_flags(enum num_op op)
 {

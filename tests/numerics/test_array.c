@@ -116,6 +116,8 @@ static struct call one_row(enum num_op op, enum isa_dtype to, enum isa_dtype fro
 
 static enum isa_dtype random_type(void)
 {
+    if (!sample_below(6))
+        return sample_below(2) ? ISA_S32 : ISA_U32;
     if (sample_below(8))
         return lane_types[sample_below(2) ? 0 : sample_below(3)];
     return oracle_types[sample_below(ORACLE_TYPES)].code;
@@ -224,6 +226,9 @@ static void vectors_agree_on_edge_values(void **state)
 
         if (i % 8 == 0)
             call = one_row(CONVERT, type, ISA_FP32, 1);
+        if (i % 8 == 1)
+            call = i % 3 ? one_row(CONVERT, ISA_S32, ISA_FP32, 1)
+                         : one_row(CONVERT, ISA_FP32, ISA_S32, 1);
         if (i % 5 == 0)
             call.env.rounding = sample_below(NUM_RTZ + 1);
         for (unsigned j = 0; j < 3; j++)
