@@ -14,6 +14,7 @@ pto_core_sources = files(
   'engines/gather.c',
   'engines/generate.c',
   'engines/img2col.c',
+  'engines/partial.c',
   'engines/rearrange.c',
   'engines/reduce.c',
   'engines/sort.c',

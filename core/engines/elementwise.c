@@ -16,24 +16,61 @@ struct map {
     struct num_target target;
     struct num_source operand[OPERANDS_MAX];
     uint64_t scalar;
+    uint64_t highest;  /* a float of greater magnitude is an infinity or a NaN */
+    unsigned relation; /* the orders for which a comparison holds */
 };
 
-static uint64_t operand(const struct map *map, unsigned n, size_t row, size_t column)
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+ALWAYS_INLINE uint64_t operand(const struct map *map, unsigned n, size_t row, size_t column)
 {
     return core_source_get(&map->operand[n], map->bits, row, column);
 }
 
-static void put(const struct map *map, size_t row, size_t column, uint64_t value)
+ALWAYS_INLINE void put(const struct map *map, size_t row, size_t column, uint64_t value)
 {
     num_store(map->target.data, map->bits, row * map->target.pitch + column, value);
 }
 
-static void charge(const struct map *map, unsigned cost)
+/* Does one element. `map` is a copy, so flags go to `env`. */
+typedef void element_step(const struct map *map, struct num_env *env, size_t row, size_t column);
+
+ALWAYS_INLINE void sweep_bits(struct map *map, element_step *step, unsigned bits)
 {
-    map->work->cost += map->target.rows * map->target.cols * cost;
+    /* A copy stays in registers, where a store to the tile might otherwise change the map. */
+    struct map copy = *map;
+
+    copy.bits = bits;
+    for (size_t r = 0; r < copy.target.rows; r++)
+        for (size_t c = 0; c < copy.target.cols; c++)
+            step(&copy, &map->env, r, c);
 }
 
-static uint64_t bitwise(const struct map *map, uint64_t a, uint64_t b)
+/* A loop for each element size, with the step inlined. */
+ALWAYS_INLINE void sweep(struct map *map, element_step *step)
+{
+    if (map->bits == 8)
+        sweep_bits(map, step, 8);
+    else if (map->bits == 16)
+        sweep_bits(map, step, 16);
+    else if (map->bits == 32)
+        sweep_bits(map, step, 32);
+    else
+        sweep_bits(map, step, 64);
+    map->work->cost += map->target.rows * map->target.cols;
+}
+
+ALWAYS_INLINE int64_t as_signed(const struct map *map, uint64_t value)
+{
+    return (int64_t)(value << (64 - map->bits)) >> (64 - map->bits);
+}
+
+ALWAYS_INLINE uint64_t magnitude(const struct map *map, uint64_t value)
+{
+    return value & UINT64_MAX >> (65 - map->bits);
+}
+
+ALWAYS_INLINE uint64_t bitwise(const struct map *map, uint64_t a, uint64_t b)
 {
     unsigned shift = b & (map->bits - 1);
 
@@ -47,22 +84,23 @@ static uint64_t bitwise(const struct map *map, uint64_t a, uint64_t b)
     case ISA_FN_SHL:
         return a << shift;
     case ISA_FN_SHR:
-        if (isa_dtype_is_signed(map->dtype))
-            return (int64_t)core_extend(map->dtype, a) >> shift;
-        return a >> shift;
+        return isa_dtype_is_signed(map->dtype) ? (uint64_t)(as_signed(map, a) >> shift)
+                                               : a >> shift;
     default:
         return ~a;
     }
 }
 
+ALWAYS_INLINE void bitwise_step(const struct map *map, struct num_env *env, size_t r, size_t c)
+{
+    put(map, r, c, bitwise(map, operand(map, 0, r, c), operand(map, 1, r, c)));
+}
+
 static void run_bitwise(struct map *map)
 {
-    unsigned second = map->function != ISA_FN_NOT;
-
-    for (size_t r = 0; r < map->target.rows; r++)
-        for (size_t c = 0; c < map->target.cols; c++)
-            put(map, r, c, bitwise(map, operand(map, 0, r, c), operand(map, second, r, c)));
-    charge(map, CORE_COST_MOVE);
+    if (map->function == ISA_FN_NOT)
+        map->operand[1] = map->operand[0];
+    sweep(map, bitwise_step);
 }
 
 static void run_copy(struct map *map)
@@ -85,24 +123,22 @@ static void run_copy(struct map *map)
     }
 }
 
+ALWAYS_INLINE void restore_nan(const struct map *map, struct num_env *env, size_t r, size_t c)
+{
+    uint64_t value = operand(map, 0, r, c);
+
+    if (magnitude(map, value) > map->highest && num_is_nan(map->dtype, value))
+        put(map, r, c, num_nan(map->dtype));
+}
+
 /* The maximum with zero, but that a NaN stays a NaN. */
 static void run_relu(struct map *map)
 {
-    uint64_t magnitude = UINT64_MAX >> (65 - map->bits), highest = num_highest(map->dtype);
-
     map->operand[1] = (struct num_source){&map->scalar, 0, true};
+    map->highest = num_highest(map->dtype);
     num_array_map(&map->env, NUM_OP_MAX, map->dtype, &map->target, map->operand);
-    if (!isa_dtype_is_float(map->dtype))
-        return;
-    for (size_t r = 0; r < map->target.rows; r++) {
-        for (size_t c = 0; c < map->target.cols; c++) {
-            uint64_t value = operand(map, 0, r, c);
-
-            if ((value & magnitude) > highest && num_is_nan(map->dtype, value))
-                put(map, r, c, num_nan(map->dtype));
-        }
-    }
-    charge(map, 1);
+    if (isa_dtype_is_float(map->dtype))
+        sweep(map, restore_nan);
 }
 
 static void run_expdif(struct map *map)
@@ -129,9 +165,37 @@ static void run_expdif(struct map *map)
                   &(struct num_source){scratch, temporary.pitch});
 }
 
+/* An integer in the order of the values, for an integer or a finite float. */
+ALWAYS_INLINE int64_t rank(const struct map *map, uint64_t value)
+{
+    if (isa_dtype_is_float(map->dtype))
+        return (as_signed(map, value) < 0 ? -1 : 1) * (int64_t)magnitude(map, value);
+    return isa_dtype_is_signed(map->dtype) ? as_signed(map, value) : (int64_t)(value ^ INT64_MIN);
+}
+
+ALWAYS_INLINE enum num_order order(const struct map *map, struct num_env *env, uint64_t a,
+                                   uint64_t b)
+{
+    if (isa_dtype_is_float(map->dtype) &&
+        (magnitude(map, a) > map->highest || magnitude(map, b) > map->highest))
+        return num_compare(env, map->dtype, a, b);
+    return rank(map, a) < rank(map, b)   ? NUM_LESS
+           : rank(map, a) > rank(map, b) ? NUM_GREATER
+                                         : NUM_EQUAL;
+}
+
+ALWAYS_INLINE void compare_step(const struct map *map, struct num_env *env, size_t r, size_t c)
+{
+    size_t index = r * map->target.pitch + c;
+    uint8_t *byte = (uint8_t *)map->target.data + index / 8;
+    bool holds = map->relation & order(map, env, operand(map, 0, r, c), operand(map, 1, r, c));
+
+    *byte = (*byte & ~(1u << index % 8)) | holds << index % 8;
+}
+
 static void run_compare(struct map *map)
 {
-    static const uint8_t holds[] = {
+    static const uint8_t relations[] = {
         [ISA_CMP_EQ] = NUM_EQUAL,
         [ISA_CMP_NE] = NUM_LESS | NUM_GREATER | NUM_UNORDERED,
         [ISA_CMP_LT] = NUM_LESS,
@@ -139,27 +203,22 @@ static void run_compare(struct map *map)
         [ISA_CMP_LE] = NUM_LESS | NUM_EQUAL,
         [ISA_CMP_GE] = NUM_GREATER | NUM_EQUAL,
     };
-    unsigned wanted = holds[map->work->header->datr.cmode];
-    uint8_t *bytes = map->target.data;
 
-    for (size_t r = 0; r < map->target.rows; r++) {
-        for (size_t c = 0; c < map->target.cols; c++) {
-            size_t index = r * map->target.pitch + c;
-            bool bit = wanted & num_compare(&map->env, map->dtype, operand(map, 0, r, c),
-                                            operand(map, 1, r, c));
+    map->relation = relations[map->work->header->datr.cmode];
+    map->highest = num_highest(map->dtype);
+    sweep(map, compare_step);
+}
 
-            bytes[index / 8] = (bytes[index / 8] & ~(1u << index % 8)) | bit << index % 8;
-        }
-    }
-    charge(map, CORE_COST_ARITHMETIC);
+ALWAYS_INLINE void select_step(const struct map *map, struct num_env *env, size_t r, size_t c)
+{
+    uint64_t chosen = operand(map, 1, r, c), other = operand(map, 2, r, c);
+
+    put(map, r, c, core_predicate_get(&map->work->source[0], r, c) ? chosen : other);
 }
 
 static void run_select(struct map *map)
 {
-    for (size_t r = 0; r < map->target.rows; r++)
-        for (size_t c = 0; c < map->target.cols; c++)
-            put(map, r, c, operand(map, 2 - core_predicate_get(&map->work->source[0], r, c), r, c));
-    charge(map, CORE_COST_MOVE);
+    sweep(map, select_step);
 }
 
 static void run_arithmetic(struct map *map)
@@ -251,25 +310,5 @@ enum isa_rule core_engine_elementwise(struct core_work *work)
     core_work_pad(work);
     (runners[map.function] ?: run_arithmetic)(&map);
     core_work_account(work, &map.env);
-    return ISA_OK;
-}
-
-enum isa_rule core_engine_partial(struct core_work *work)
-{
-    const struct core_tile *left = &work->source[0], *right = &work->source[1];
-    const struct core_tile *result = &work->result[0];
-    bool left_covers = isa_has_valid_region(&left->desc, isa_shape_of(&result->desc));
-    const struct isa_tile *overlap = left_covers ? &right->desc : &left->desc;
-    struct num_target target = {result->data, result->desc.columns, overlap->valid_rows,
-                                overlap->valid_columns};
-    struct num_source sources[] = {core_tile_source(left), core_tile_source(right)};
-    struct core_point origin = {0, 0};
-    struct num_env env = {0};
-
-    core_tile_copy(result, origin, left_covers ? left : right, origin, result->desc.valid_rows,
-                   result->desc.valid_columns);
-    num_array_map(&env, core_num_op(isa_function_of(work->header)), result->desc.dtype, &target,
-                  sources);
-    core_work_account(work, &env);
     return ISA_OK;
 }
