@@ -12,3 +12,9 @@ foreach name : ['bounds', 'catalog', 'float', 'gather', 'layouts', 'rearrange', 
     timeout: 120,
   )
 endforeach
+
+test('tiles-manual',
+  executable('test_manual', 'test_manual.c', dependencies: tile_script),
+  args: meson.project_source_root() / 'docs/isa.md',
+  suite: 'tiles',
+)
