@@ -2,14 +2,19 @@
 libpto_headers = files(
   'include/pto/base.h',
   'include/pto/buffer.h',
+  'include/pto/builder.h',
   'include/pto/context.h',
   'include/pto/device.h',
   'include/pto/isa.h',
   'include/pto/job.h',
+  'include/pto/kernels.h',
+  'include/pto/operations.h',
+  'include/pto/program.h',
   'include/pto/pto.h',
   'include/pto/state.h',
   'include/pto/trace.h',
   'include/pto/trap.h',
+  'include/pto/validate.h',
 )
 
 libpto_sources = files(
@@ -24,7 +29,9 @@ libpto_dependencies = [
   dependency('threads'),
 ]
 
+subdir('builder')
 subdir('program')
+subdir('validate')
 
 libpto_include = include_directories('include')
 libpto_map = meson.current_source_dir() / 'libpto.map'

@@ -1,2 +1,10 @@
 # SPDX-License-Identifier: MIT
-libpto_sources += files('program.c')
+libpto_sources += files(
+  'explain.c',
+  'file.c',
+  'image_read.c',
+  'image_write.c',
+  'program.c',
+  'source.c',
+)
+libpto_dependencies += [dependency('json-c'), dependency('libelf')]

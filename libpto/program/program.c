@@ -11,13 +11,14 @@ int program_check_size(const char *what, size_t size)
 {
     if (size <= PTO_PROGRAM_MAX)
         return 0;
-    return pto_fail(-EFBIG, "%s has %zu bytes, and the limit for a program is %u MiB", what, size,
+    return pto_fail(-EFBIG, "%s is too large: the limit for a program is %u MiB", what,
                     PTO_PROGRAM_MAX >> 20);
 }
 
-int pto_program_from_code(const void *code, size_t size, size_t entry, struct pto_program **program)
+int program_new(const void *code, size_t size, size_t entry, const char *name,
+                struct pto_program **program)
 {
-    int error = program_check_size("the code", size);
+    int error = program_check_size(name ?: "the code", size);
 
     if (error)
         return error;
@@ -32,8 +33,17 @@ int pto_program_from_code(const void *code, size_t size, size_t entry, struct pt
     *made = (struct pto_program){.references = 1, .entry = entry, .size = size};
     if (size)
         memcpy(made->code, code, size);
+    if (name && !(made->name = strdup(name))) {
+        free(made);
+        return pto_fail_memory();
+    }
     *program = made;
     return 0;
+}
+
+int pto_program_from_code(const void *code, size_t size, size_t entry, struct pto_program **program)
+{
+    return program_new(code, size, entry, NULL, program);
 }
 
 struct pto_program *pto_program_ref(struct pto_program *program)

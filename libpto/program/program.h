@@ -6,17 +6,14 @@
 
 #include <pto/program.h>
 
-/* The bytes from `offset` up to the next entry's come from this line. */
-struct program_line {
-    uint32_t offset, line;
-};
+#include "isa/asm/asm.h"
 
 struct pto_program {
     atomic_uint references;
     /* One bit for each set of validation parameters under which the program has passed. */
     atomic_uint_least32_t passed;
     char *name;
-    struct program_line *lines; /* by rising offset */
+    struct isa_asm_line *lines; /* by rising offset */
     size_t line_count;
     size_t entry, size;
     uint8_t code[];
@@ -24,5 +21,12 @@ struct pto_program {
 
 /* Refuses a program past PTO_PROGRAM_MAX. `what` is its name in the message. */
 int program_check_size(const char *what, size_t size);
+
+/* As pto_program_from_code(), with a name that may be NULL. */
+int program_new(const void *code, size_t size, size_t entry, const char *name,
+                struct pto_program **program);
+
+/* An image may be this much longer than its code. */
+#define PROGRAM_IMAGE_OVERHEAD (64u << 10)
 
 #endif

@@ -8,12 +8,17 @@
 
 #include <pto/base.h>
 #include <pto/buffer.h>
+#include <pto/builder.h>
 #include <pto/context.h>
 #include <pto/device.h>
 #include <pto/isa.h>
 #include <pto/job.h>
+#include <pto/kernels.h>
+#include <pto/operations.h>
+#include <pto/program.h>
 #include <pto/state.h>
 #include <pto/trace.h>
 #include <pto/trap.h>
+#include <pto/validate.h>
 
 #endif

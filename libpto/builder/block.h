@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: MIT */
+/* One tile block of the upper layer, on its way from a call to a header. */
+#ifndef LIBPTO_BUILDER_BLOCK_H
+#define LIBPTO_BUILDER_BLOCK_H
+
+#include "libpto/builder/builder.h"
+
+#define BLOCK_TILES_MAX    (ISA_SOURCES_MAX + ISA_SHARED_BINDINGS)
+#define BLOCK_COMMANDS_MAX (8 + 1 + ISA_SHARED_BINDINGS + ISA_SOURCES_MAX + ISA_RESULTS_MAX)
+
+struct block {
+    const struct isa_operation *operation;
+    uint8_t mask;
+    uint32_t given; /* a bit for each option, whether the caller's or a default */
+    uint32_t option[OPTION_COUNT];
+
+    unsigned tile_count, shared_count;
+    uint32_t tile[BLOCK_TILES_MAX];
+    unsigned scalar_count;
+    const pto_scalar *scalar;
+    enum pto_gpr gpr[ISA_IOR_SOURCES];
+
+    unsigned function; /* the BSTART's selector */
+    bool canonicalize;
+    unsigned lb_count;
+    uint32_t lb[ISA_LBS];
+
+    unsigned result_count; /* Local */
+    uint16_t capacity[ISA_RESULTS_MAX];
+    struct isa_plan plan;
+};
+
+/* What a run of B.IOTs binds. */
+struct bindings {
+    uint8_t mask, source_count, result_count;
+    uint8_t source[ISA_SOURCES_MAX], hand[ISA_RESULTS_MAX];
+    uint16_t capacity[ISA_RESULTS_MAX];
+};
+
+struct commands {
+    unsigned count;
+    struct isa_insn insn[BLOCK_COMMANDS_MAX];
+};
+
+static inline bool block_has(const struct block *block, enum pto_option option)
+{
+    return block->given >> option & 1;
+}
+
+/* defaults.c: fills in the type, the dimensions and the function that the sources imply. */
+bool block_take_defaults(struct pto_builder *b, struct block *block);
+unsigned block_physical_columns(unsigned columns);
+unsigned block_least_capacity(unsigned dtype);
+
+/* commands.c. Each adds to `out`, or fails the builder. */
+/* The BSTART, and all of the header but its B.IOTs. */
+void block_encode_head(struct pto_builder *b, const struct block *block, struct commands *out);
+void block_encode_bindings(struct pto_builder *b, const struct bindings *bindings,
+                           struct commands *out);
+void block_put(struct pto_builder *b, const struct commands *commands);
+
+/* plan.c: finds the results' number and sizes, for which the ISA's rules accept the block. */
+bool block_plan(struct pto_builder *b, struct block *block);
+
+struct tile_text {
+    char text[64];
+};
+
+/* Such as "FP32 16x64 (4096 B, mask 1111)". */
+struct tile_text block_describe_tile(const struct isa_tile *tile);
+
+#endif

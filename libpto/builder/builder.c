@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: MIT */
+/* The builder's life, its sticky error and its buffers. */
+#include "libpto/builder/builder.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool builder_fail(struct pto_builder *b, int error, const char *format, ...)
+{
+    va_list arguments;
+
+    if (b->error)
+        return false;
+    b->error = error;
+    va_start(arguments, format);
+    vsnprintf(b->message, sizeof(b->message), format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+void *builder_grow(struct pto_builder *b, struct array *array, size_t size, size_t count)
+{
+    if (b->error)
+        return NULL;
+    if (count > PTO_PROGRAM_MAX - array->count) {
+        builder_fail(b, -EFBIG, "the program has outgrown the limit of %u MiB",
+                     PTO_PROGRAM_MAX >> 20);
+        return NULL;
+    }
+    if (array->count + count >= array->room) {
+        size_t room = 2 * (array->count + count) + 1;
+        void *items = reallocarray(array->items, room, size);
+
+        if (!items) {
+            builder_fail(b, -ENOMEM, "out of memory");
+            return NULL;
+        }
+        array->items = items;
+        array->room = room;
+    }
+
+    void *added = (char *)array->items + array->count * size;
+
+    array->count += count;
+    return memset(added, 0, count * size);
+}
+
+struct step *builder_add_step(struct pto_builder *b, enum step_kind kind, uint32_t subject)
+{
+    struct step *step = builder_grow(b, &b->steps, sizeof(*step), 1);
+
+    if (step)
+        *step = (struct step){.kind = kind, .offset = b->code.count, .subject = subject};
+    return step;
+}
+
+void builder_append(struct pto_builder *b, const void *bytes, size_t size)
+{
+    void *room = builder_grow(b, &b->code, 1, size);
+
+    if (room && size)
+        memcpy(room, bytes, size);
+}
+
+bool builder_encode(struct pto_builder *b, struct isa_insn *insn, enum isa_form_id form,
+                    const struct isa_field_value *fields, size_t count)
+{
+    enum isa_field refused;
+
+    if (isa_encode(form, fields, count, insn, &refused) == ISA_ENCODE_OK)
+        return true;
+    while (count > 1 && fields->field != refused) {
+        fields++;
+        count--;
+    }
+    return builder_fail(b, -EINVAL, "%s cannot have %lld as its %s", isa_forms[form].mnemonic,
+                        (long long)fields->value, isa_field_name(refused));
+}
+
+void builder_put(struct pto_builder *b, enum isa_form_id form, const struct isa_field_value *fields,
+                 size_t count)
+{
+    struct isa_insn insn;
+    uint8_t *room;
+
+    if (builder_encode(b, &insn, form, fields, count) &&
+        (room = builder_grow(b, &b->code, 1, insn.length)))
+        isa_insn_store(&insn, room);
+}
+
+int pto_builder_new(struct pto_builder **builder)
+{
+    struct pto_builder *b = calloc(1, sizeof(*b));
+
+    if (!b)
+        return pto_fail_memory();
+    b->mask = PTO_ALL_PES;
+    builder_grow(b, &b->code, 1, 0);
+    builder_grow(b, &b->values, sizeof(struct value), 1);
+    builder_grow(b, &b->labels, sizeof(struct label), 1);
+    if (!builder_grow(b, &b->loops, sizeof(struct loop), 1)) {
+        pto_builder_free(b);
+        return pto_fail_memory();
+    }
+    builder_loop(b, 0)->open = true;
+    *builder = b;
+    return 0;
+}
+
+void pto_builder_free(struct pto_builder *b)
+{
+    if (!b)
+        return;
+    free(b->code.items);
+    free(b->steps.items);
+    free(b->values.items);
+    free(b->loops.items);
+    free(b->labels.items);
+    free(b);
+}
+
+int pto_builder_finish(struct pto_builder *b, struct pto_program **program)
+{
+    if (b->depth)
+        builder_fail(b, -EINVAL, "a loop has no pto_loop_end()");
+    if (b->options_given)
+        builder_fail(b, -EINVAL, "no tile operation follows the last pto_with()");
+    if (b->open)
+        builder_put(b, ISA_FORM_C_BSTOP, NULL, 0);
+    if (!b->error)
+        builder_lay_out(b);
+    if (b->error)
+        return pto_fail(b->error, "%s", b->message);
+    builder_fail(b, -EINVAL, "the builder has given its program already");
+    return pto_program_from_code(b->code.items, b->code.count, 0, program);
+}

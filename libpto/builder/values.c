@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: MIT */
+/* Tile values, and the record of where each is defined and used. */
+#include "libpto/builder/builder.h"
+
+#include "libpto/builder/block.h"
+
+pto_tile builder_define(struct pto_builder *b, const struct isa_tile *tile, const char *origin)
+{
+    struct value made = {
+        .tile = *tile,
+        .origin = origin,
+        .number = b->operations,
+        .loop = b->loop,
+        .loops_before = b->loops.count,
+        .defined = b->steps.count,
+        .last_use = b->steps.count,
+    };
+    struct value *value = builder_grow(b, &b->values, sizeof(*value), 1);
+
+    if (!value)
+        return (pto_tile){0};
+    *value = made;
+    return (pto_tile){b->values.count - 1};
+}
+
+static const struct value *find(const struct pto_builder *b, pto_tile tile)
+{
+    return builder_value(b, tile.id < b->values.count ? tile.id : 0);
+}
+
+bool builder_use(struct pto_builder *b, pto_tile tile, const char *reader)
+{
+    if (!find(b, tile)->origin)
+        return builder_fail(b, -EINVAL, "%s is given something that is not a tile of this builder",
+                            reader);
+
+    struct value *value = builder_value(b, tile.id);
+
+    if (value->is_shared)
+        return true;
+    if (!builder_loop(b, value->loop)->open)
+        return builder_fail(b, -EINVAL,
+                            "%s reads the result of operation %u (%s), whose loop has ended; only "
+                            "a carried tile outlives its loop",
+                            reader, value->number, value->origin);
+    value->last_use = b->steps.count;
+    value->spans_loop = value->loops_before != b->loops.count;
+    for (uint32_t loop = b->loop; loop != value->loop; loop = builder_loop(b, loop)->parent)
+        value->held_by = loop;
+    return true;
+}
+
+pto_tile pto_nth_result(struct pto_builder *b, pto_tile first, unsigned index)
+{
+    const struct value *value = find(b, first);
+
+    if (!value->origin || index > value->siblings)
+        builder_fail(b, -EINVAL, "pto_nth_result() asks for result %u, and there is none", index);
+    return (pto_tile){b->error ? 0 : first.id + index};
+}
+
+pto_tile builder_define_shared(struct pto_builder *b, const struct isa_tile *tile, unsigned id)
+{
+    pto_tile made = builder_define(b, tile, "a Shared register");
+
+    if (made.id) {
+        builder_value(b, made.id)->is_shared = true;
+        builder_value(b, made.id)->shared_id = id;
+    }
+    return made;
+}
+
+pto_tile pto_shared(struct pto_builder *b, unsigned id, enum pto_dtype dtype, unsigned rows,
+                    unsigned columns)
+{
+    struct isa_shape shape = {rows, columns, block_physical_columns(columns)};
+    struct isa_tile tile = {.capacity = block_least_capacity(dtype), .mask = b->mask};
+
+    if (id >= ISA_SHARED_REGISTERS)
+        builder_fail(b, -EINVAL, "there is no S%u: the Shared registers are S0 to S255", id);
+    for (; tile.capacity <= ISA_TILE_MAX; tile.capacity *= 2)
+        if (isa_tile_describe(&tile, (enum isa_dtype)dtype, shape) == ISA_OK)
+            return builder_define_shared(b, &tile, id);
+    builder_fail(b, -EINVAL, "S%u cannot hold %u x %u elements of that type in 8 KiB", id, rows,
+                 columns);
+    return (pto_tile){0};
+}
+
+enum pto_dtype pto_tile_dtype(const struct pto_builder *b, pto_tile tile)
+{
+    return find(b, tile)->tile.dtype;
+}
+
+unsigned pto_tile_rows(const struct pto_builder *b, pto_tile tile)
+{
+    return find(b, tile)->tile.valid_rows;
+}
+
+unsigned pto_tile_columns(const struct pto_builder *b, pto_tile tile)
+{
+    return find(b, tile)->tile.valid_columns;
+}
