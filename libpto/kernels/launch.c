@@ -1,0 +1,218 @@
+/* SPDX-License-Identifier: MIT */
+/* Splits a kernel's call into jobs, finds or builds their programs, and runs them on the cores. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <pto/context.h>
+#include <pto/device.h>
+#include <pto/job.h>
+
+#include "libpto/kernels/kernel.h"
+
+#define CORES_MAX       16
+#define CACHED_PROGRAMS 64
+
+/* In multiply-adds. A smaller job costs more to hand over than it saves. */
+#define JOB_COST_MIN (UINT64_C(1) << 24)
+/* A job holds its core until it ends, and must end well within the device's timeout. */
+#define JOB_COST_MAX (UINT64_C(1) << 30)
+
+struct cached_program {
+    struct kernel_shape shape;
+    struct pto_program *program;
+    uint64_t used;
+};
+
+struct pto_kernels {
+    struct pto_device *device;
+    unsigned cores;
+    struct pto_context *context[CORES_MAX]; /* each made when first needed */
+    struct cached_program cache[CACHED_PROGRAMS];
+    uint64_t clock;
+};
+
+struct split {
+    uint64_t rows, columns; /* of one job */
+    uint64_t across, jobs;
+};
+
+int pto_kernels_new(struct pto_device *device, unsigned cores, struct pto_kernels **kernels)
+{
+    struct pto_kernels *made = calloc(1, sizeof(*made));
+    unsigned present = pto_device_get_info(device)->cores;
+
+    if (!made)
+        return pto_fail_memory();
+    made->device = device;
+    made->cores = cores && cores < present ? cores : present;
+    if (made->cores > CORES_MAX)
+        made->cores = CORES_MAX;
+
+    int error = pto_context_new(device, NULL, &made->context[0]);
+
+    if (error) {
+        free(made);
+        return error;
+    }
+    *kernels = made;
+    return 0;
+}
+
+void pto_kernels_free(struct pto_kernels *kernels)
+{
+    if (!kernels)
+        return;
+    for (unsigned i = 0; i < CORES_MAX; i++)
+        pto_context_free(kernels->context[i]);
+    for (unsigned i = 0; i < CACHED_PROGRAMS; i++)
+        pto_program_unref(kernels->cache[i].program);
+    free(kernels);
+}
+
+static int build(const struct kernel_shape *shape, struct pto_program **program)
+{
+    struct pto_builder *builder;
+    int error = pto_builder_new(&builder);
+
+    if (error)
+        return error;
+    shape->build(builder, shape);
+    error = pto_builder_finish(builder, program);
+    pto_builder_free(builder);
+    return error;
+}
+
+static int find_program(struct pto_kernels *kernels, const struct kernel_shape *shape,
+                        struct pto_program **program)
+{
+    struct cached_program *stalest = kernels->cache;
+
+    for (struct cached_program *entry = stalest; entry < kernels->cache + CACHED_PROGRAMS;
+         entry++) {
+        if (!memcmp(&entry->shape, shape, sizeof(*shape))) {
+            entry->used = ++kernels->clock;
+            *program = entry->program;
+            return 0;
+        }
+        if (entry->used < stalest->used)
+            stalest = entry;
+    }
+
+    int error = build(shape, program);
+
+    if (error)
+        return error;
+    pto_program_unref(stalest->program);
+    *stalest = (struct cached_program){*shape, *program, ++kernels->clock};
+    return 0;
+}
+
+static uint64_t divide_up(uint64_t x, uint64_t y)
+{
+    return (x + y - 1) / y;
+}
+
+static uint64_t smaller(uint64_t x, uint64_t y)
+{
+    return x < y ? x : y;
+}
+
+/* The length of each of at most `parts` parts. */
+static uint64_t part_of(uint64_t extent, uint64_t parts, uint64_t granule)
+{
+    return granule ? divide_up(divide_up(extent, parts), granule) * granule : extent;
+}
+
+static struct split split_call(const struct kernel_call *call, unsigned cores)
+{
+    uint64_t rows = call->shape.rows, columns = call->shape.columns, cost;
+
+    if (__builtin_mul_overflow(rows * columns, call->cost, &cost))
+        cost = UINT64_MAX / 2;
+
+    uint64_t waves = cost / cores / (JOB_COST_MAX + 1) + 1;
+    uint64_t jobs = smaller(waves * cores, cost / JOB_COST_MIN ?: 1);
+    struct split split = {.rows = part_of(rows, jobs, call->row_granule)};
+    uint64_t down = divide_up(rows, split.rows);
+
+    split.columns = part_of(columns, jobs / down, call->column_granule);
+    split.across = divide_up(columns, split.columns);
+    split.jobs = down * split.across;
+    return split;
+}
+
+static int prepare(struct pto_kernels *kernels, const struct kernel_call *call,
+                   const struct split *split, uint64_t job, struct pto_launch *launch)
+{
+    uint64_t row = job / split->across * split->rows, column = job % split->across * split->columns;
+    struct pto_context **context = &kernels->context[job % kernels->cores];
+    struct kernel_shape shape = call->shape;
+
+    *launch = (struct pto_launch){.struct_size = sizeof(*launch)};
+    for (unsigned i = 0; i < KERNEL_ARGUMENTS; i++) {
+        const struct kernel_argument *argument = &call->argument[i];
+
+        launch->gpr[0][ARGUMENT(i)] =
+            argument->value + row * argument->per_row + column * argument->per_column;
+    }
+    for (unsigned i = 0; i < KERNEL_MATRICES; i++)
+        launch->gpr[0][STRIDE(i)] = shape.stride[i];
+    shape.rows = smaller(split->rows, shape.rows - row);
+    shape.columns = smaller(split->columns, shape.columns - column);
+    return find_program(kernels, &shape, &launch->program)
+               ?: *context ? 0
+                           : pto_context_new(kernels->device, NULL, context);
+}
+
+/* Runs one job on each core, from job `first` on. */
+static int run_wave(struct pto_kernels *kernels, const struct kernel_call *call,
+                    const struct split *split, uint64_t first)
+{
+    struct pto_job *job[CORES_MAX] = {0};
+    unsigned count = smaller(kernels->cores, split->jobs - first);
+    int error = 0;
+
+    for (unsigned i = 0; i < count && !error; i++) {
+        struct pto_launch launch;
+
+        error = prepare(kernels, call, split, first + i, &launch);
+        /* The last goes through the call that describes a trap, and may run it on this thread. */
+        if (!error && i == count - 1)
+            error = pto_context_run(kernels->context[i], &launch, NULL);
+        else if (!error)
+            error = pto_context_submit(kernels->context[i], &launch, &job[i]);
+    }
+    for (unsigned i = 0; i < count; i++) {
+        if (job[i] && !error)
+            error = pto_job_wait(job[i], PTO_FOREVER);
+        pto_job_free(job[i]);
+    }
+    return error;
+}
+
+/* A failure may leave a context busy, parked or lost. Freeing it deals with all three. */
+static int fail_call(struct pto_kernels *kernels, const struct kernel_call *call, int error)
+{
+    char cause[PTO_ERROR_MAX];
+
+    snprintf(cause, sizeof(cause), "%s", pto_last_error());
+    for (unsigned i = 0; i < CORES_MAX; i++) {
+        pto_context_free(kernels->context[i]);
+        kernels->context[i] = NULL;
+    }
+    return pto_fail(error, "%s: %s", call->name, cause);
+}
+
+int kernel_run(struct pto_kernels *kernels, const struct kernel_call *call)
+{
+    struct split split = split_call(call, kernels->cores);
+
+    for (uint64_t first = 0; first < split.jobs; first += kernels->cores) {
+        int error = run_wave(kernels, call, &split, first);
+
+        if (error)
+            return fail_call(kernels, call, error);
+    }
+    return 0;
+}

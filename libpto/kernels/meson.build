@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: MIT
+libpto_sources += files(
+  'attention.c',
+  'elementwise.c',
+  'gemm.c',
+  'launch.c',
+  'normalize.c',
+  'operands.c',
+  'sweep.c',
+  'transpose.c',
+)
+libpto_dependencies += cc.find_library('m')
