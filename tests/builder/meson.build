@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: MIT
+builder_dependencies = [libpto, cmocka, dependency('json-c'), cc.find_library('m')]
+builder_fixture = static_library('builder-fixture', 'fixture.c', 'matrix.c',
+  include_directories: top_include,
+  dependencies: builder_dependencies,
+)
+
+foreach name : ['builder', 'hands', 'image', 'kernels', 'operations', 'validate', 'vectors']
+  test('builder-' + name,
+    executable(name + '_test', name + '_test.c',
+      c_args: '-DCONFORMANCE="@0@"'.format(meson.project_source_root() / 'tests/conformance'),
+      link_with: builder_fixture,
+      dependencies: [builder_dependencies, model],
+    ),
+    env: ['PTO_DEVICE=emu'],
+    suite: 'builder',
+    timeout: 120,
+  )
+endforeach
