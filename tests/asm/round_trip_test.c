@@ -85,8 +85,7 @@ static void conformance_programs(void **state)
     size_t capacity = 0, count = 0;
     char *line = NULL;
 
-    if (!file)
-        skip();
+    assert_non_null(file);
     for (; getline(&line, &capacity, file) > 1; count++) {
         json_object *vector = json_tokener_parse(line);
 

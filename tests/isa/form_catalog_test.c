@@ -13,6 +13,7 @@
 #include <json.h>
 
 #include "isa/form.h"
+#include "tests/upstream.h"
 
 /* The catalogs' names for each field. A name that is not here is an immediate. */
 static const char *const catalog_names[ISA_F_COUNT] = {
@@ -251,17 +252,9 @@ static void compare_entry(json_object *entry)
 
 static size_t compare_catalog(const char *name)
 {
-    const char *folder = getenv("PTO_UPSTREAM");
-    json_object *catalog, *entry;
-    char path[4096];
+    json_object *catalog = upstream_open(name), *entry;
     size_t count = 0;
 
-    snprintf(path, sizeof(path), "%s/%s", folder ? folder : DEFAULT_UPSTREAM, name);
-    catalog = json_object_from_file(path);
-    if (!catalog) {
-        print_message("%s is absent; set PTO_UPSTREAM to the catalogs' folder\n", path);
-        skip();
-    }
     while ((entry = item(catalog, "forms", count))) {
         compare_entry(entry);
         count++;

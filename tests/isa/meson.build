@@ -3,9 +3,6 @@ test('isa-form', executable('form_test', 'form_test.c', dependencies: [model, cm
 
 # The published catalogs are not a part of the project. Without them this test is skipped.
 test('isa-form-catalog',
-  executable('form_catalog_test', 'form_catalog_test.c',
-    c_args: '-DDEFAULT_UPSTREAM="@0@"'.format(meson.project_source_root() / '../shared/isa/upstream'),
-    dependencies: [model, cmocka, dependency('json-c')],
-  ),
+  executable('form_catalog_test', 'form_catalog_test.c', dependencies: [model, upstream]),
   suite: 'isa',
 )
