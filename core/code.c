@@ -165,7 +165,7 @@ static void *keep(struct core_code *code, const void *object, size_t size)
 
 static bool decode_body(struct core_code *code, struct core_step *step, struct fetched next)
 {
-    struct core_uop uops[RUN_MAX];
+    struct core_uop uops[RUN_MAX + CORE_RUN_END_UOPS];
 
     step->kind = CORE_STEP_BODY;
     step->end = step->pc;
@@ -178,7 +178,8 @@ static bool decode_body(struct core_code *code, struct core_step *step, struct f
             break;
         next = fetch(code, step->end);
     } while (!next.rule && next.role == ISA_ROLE_BODY);
-    step->uops = keep(code, uops, step->count * sizeof(uops[0]));
+    core_scalar_seal(uops, step->count);
+    step->uops = keep(code, uops, core_run_size(step->count));
     return step->uops;
 }
 

@@ -27,7 +27,7 @@ struct core_step {
     enum isa_rule rule;
     uint64_t unreachable;
     union {
-        const struct core_uop *uops;
+        struct core_uop *uops;
         struct isa_insn insn;
         struct {
             struct isa_block_state block; /* as the block opens, but for what registers decide */

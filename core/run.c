@@ -86,13 +86,29 @@ static enum progress run_rare_step(struct core *core, unsigned index, const stru
     return end_scalar(core, index, CORE_SCALAR_TRAP);
 }
 
-static inline enum progress run_step(struct core *core, unsigned pe, const struct core_step *step)
+/* A PE that need not take turns goes on through the scalar blocks that follow. */
+static enum core_scalar_end run_chain(struct core *core, const struct core_scalar *scalar,
+                                      const struct core_step *step)
+{
+    uint64_t first_cycle = scalar->registers->cycle;
+    enum core_scalar_end end = core_scalar_chain(scalar, step->uops, step->count, &core->code,
+                                                 &core->slot->counters.blocks);
+
+    core->budget -= (int64_t)(scalar->registers->cycle - first_cycle);
+    return end;
+}
+
+static inline enum progress run_step(struct core *core, unsigned pe, const struct core_step *step,
+                                     bool alone)
 {
     const struct core_scalar *scalar = &core->scalar[pe];
     bool open = scalar->registers->block.flags & ISA_BLOCK_OPEN;
 
     if (step->kind == CORE_STEP_BODY) {
-        enum core_scalar_end end = core_block_body(core, scalar, step);
+        bool chains = alone && !core->slot->trace.size &&
+                      !(scalar->registers->block.flags & ISA_BLOCK_TERMINAL);
+        enum core_scalar_end end =
+            chains ? run_chain(core, scalar, step) : core_block_body(core, scalar, step);
 
         /* Instructions outside any block also take turns, or a loop of them would hold the core. */
         return end == CORE_SCALAR_NEXT && open ? GO_ON : end_scalar(core, pe, end);
@@ -178,7 +194,7 @@ static enum progress take_turn(struct core *core, unsigned index)
     for (;;) {
         bool transaction =
             step->kind == CORE_STEP_START && (step->block.attributes & CORE_TRANSACTION);
-        enum progress progress = run_step(core, index, step);
+        enum progress progress = run_step(core, index, step, alone);
 
         if (progress == TURN_OVER && (!alone || transaction || pe->state != ISA_PE_RUNNING))
             return TURN_OVER;

@@ -15,6 +15,17 @@ static uint64_t returned(const struct core_instruction *in, uint64_t value)
     return core_extend(value, 8 * in->form->size, in->form->size == 4);
 }
 
+/* MIN's or MAX's choice, at the form's size and signedness. */
+static uint64_t choose(const struct core_instruction *in, uint64_t a, uint64_t b)
+{
+    bool is_signed = core_is_signed(in);
+    uint64_t wide_a = core_extend(a, 8 * in->form->size, is_signed);
+    uint64_t wide_b = core_extend(b, 8 * in->form->size, is_signed);
+    bool less = is_signed ? (int64_t)wide_a < (int64_t)wide_b : wide_a < wide_b;
+
+    return less == (in->form->action == ISA_DO_MIN) ? a : b;
+}
+
 static uint64_t combine(const struct core_instruction *in, uint64_t old)
 {
     switch (in->form->action) {
@@ -29,7 +40,7 @@ static uint64_t combine(const struct core_instruction *in, uint64_t old)
     case ISA_DO_SWAP:
         return in->right;
     default:
-        return core_choose(in, old, in->right);
+        return choose(in, old, in->right);
     }
 }
 

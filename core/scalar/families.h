@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Inside the scalar engine: the families that execute a CORE_UOP_GENERAL instruction. */
+/* Inside the scalar engine: the families that execute what has no handler of its own. */
 #ifndef CORE_SCALAR_FAMILIES_H
 #define CORE_SCALAR_FAMILIES_H
 
@@ -57,17 +57,6 @@ static inline uint64_t core_extend(uint64_t value, unsigned bits, bool is_signed
 {
     value <<= 64 - bits;
     return is_signed ? (uint64_t)((int64_t)value >> (64 - bits)) : value >> (64 - bits);
-}
-
-/* MIN's or MAX's choice, at the form's size and signedness. */
-static inline uint64_t core_choose(const struct core_instruction *in, uint64_t a, uint64_t b)
-{
-    bool is_signed = core_is_signed(in);
-    uint64_t wide_a = core_extend(a, 8 * in->form->size, is_signed);
-    uint64_t wide_b = core_extend(b, 8 * in->form->size, is_signed);
-    bool less = is_signed ? (int64_t)wide_a < (int64_t)wide_b : wide_a < wide_b;
-
-    return less == (in->form->action == ISA_DO_MIN) ? a : b;
 }
 
 static inline void core_drop_reservation(const struct core_scalar *scalar)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The integer and control instructions that are not frequent enough for the loop in run.c. */
+/* The integer and control instructions that are not in frequent.def. */
 #include "core/scalar/families.h"
 
 typedef unsigned __int128 double_word;
@@ -90,10 +90,6 @@ static uint64_t bit_field(const struct core_instruction *in)
 enum core_scalar_end core_scalar_integer(struct core_instruction *in)
 {
     switch (in->form->action) {
-    case ISA_DO_MIN:
-    case ISA_DO_MAX:
-        in->result = core_choose(in, in->left, in->right);
-        break;
     case ISA_DO_DIV:
     case ISA_DO_DIV_PAIR:
         divide(in, &in->result, &in->second_result);
@@ -102,7 +98,6 @@ enum core_scalar_end core_scalar_integer(struct core_instruction *in)
     case ISA_DO_REM_PAIR:
         divide(in, &in->second_result, &in->result);
         break;
-    case ISA_DO_MADD:
     case ISA_DO_MUL_PAIR:
     case ISA_DO_MADD_PAIR:
         split_result(in, wide_operand(in, in->left) * wide_operand(in, in->right) +
@@ -116,9 +111,6 @@ enum core_scalar_end core_scalar_integer(struct core_instruction *in)
         break;
     case ISA_DO_MUL_IMM_SUB:
         in->result = in->left - in->right * (uint64_t)isa_field(&in->insn, ISA_F_IMM);
-        break;
-    case ISA_DO_EXTEND:
-        in->result = operand(in, in->left);
         break;
     default:
         in->result = bit_field(in);

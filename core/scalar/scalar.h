@@ -21,26 +21,35 @@ struct core_scalar {
     unsigned pe;
 };
 
-enum core_scalar_end {
-    CORE_SCALAR_NEXT, /* registers->pc is the next instruction */
-    /*
-     * port->trap has `rule`, `pc`, and any `cause` and addresses; registers->pc is where a
-     * resume goes on.
-     */
-    CORE_SCALAR_TRAP,
-    CORE_SCALAR_EXIT, /* the PE has finished, with its status in a0 */
-    CORE_SCALAR_MORE, /* a template's budget ran out; registers->pc is unchanged */
-};
-
 /* Translates an ISA_ROLE_BODY instruction. Returns whether it must be the last of its run. */
 bool core_scalar_translate(const struct isa_insn *insn, uint64_t pc, struct core_uop *uop);
 
 /*
- * Runs `count` consecutive instructions from registers->pc, or until one jumps or traps. Adds
+ * Makes a run of `count` translated instructions, from 1 to 255, with room for a struct
+ * core_run_end after them. It may then be moved to any allocated memory.
+ */
+void core_scalar_seal(struct core_uop *uops, unsigned count);
+
+static inline size_t core_run_size(unsigned count)
+{
+    return count * sizeof(struct core_uop) + sizeof(struct core_run_end);
+}
+
+/*
+ * Runs the `count` instructions of a run from registers->pc, or until one traps. Adds
  * those that it attempts to registers->cycle.
  */
-enum core_scalar_end core_scalar_run(const struct core_scalar *scalar, const struct core_uop *uops,
+enum core_scalar_end core_scalar_run(const struct core_scalar *scalar, struct core_uop *uops,
                                      unsigned count);
+
+struct core_code;
+
+/*
+ * The same for a PE that need not take turns, in a job with no trace. It goes on for a while
+ * through the plain scalar blocks that follow, and adds those that it commits to *blocks.
+ */
+enum core_scalar_end core_scalar_chain(const struct core_scalar *scalar, struct core_uop *uops,
+                                       unsigned count, struct core_code *code, uint64_t *blocks);
 
 /*
  * Runs, or goes on with, the ISA_ROLE_TEMPLATE instruction at registers->pc, with no block open.

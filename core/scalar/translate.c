@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Turns an instruction of any format into the one shape of core/scalar/uop.h. */
-#include "core/scalar/scalar.h"
-#include "isa/scalar.h"
+#include <string.h>
+
+#include "core/scalar/thread.h"
 
 #define PAGE_BITS 12
 
@@ -47,13 +48,6 @@ static uint64_t immediate_of(const struct isa_insn *insn, uint64_t pc, unsigned 
     }
 }
 
-static uint8_t destination_of(const struct isa_insn *insn, enum isa_field field)
-{
-    uint8_t selector = (uint8_t)isa_field(insn, field);
-
-    return selector == ISA_REG_ZERO ? CORE_TO_NOWHERE : selector;
-}
-
 /* A store with an immediate calls its base SrcR, and its data SrcL unless it has a SrcD. */
 static void place_store_operands(const struct isa_insn *insn, struct core_uop *uop)
 {
@@ -65,65 +59,6 @@ static void place_store_operands(const struct isa_insn *insn, struct core_uop *u
         uop->left = uop->right;
         uop->right = ISA_REG_ZERO;
     }
-}
-
-static enum core_uop_kind access_kind(const struct isa_form *form)
-{
-    unsigned order = (unsigned)__builtin_ctz(form->size);
-
-    if (form->flags & (ISA_FLAG_PRE | ISA_FLAG_POST))
-        return CORE_UOP_GENERAL;
-    switch (form->action) {
-    case ISA_DO_LOAD:
-        return order +
-               (form->size == 8 || (form->flags & ISA_FLAG_SIGNED) ? CORE_UOP_LB : CORE_UOP_LBU);
-    case ISA_DO_STORE:
-        return order + CORE_UOP_SB;
-    case ISA_DO_PREFETCH:
-        return CORE_UOP_ADD; /* it touches nothing, and some forms yield the address */
-    default:
-        return CORE_UOP_GENERAL;
-    }
-}
-
-static enum core_uop_kind integer_kind(const struct isa_form *form)
-{
-    /* By action: the usual kind, and the one for a word or for an unsigned comparison. */
-    static const uint8_t kinds[][2] = {
-        [ISA_DO_ADD] = {CORE_UOP_ADD, CORE_UOP_ADDW},
-        [ISA_DO_SUB] = {CORE_UOP_SUB, CORE_UOP_SUBW},
-        [ISA_DO_AND] = {CORE_UOP_AND, CORE_UOP_ANDW},
-        [ISA_DO_OR] = {CORE_UOP_OR, CORE_UOP_ORW},
-        [ISA_DO_XOR] = {CORE_UOP_XOR, CORE_UOP_XORW},
-        [ISA_DO_SLL] = {CORE_UOP_SLL, CORE_UOP_SLLW},
-        [ISA_DO_SRL] = {CORE_UOP_SRL, CORE_UOP_SRLW},
-        [ISA_DO_SRA] = {CORE_UOP_SRA, CORE_UOP_SRAW},
-        [ISA_DO_MUL] = {CORE_UOP_MUL, CORE_UOP_MULW},
-        [ISA_DO_SELECT] = {CORE_UOP_SELECT},
-        [ISA_DO_LOAD_UPPER20] = {CORE_UOP_ADD},
-        [ISA_DO_LOAD_UPPER32] = {CORE_UOP_ADD},
-        [ISA_DO_EQ] = {CORE_UOP_EQ},
-        [ISA_DO_NE] = {CORE_UOP_NE},
-        [ISA_DO_LT] = {CORE_UOP_LT, CORE_UOP_LTU},
-        [ISA_DO_GE] = {CORE_UOP_GE, CORE_UOP_GEU},
-        [ISA_DO_TEST_AND] = {CORE_UOP_TEST_AND},
-        [ISA_DO_TEST_OR] = {CORE_UOP_TEST_OR},
-        [ISA_DO_ADD_PC_PAGES] = {CORE_UOP_ADD},
-        [ISA_DO_SET_RETURN] = {CORE_UOP_ADD},
-        [ISA_DO_SET_TARGET] = {CORE_UOP_GENERAL},
-    };
-    bool ordered = form->action == ISA_DO_LT || form->action == ISA_DO_GE;
-
-    return kinds[form->action][ordered ? !(form->flags & ISA_FLAG_SIGNED) : form->size == 4];
-}
-
-static enum core_uop_kind kind_of(const struct isa_form *form)
-{
-    if (form->form_class == ISA_CLASS_AGU)
-        return access_kind(form);
-    if (form->form_class == ISA_CLASS_ALU || form->form_class == ISA_CLASS_BRU)
-        return integer_kind(form);
-    return CORE_UOP_GENERAL;
 }
 
 static bool ends_run(const struct isa_form *form)
@@ -148,12 +83,11 @@ bool core_scalar_translate(const struct isa_insn *insn, uint64_t pc, struct core
                                                    : (unsigned)isa_field(insn, ISA_F_SHAMT);
 
     *uop = (struct core_uop){
-        .kind = kind_of(form),
         .left = (uint8_t)isa_field(insn, ISA_F_SRC_L),
         .right = (uint8_t)isa_field(insn, ISA_F_SRC_R),
         .shift = (uint8_t)shift,
         .third = (uint8_t)isa_field(insn, ISA_F_SRC_D),
-        .destination = destination_of(insn, ISA_F_DST),
+        .destination = (uint8_t)isa_field(insn, ISA_F_DST),
         .needs = isa_scalar_queue_sources(insn),
         .immediate = immediate_of(insn, pc, shift),
         .pc = pc,
@@ -162,15 +96,29 @@ bool core_scalar_translate(const struct isa_insn *insn, uint64_t pc, struct core
         .broken_rule = isa_scalar_check(insn),
         .length = (uint8_t)insn->length,
         .modifier = modifier_of(insn),
-        .second_destination = destination_of(insn, ISA_F_DST1),
+        .second_destination = (uint8_t)isa_field(insn, ISA_F_DST1),
     };
     if (form->action == ISA_DO_STORE || form->action == ISA_DO_STORE_PAIR)
         place_store_operands(insn, uop);
-    if (form->flags & ISA_FLAG_CONDITION) {
-        uop->destination = CORE_TO_CONDITION;
-        uop->needs |= CORE_NEEDS_CONDITION;
-    }
-    if (uop->modifier != CORE_UNMODIFIED)
-        uop->needs |= CORE_NEEDS_MODIFIER;
     return ends_run(form);
+}
+
+void core_scalar_seal(struct core_uop *uops, unsigned count)
+{
+    const struct core_uop *last = &uops[count - 1];
+    const struct core_run_end end = {
+        {.handler = core_handle_run_end, .pc = last->pc + last->length}};
+    unsigned t_count = 0, u_count = 0; /* the least that each queue holds by now */
+
+    for (struct core_uop *uop = uops; uop <= last; uop++) {
+        uop->handler = uop->unchecked = core_choose_handler(uop, uop == last);
+        uop->remaining = (uint8_t)(last - uop);
+        if (uop->needs & ~isa_scalar_queue_entries(t_count, u_count))
+            uop->handler = core_handle_queue_check;
+        t_count +=
+            (uop->destination == ISA_REG_PUSH_T) + (uop->second_destination == ISA_REG_PUSH_T);
+        u_count +=
+            (uop->destination == ISA_REG_PUSH_U) + (uop->second_destination == ISA_REG_PUSH_U);
+    }
+    memcpy(uops + count, &end, sizeof(end));
 }

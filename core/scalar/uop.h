@@ -1,31 +1,35 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A translated instruction. Whatever its format, it has a left operand, x[left], and a right one,
- * (x[right] << shift) + immediate; an operand that it lacks names the zero register. A memory
- * access adds the two for its address.
+ * (x[right] modified << shift) + immediate; an operand that it lacks names the zero register. A
+ * memory access adds the two for its address.
+ *
+ * The code is threaded: each uop's handler ends by calling that of the next, which an optimising
+ * compiler makes a jump. The calls are few enough for the stack if it does not.
  */
 #ifndef CORE_SCALAR_UOP_H
 #define CORE_SCALAR_UOP_H
 
-#include <stdint.h>
+#include "isa/state.h"
 
-/* clang-format off */
+struct core_port;
+struct core_thread;
+struct core_uop;
 
-/* The frequent instructions, which the loop in run.c executes itself. */
-enum core_uop_kind {
-    CORE_UOP_GENERAL, /* all the others: executed by their family, from the form's action */
-    CORE_UOP_ADD, CORE_UOP_SUB, CORE_UOP_AND, CORE_UOP_OR, CORE_UOP_XOR,
-    CORE_UOP_SLL, CORE_UOP_SRL, CORE_UOP_SRA, CORE_UOP_MUL,
-    CORE_UOP_ADDW, CORE_UOP_SUBW, CORE_UOP_ANDW, CORE_UOP_ORW, CORE_UOP_XORW,
-    CORE_UOP_SLLW, CORE_UOP_SRLW, CORE_UOP_SRAW, CORE_UOP_MULW,
-    CORE_UOP_SELECT,
-    CORE_UOP_EQ, CORE_UOP_NE, CORE_UOP_LT, CORE_UOP_LTU, CORE_UOP_GE, CORE_UOP_GEU,
-    CORE_UOP_TEST_AND, CORE_UOP_TEST_OR,
-    CORE_UOP_LB, CORE_UOP_LH, CORE_UOP_LW, CORE_UOP_LD, CORE_UOP_LBU, CORE_UOP_LHU, CORE_UOP_LWU,
-    CORE_UOP_SB, CORE_UOP_SH, CORE_UOP_SW, CORE_UOP_SD,
+enum core_scalar_end {
+    CORE_SCALAR_NEXT, /* registers->pc is the next instruction */
+    /*
+     * port->trap has `rule`, `pc`, and any `cause` and addresses; registers->pc is where a
+     * resume goes on.
+     */
+    CORE_SCALAR_TRAP,
+    CORE_SCALAR_EXIT, /* the PE has finished, with its status in a0 */
+    CORE_SCALAR_MORE, /* a template's budget ran out; registers->pc is unchanged */
 };
 
-/* clang-format on */
+/* On entry the cycle count includes the whole run, and the PC is stale. */
+typedef enum core_scalar_end core_handler(struct core_uop *uop, struct isa_registers *registers,
+                                          struct core_port *port, struct core_thread *thread);
 
 /* What is done to x[right] before the shift. */
 enum core_modifier {
@@ -36,29 +40,40 @@ enum core_modifier {
     CORE_INVERTED,
 };
 
-/* Bits of `needs`, above the eight queue entries of isa_scalar_queue_sources(). */
-#define CORE_NEEDS_CONDITION 0x100 /* a COND block whose condition is still to be set */
-#define CORE_NEEDS_MODIFIER  0x200
-
-/* A destination beside the selectors: the block's commit condition. */
-#define CORE_TO_CONDITION 32
-#define CORE_TO_NOWHERE   24
+/* The way from the end of one body to the start of the next; see chain.c. */
+struct core_link {
+    uint64_t target; /* these two are what the committing block had */
+    uint32_t control;
+    uint16_t cycles, blocks;
+    uint64_t next_address, next_target; /* of the block that opens */
+    uint32_t next_control;
+    struct core_uop *body; /* NULL where the block machine must do the work */
+};
 
 struct core_uop {
-    uint8_t kind; /* enum core_uop_kind */
-    uint8_t left, right, shift;
-    uint8_t third; /* the stored value, the addend or the predicate */
-    uint8_t destination;
-    uint16_t needs;
+    core_handler *handler;
     uint64_t immediate;
-
-    /* The loop does not read the rest. */
-    uint64_t pc, bits;
+    uint8_t left, right, shift;
+    uint8_t modifier; /* enum core_modifier */
+    uint8_t third;    /* the stored value, the addend or the predicate */
+    uint8_t destination, second_destination;
+    uint8_t needs; /* the queue entries that it reads */
+    uint8_t length;
+    uint8_t remaining; /* instructions after it in its run */
     uint16_t form;
     uint16_t broken_rule; /* isa_scalar_check()'s verdict */
-    uint8_t length;
-    uint8_t modifier; /* enum core_modifier */
-    uint8_t second_destination;
+    uint16_t tlb_hint;    /* the entry that its last access used */
+    uint64_t pc, bits;
+    core_handler *unchecked; /* the handler once `needs` is met */
 };
+
+/* What follows the last instruction of a run. */
+struct core_run_end {
+    struct core_uop uop;
+    struct core_link link[2]; /* for a block that is not taken, and for one that is */
+};
+
+/* The room that it takes, in uops. */
+#define CORE_RUN_END_UOPS (sizeof(struct core_run_end) / sizeof(struct core_uop) + 1)
 
 #endif

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Goes from one block's body straight to the next. To commit a scalar block with no attributes, and
+ * to open another whose target is in its BSTART, is only to count and to replace the block's state.
+ * So the end of a run keeps that outcome, and uses it again while the committing block is the same.
+ */
+#include "core/block.h"
+#include "core/scalar/thread.h"
+
+/* This bounds how late the core attends to its host, and the stack where calls are not jumps. */
+#define CHAIN_CYCLES 512
+/* Blocks with no body that one link may pass through. */
+#define EMPTY_BLOCKS 4
+
+static bool is_plain(const struct isa_block_state *block)
+{
+    return (block->flags & ISA_BLOCK_OPEN) && block->kind < ISA_BLOCK_TEPL && !block->attributes;
+}
+
+static bool opens_plainly(const struct core_step *step)
+{
+    return step->kind == CORE_STEP_START && !step->rule && is_plain(&step->block) &&
+           step->block.transfer < ISA_TRANSFER_CALL && step->count <= CHAIN_CYCLES;
+}
+
+static __attribute__((noinline)) void resolve(struct core_link *link, struct core_code *code,
+                                              const struct isa_block_state *block, uint64_t pc)
+{
+    const struct core_step *step = core_code_step(code, pc);
+
+    *link = (struct core_link){.target = block->target, .control = core_block_control(block)};
+    while (is_plain(block) && link->blocks++ <= EMPTY_BLOCKS &&
+           (step->kind == CORE_STEP_START || step->kind == CORE_STEP_STOP)) {
+        link->cycles += step->kind == CORE_STEP_STOP;
+        step = core_code_step(code, core_block_continuation(block, step));
+        if (!opens_plainly(step))
+            return;
+        link->cycles += step->count;
+        block = &step->block;
+        step = core_code_step(code, step->end);
+        if (step->kind == CORE_STEP_BODY) {
+            link->cycles += step->count;
+            link->next_address = block->address;
+            link->next_target = block->target;
+            link->next_control = core_block_control(block);
+            link->body = step->uops;
+            return;
+        }
+    }
+}
+
+/* This time the block machine commits the block. */
+static __attribute__((noinline)) enum core_scalar_end leave(struct core_link *link,
+                                                            struct isa_registers *registers,
+                                                            uint64_t pc, struct core_thread *thread)
+{
+    registers->pc = pc;
+    if (thread->code &&
+        !core_link_fits(link, registers->block.target, core_block_control(&registers->block)))
+        resolve(link, thread->code, &registers->block, pc);
+    return CORE_SCALAR_NEXT;
+}
+
+CORE_INLINE enum core_scalar_end follow(struct core_run_end *end, bool taken,
+                                        struct isa_registers *registers, struct core_port *port,
+                                        struct core_thread *thread)
+{
+    struct core_link *link = &end->link[taken];
+
+    if (core_link_is_open(link, core_block_control(&registers->block), registers, thread))
+        return core_link_follow(link, registers, port, thread);
+    return leave(link, registers, end->uop.pc, thread);
+}
+
+enum core_scalar_end core_handle_run_end(struct core_uop *uop, struct isa_registers *registers,
+                                         struct core_port *port, struct core_thread *thread)
+{
+    struct core_run_end *end = (struct core_run_end *)uop;
+
+    /* Two ways out, so that the host predicts the branch and need not wait for the condition. */
+    if (registers->block.flags & ISA_BLOCK_TAKEN)
+        return follow(end, true, registers, port, thread);
+    return follow(end, false, registers, port, thread);
+}
+
+enum core_scalar_end core_scalar_run(const struct core_scalar *scalar, struct core_uop *uops,
+                                     unsigned count)
+{
+    struct isa_registers *registers = scalar->registers;
+    struct core_thread thread = {scalar, NULL, registers->cycle};
+
+    registers->cycle += count;
+    return core_handle(uops, registers, scalar->port, &thread);
+}
+
+enum core_scalar_end core_scalar_chain(const struct core_scalar *scalar, struct core_uop *uops,
+                                       unsigned count, struct core_code *code, uint64_t *blocks)
+{
+    struct isa_registers *registers = scalar->registers;
+    struct core_thread thread = {scalar, code, registers->cycle + CHAIN_CYCLES};
+    enum core_scalar_end end;
+
+    registers->cycle += count;
+    end = core_handle(uops, registers, scalar->port, &thread);
+    *blocks += thread.blocks;
+    return end;
+}

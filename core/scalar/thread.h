@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: MIT */
+/* Inside the scalar engine: what the handlers of uops share. */
+#ifndef CORE_SCALAR_THREAD_H
+#define CORE_SCALAR_THREAD_H
+
+#include <string.h>
+
+#include "core/scalar/families.h"
+
+#define CORE_INLINE static inline __attribute__((always_inline))
+
+struct core_thread {
+    const struct core_scalar *scalar;
+    struct core_code *code;
+    uint64_t last_cycle; /* no further block is entered from here on */
+    uint64_t blocks;     /* that it has committed */
+};
+
+/* The handler made for a frequent instruction, or else core_handle_general(). */
+core_handler *core_choose_handler(const struct core_uop *uop, bool ends_run);
+
+/* Executes, by its family, any instruction or access that has no quicker way. */
+core_handler core_handle_general;
+/* Refuses an instruction that is out of place, or that reads an empty entry of a queue. */
+core_handler core_handle_refusal;
+core_handler core_handle_queue_check;
+core_handler core_handle_run_end;
+
+CORE_INLINE enum core_scalar_end core_handle(struct core_uop *uop, struct isa_registers *registers,
+                                             struct core_port *port, struct core_thread *thread)
+{
+    return uop->handler(uop, registers, port, thread);
+}
+
+/* A block's kind, transfer, attributes and flags: with its target, all that decides its commit. */
+#define CORE_CONTROL_OFFSET offsetof(struct isa_block_state, kind)
+#define CORE_CONTROL_FLAGS  (8 * (offsetof(struct isa_block_state, flags) - CORE_CONTROL_OFFSET))
+
+CORE_INLINE uint32_t core_block_control(const struct isa_block_state *block)
+{
+    uint32_t control;
+
+    _Static_assert(CORE_CONTROL_FLAGS == 24, "the four bytes are adjacent");
+    memcpy(&control, (const uint8_t *)block + CORE_CONTROL_OFFSET, sizeof(control));
+    return control;
+}
+
+/* Stored as one word, which a host can forward to the load that soon follows. */
+CORE_INLINE void core_block_set_control(struct isa_block_state *block, uint32_t control)
+{
+    memcpy((uint8_t *)block + CORE_CONTROL_OFFSET, &control, sizeof(control));
+}
+
+CORE_INLINE bool core_link_fits(const struct core_link *link, uint64_t target, uint32_t control)
+{
+    return link->target == target && link->control == control;
+}
+
+CORE_INLINE bool core_link_is_open(const struct core_link *link, uint32_t control,
+                                   const struct isa_registers *registers,
+                                   const struct core_thread *thread)
+{
+    return __builtin_expect((int64_t)(thread->last_cycle - registers->cycle) > 0 &&
+                                core_link_fits(link, registers->block.target, control) &&
+                                link->body,
+                            1);
+}
+
+/* Commits the open block, opens the next, and goes on in its body. */
+CORE_INLINE enum core_scalar_end core_link_follow(const struct core_link *link,
+                                                  struct isa_registers *registers,
+                                                  struct core_port *port,
+                                                  struct core_thread *thread)
+{
+    registers->cycle += link->cycles;
+    thread->blocks += link->blocks;
+    registers->block.address = link->next_address;
+    registers->block.target = link->next_target;
+    core_block_set_control(&registers->block, link->next_control);
+    return core_handle(link->body, registers, port, thread);
+}
+
+CORE_INLINE uint64_t core_right_operand(const struct core_uop *uop, const uint64_t *x)
+{
+    uint64_t value = x[uop->right];
+
+    if (__builtin_expect(uop->modifier != CORE_UNMODIFIED, 0)) {
+        if (uop->modifier <= CORE_UNSIGNED_WORD)
+            value =
+                uop->modifier == CORE_SIGNED_WORD ? core_extend(value, 32, true) : (uint32_t)value;
+        else
+            value = uop->modifier == CORE_NEGATED ? -value : ~value;
+    }
+    return (value << uop->shift) + uop->immediate;
+}
+
+CORE_INLINE void core_push(uint64_t *queue, uint8_t *count, uint64_t value)
+{
+    /* One word at a time: a wider move would stall on the stores of the push before it. */
+    volatile uint64_t *entry = queue;
+
+    entry[3] = entry[2];
+    entry[2] = entry[1];
+    entry[1] = entry[0];
+    entry[0] = value;
+    if (__builtin_expect(*count < ISA_SCALAR_QUEUE_DEPTH, 0))
+        ++*count;
+}
+
+/* Writes a result to any destination. */
+CORE_INLINE void core_deliver(struct isa_registers *registers, unsigned destination, uint64_t value)
+{
+    if (destination == ISA_REG_PUSH_T)
+        core_push(&registers->x[ISA_REG_T1], &registers->t_count, value);
+    else if (destination == ISA_REG_PUSH_U)
+        core_push(&registers->x[ISA_REG_U1], &registers->u_count, value);
+    else if (destination != ISA_REG_ZERO && destination < ISA_GPR_COUNT)
+        registers->x[destination] = value;
+}
+
+#endif
