@@ -243,9 +243,9 @@ enum pto_hw_outcome {
 	PTO_HW_DONE		= 1,	/* for a job: every PE finished */
 	PTO_HW_TRAPPED		= 2,	/* slot parked: RESUME or DISCARD it */
 	PTO_HW_STOPPED		= 3,	/* slot parked: it can be saved, but not resumed */
-	/* A table or page is not RAM, or the IOMMU refused. Leaves a job as STOPPED does. */
+	/* A table or page is not RAM, or the IOMMU refused. After a job, DISCARD. */
 	PTO_HW_DMA_ERROR	= 4,
-	PTO_HW_NO_MEMORY	= 5,	/* on the card; leaves a job as STOPPED does */
+	PTO_HW_NO_MEMORY	= 5,	/* on the card; the slot is as it was */
 	/* The rest are refusals, which leave the slot as it was. */
 	PTO_HW_BAD_COMMAND	= 16,	/* opcode, slot number, a field or reserved bits */
 	PTO_HW_SLOT_BUSY	= 17,	/* another queue is using it */

@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * PTO accelerator: fault injection, set with qom-set
+ */
+
+#include "qemu/osdep.h"
+#include "qapi/error.h"
+#include "qapi/visitor.h"
+#include "qemu/bswap.h"
+#include "pto.h"
+#include "trace.h"
+
+static const struct {
+    const char *name;
+    const char *description;
+} pto_faults[PTO_FAULT__MAX] = {
+    [PTO_FAULT_LOST_INTERRUPT] = {
+        "inject-lost-interrupt", "Drop this many interrupts" },
+    [PTO_FAULT_DMA_ERROR] = {
+        "inject-dma-error", "Fail the DMA of this many jobs, saves or restores" },
+    [PTO_FAULT_CORRUPT_ID] = {
+        "inject-corrupt-completion", "Give this many completions a wrong id" },
+    [PTO_FAULT_CORRUPT_SEQUENCE] = {
+        "inject-corrupt-sequence", "Give this many completions a wrong index" },
+    [PTO_FAULT_CORRUPT_RESULT] = {
+        "inject-corrupt-result", "Give this many completions a result of ones" },
+};
+
+bool pto_inject_strikes(PTOState *s, PTOFault fault)
+{
+    uint32_t left;
+
+    do {
+        left = qatomic_read(&s->faults[fault]);
+        if (!left) {
+            return false;
+        }
+    } while (qatomic_cmpxchg(&s->faults[fault], left, left - 1) != left);
+    trace_pto_inject(pto_faults[fault].name);
+    return true;
+}
+
+void pto_inject_corruption(PTOState *s, struct pto_hw_completion *c)
+{
+    size_t result = offsetof(struct pto_hw_completion, outcome);
+
+    if (pto_inject_strikes(s, PTO_FAULT_CORRUPT_ID)) {
+        c->id = ~c->id;
+    }
+    if (pto_inject_strikes(s, PTO_FAULT_CORRUPT_SEQUENCE)) {
+        c->sequence ^= cpu_to_le32(BIT(31));
+    }
+    if (pto_inject_strikes(s, PTO_FAULT_CORRUPT_RESULT)) {
+        memset((uint8_t *)c + result, 0xff,
+               offsetof(struct pto_hw_completion, sequence) - result);
+    }
+}
+
+void pto_inject_hang_locked(PTOState *s, uint32_t cores)
+{
+    s->hung_cores = cores;
+    for (unsigned i = 0; i < s->num_cores; i++) {
+        core_set_responsive(core_machine_core(s->machine, i),
+                            !(cores & BIT(i)));
+    }
+    pto_wake_queues(s);
+}
+
+static void pto_get_count(Object *obj, Visitor *v, const char *name,
+                          void *opaque, Error **errp)
+{
+    uint32_t count = qatomic_read(&PTO(obj)->faults[(uintptr_t)opaque]);
+
+    visit_type_uint32(v, name, &count, errp);
+}
+
+static void pto_set_count(Object *obj, Visitor *v, const char *name,
+                          void *opaque, Error **errp)
+{
+    uint32_t count;
+
+    if (visit_type_uint32(v, name, &count, errp)) {
+        qatomic_set(&PTO(obj)->faults[(uintptr_t)opaque], count);
+    }
+}
+
+static void pto_get_hung(Object *obj, Visitor *v, const char *name,
+                         void *opaque, Error **errp)
+{
+    uint32_t cores = PTO(obj)->hung_cores;
+
+    visit_type_uint32(v, name, &cores, errp);
+}
+
+static void pto_set_hung(Object *obj, Visitor *v, const char *name,
+                         void *opaque, Error **errp)
+{
+    PTOState *s = PTO(obj);
+    uint32_t cores;
+
+    if (!visit_type_uint32(v, name, &cores, errp)) {
+        return;
+    }
+    if (!DEVICE(s)->realized) {
+        error_setg(errp, "reset clears %s, so set it with qom-set", name);
+    } else if (cores >> s->num_cores) {
+        error_setg(errp, "%s is a mask of cores, and the card has %u", name,
+                   s->num_cores);
+    } else {
+        QEMU_LOCK_GUARD(&s->lock);
+        pto_inject_hang_locked(s, cores);
+    }
+}
+
+static bool pto_get_all_ones(Object *obj, Error **errp)
+{
+    return PTO(obj)->all_ones;
+}
+
+static void pto_set_all_ones(Object *obj, bool value, Error **errp)
+{
+    PTO(obj)->all_ones = value;
+}
+
+void pto_inject_class_init(ObjectClass *oc)
+{
+    for (uintptr_t i = 0; i < PTO_FAULT__MAX; i++) {
+        object_class_property_add(oc, pto_faults[i].name, "uint32",
+                                  pto_get_count, pto_set_count, NULL,
+                                  (void *)i);
+        object_class_property_set_description(oc, pto_faults[i].name,
+                                              pto_faults[i].description);
+    }
+    object_class_property_add(oc, "inject-hung-core", "uint32", pto_get_hung,
+                              pto_set_hung, NULL, NULL);
+    object_class_property_set_description(oc, "inject-hung-core",
+        "Mask of the cores that do nothing until the next reset");
+    object_class_property_add_bool(oc, "inject-all-ones", pto_get_all_ones,
+                                   pto_set_all_ones);
+    object_class_property_set_description(oc, "inject-all-ones",
+        "Every register reads as all ones");
+}

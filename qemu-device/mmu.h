@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * PTO accelerator: a queue's MMU and its TLB
+ */
+
+#ifndef HW_PTO_MMU_H
+#define HW_PTO_MMU_H
+
+#include "dma.h"
+
+typedef struct PTOTlbEntry PTOTlbEntry;
+
+typedef struct PTOMmu {
+    PTODmaPort *port;
+    PTOTlbEntry *tlb;
+    uint64_t root;
+    uint64_t misses;
+    /* A table or page was out of reach: all fails until the next switch. */
+    bool dma_error;
+} PTOMmu;
+
+/* The flush registers. */
+typedef struct PTOFlush {
+    uint64_t root;
+    uint64_t va;
+    uint64_t pages;
+    uint32_t kind;
+} PTOFlush;
+
+void pto_mmu_init(PTOMmu *mmu, PTODmaPort *port);
+void pto_mmu_destroy(PTOMmu *mmu);
+void pto_mmu_switch(PTOMmu *mmu, uint64_t root);
+void pto_mmu_flush(PTOMmu *mmu, const PTOFlush *flush);
+
+/*
+ * As pto_dma_map(), for a virtual address whose page has all of @rights
+ * (PTO_HW_PTE_READ, _WRITE, _EXEC).
+ */
+void *pto_mmu_map(PTOMmu *mmu, uint64_t va, uint64_t rights);
+
+/* Copies to or from virtual memory. If a page faults, nothing is written. */
+bool pto_mmu_write(PTOMmu *mmu, uint64_t va, const void *buf, size_t size);
+bool pto_mmu_read(PTOMmu *mmu, uint64_t va, void *buf, size_t size);
+
+#endif

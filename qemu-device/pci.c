@@ -1,0 +1,285 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * PTO accelerator: the PCIe function
+ */
+
+#include "qemu/osdep.h"
+#include "hw/pci/msix.h"
+#include "hw/pci/pci_bus.h"
+#include "hw/pci/pcie.h"
+#include "hw/qdev-properties.h"
+#include "migration/vmstate.h"
+#include "qapi/error.h"
+#include "qemu/main-loop.h"
+#include "qemu/module.h"
+#include "system/runstate.h"
+#include "pto.h"
+#include "trace.h"
+
+#define PTO_PM_OFFSET 0x60
+#define PTO_PCIE_OFFSET 0x80
+
+QEMU_BUILD_BUG_ON(PTO_HW_MAX_CORES > CORE_CORES_MAX);
+
+static void pto_irq_bh(void *opaque)
+{
+    PTOState *s = opaque;
+    uint32_t pending = qatomic_xchg(&s->irq_pending, 0);
+
+    for (; pending; pending &= pending - 1) {
+        if (msix_enabled(PCI_DEVICE(s))) {
+            trace_pto_irq(ctz32(pending));
+            msix_notify(PCI_DEVICE(s), ctz32(pending));
+        }
+    }
+}
+
+void pto_raise_irq(PTOState *s, unsigned vector)
+{
+    if (!pto_inject_strikes(s, PTO_FAULT_LOST_INTERRUPT)) {
+        qatomic_or(&s->irq_pending, BIT(vector));
+        qemu_bh_schedule(s->irq_bh);
+    }
+}
+
+static void pto_vm_state_changed(void *opaque, bool running, RunState state)
+{
+    PTOState *s = opaque;
+
+    WITH_QEMU_LOCK_GUARD(&s->lock) {
+        if (running) {
+            s->paused = false;
+            pto_wake_queues(s);
+        } else {
+            pto_pause_locked(s);
+        }
+    }
+    /* A stopped machine must not change later. */
+    pto_irq_bh(s);
+}
+
+static void pto_remapped(Notifier *notifier, void *data)
+{
+    PTOState *s = container_of(notifier, PTOState, remapped);
+
+    if (s->queues) {
+        pto_wake_queues(s);
+    }
+}
+
+static void pto_empty_slots(PTOState *s)
+{
+    for (unsigned i = 0; i < s->num_slots; i++) {
+        g_clear_pointer(&s->slots[i].state, core_slot_free);
+    }
+}
+
+static void pto_reset_hold(Object *obj, ResetType type)
+{
+    PTOState *s = PTO(obj);
+    bool was_paused = s->paused;
+
+    trace_pto_reset();
+    QEMU_LOCK_GUARD(&s->lock);
+    pto_pause_locked(s);
+    for (unsigned i = 0; i < pto_num_queues(s); i++) {
+        pto_queue_reset_locked(&s->queues[i]);
+    }
+    pto_empty_slots(s);
+    pto_inject_hang_locked(s, 0);
+    s->flush = (PTOFlush) {};
+    s->scratch = 0;
+    qatomic_set(&s->irq_pending, 0);
+    s->paused = was_paused;
+}
+
+static void pto_config_write(PCIDevice *pci, uint32_t addr, uint32_t value,
+                             int len)
+{
+    pci_default_write_config(pci, addr, value, len);
+    pcie_cap_flr_write_config(pci, addr, value, len);
+}
+
+static void pto_core_sleep(void *opaque, unsigned core)
+{
+    PTOState *s = opaque;
+
+    pto_queue_sleep(&s->queues[PTO_HW_CORE_QUEUE(core)]);
+}
+
+static void pto_core_wake(void *opaque, unsigned core)
+{
+    PTOState *s = opaque;
+
+    qemu_event_set(&s->queues[PTO_HW_CORE_QUEUE(core)].wake);
+}
+
+static uint64_t pto_core_now(void *opaque)
+{
+    return pto_clock_ns();
+}
+
+static bool pto_check_properties(PTOState *s, Error **errp)
+{
+    if (!pci_bus_is_express(pci_get_bus(PCI_DEVICE(s)))) {
+        error_setg(errp, "pto needs a PCI Express bus");
+        return false;
+    }
+    if (s->num_cores < 1 || s->num_cores > PTO_HW_MAX_CORES) {
+        error_setg(errp, "cores must be from 1 to %d", PTO_HW_MAX_CORES);
+        return false;
+    }
+    if (s->num_slots < 1 || s->num_slots > PTO_MAX_SLOTS) {
+        error_setg(errp, "slots must be from 1 to %d", PTO_MAX_SLOTS);
+        return false;
+    }
+    if (s->tile_capacity > ISA_TILE_CAPACITY_MAX) {
+        error_setg(errp, "tile-capacity must be at most %d bytes",
+                   ISA_TILE_CAPACITY_MAX);
+        return false;
+    }
+    return true;
+}
+
+static bool pto_init_pci(PTOState *s, Error **errp)
+{
+    PCIDevice *pci = PCI_DEVICE(s);
+
+    if (pci_pm_init(pci, PTO_PM_OFFSET, errp) < 0 ||
+        msix_init_exclusive_bar(pci, pto_num_queues(s), PTO_HW_MSIX_BAR,
+                                errp)) {
+        return false;
+    }
+    for (unsigned i = 0; i < pto_num_queues(s); i++) {
+        msix_vector_use(pci, i);
+    }
+    pci_set_word(pci->config + PTO_PM_OFFSET + PCI_PM_PMC, PCI_PM_CAP_VER_1_2);
+    pci_set_word(pci->config + PTO_PM_OFFSET + PCI_PM_CTRL,
+                 PCI_PM_CTRL_NO_SOFT_RESET);
+    pci_set_word(pci->wmask + PTO_PM_OFFSET + PCI_PM_CTRL,
+                 PCI_PM_CTRL_STATE_MASK);
+    pcie_endpoint_cap_init(pci, PTO_PCIE_OFFSET);
+    pcie_cap_flr_init(pci);
+
+    memory_region_init_io(&s->bar, OBJECT(s), &pto_reg_ops, s, "pto",
+                          PTO_HW_BAR_SIZE);
+    pci_register_bar(pci, PTO_HW_BAR, PCI_BASE_ADDRESS_SPACE_MEMORY |
+                     PCI_BASE_ADDRESS_MEM_TYPE_64, &s->bar);
+    return true;
+}
+
+static void pto_realize(PCIDevice *pci, Error **errp)
+{
+    PTOState *s = PTO(pci);
+    const struct core_host host = {
+        .opaque = s,
+        .sleep = pto_core_sleep,
+        .wake = pto_core_wake,
+        .now = pto_core_now,
+    };
+
+    if (!pto_check_properties(s, errp)) {
+        return;
+    }
+    s->machine = core_machine_new(&host, s->num_cores, s->tile_capacity);
+    if (!s->machine) {
+        error_setg(errp, "out of memory for %u cores", s->num_cores);
+        return;
+    }
+    if (!pto_init_pci(s, errp)) {
+        g_clear_pointer(&s->machine, core_machine_free);
+        return;
+    }
+
+    qemu_mutex_init(&s->lock);
+    s->irq_bh = qemu_bh_new_guarded(pto_irq_bh, s,
+                                    &DEVICE(s)->mem_reentrancy_guard);
+    s->remapped.notify = pto_remapped;
+    pto_dma_init(&s->dma, pci, &s->lock, &s->remapped);
+    s->paused = !runstate_is_live(runstate_get());
+    s->vm_state = qemu_add_vm_change_state_handler(pto_vm_state_changed, s);
+    s->slots = g_new0(PTOSlot, s->num_slots);
+    s->queues = g_new0(PTOQueue, pto_num_queues(s));
+    for (unsigned i = 0; i < pto_num_queues(s); i++) {
+        pto_queue_init(&s->queues[i], s, i);
+    }
+}
+
+static void pto_exit(PCIDevice *pci)
+{
+    PTOState *s = PTO(pci);
+
+    qemu_del_vm_change_state_handler(s->vm_state);
+    WITH_QEMU_LOCK_GUARD(&s->lock) {
+        pto_pause_locked(s);
+        qatomic_set(&s->exiting, true);
+    }
+    pto_wake_queues(s);
+    for (unsigned i = 0; i < pto_num_queues(s); i++) {
+        pto_queue_destroy(&s->queues[i]);
+    }
+    g_clear_pointer(&s->queues, g_free);
+    pto_empty_slots(s);
+    g_free(s->slots);
+    g_clear_pointer(&s->machine, core_machine_free);
+    pto_dma_destroy(&s->dma);
+    qemu_bh_delete(s->irq_bh);
+    qemu_mutex_destroy(&s->lock);
+
+    pcie_cap_exit(pci);
+    msix_unuse_all_vectors(pci);
+    msix_uninit_exclusive_bar(pci);
+}
+
+static const VMStateDescription pto_vmstate = {
+    .name = TYPE_PTO,
+    .unmigratable = 1,
+};
+
+static const Property pto_properties[] = {
+    DEFINE_PROP_UINT32("cores", PTOState, num_cores, 2),
+    DEFINE_PROP_UINT32("slots", PTOState, num_slots, 64),
+    DEFINE_PROP_SIZE("tile-capacity", PTOState, tile_capacity, 0),
+};
+
+static void pto_class_init(ObjectClass *oc, void *data)
+{
+    DeviceClass *dc = DEVICE_CLASS(oc);
+    PCIDeviceClass *pc = PCI_DEVICE_CLASS(oc);
+
+    pc->realize = pto_realize;
+    pc->exit = pto_exit;
+    pc->config_write = pto_config_write;
+    pc->vendor_id = PTO_HW_PCI_VENDOR;
+    pc->device_id = PTO_HW_PCI_DEVICE;
+    pc->class_id = PTO_HW_PCI_CLASS;
+    pc->revision = 1;
+
+    dc->desc = "PTO tile accelerator";
+    dc->vmsd = &pto_vmstate;
+    set_bit(DEVICE_CATEGORY_MISC, dc->categories);
+    RESETTABLE_CLASS(oc)->phases.hold = pto_reset_hold;
+
+    device_class_set_props(dc, pto_properties);
+    object_class_property_set_description(oc, "cores",
+        "Physical cores, each with four PEs and a host thread");
+    object_class_property_set_description(oc, "slots", "Context slots");
+    object_class_property_set_description(oc, "tile-capacity",
+        "Bytes of tile storage in each slot; 0 for the worst case");
+    pto_inject_class_init(oc);
+}
+
+static const TypeInfo pto_types[] = {
+    {
+        .name = TYPE_PTO,
+        .parent = TYPE_PCI_DEVICE,
+        .instance_size = sizeof(PTOState),
+        .class_init = pto_class_init,
+        .interfaces = (InterfaceInfo[]) {
+            { INTERFACE_PCIE_DEVICE },
+            { }
+        },
+    },
+};
+
+DEFINE_TYPES(pto_types)

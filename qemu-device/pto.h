@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * PTO accelerator: the card's state
+ */
+
+/*
+ * Each queue has a thread, which works in slices of about a millisecond and
+ * holds no lock during one. PTOState.lock guards what those threads share with
+ * the registers. It nests inside the BQL, which the threads never take.
+ */
+
+#ifndef HW_PTO_PTO_H
+#define HW_PTO_PTO_H
+
+#include "hw/pci/pci_device.h"
+#include "qemu/bitops.h"
+#include "qemu/lockable.h"
+#include "qemu/timer.h"
+#include "qemu/units.h"
+#include "core/core.h"
+#include "kernel/pto_hw.h"
+#include "mmu.h"
+
+#define TYPE_PTO "pto"
+OBJECT_DECLARE_SIMPLE_TYPE(PTOState, PTO)
+
+#define PTO_MAX_SLOTS 4096
+#define PTO_MAX_RING 4096
+#define PTO_MAX_CODE (256 * MiB)
+
+/* In place of an enum pto_hw_outcome, for a job that needs another slice. */
+#define PTO_UNFINISHED 0
+
+typedef struct PTOSlot {
+    struct core_slot *state;    /* NULL while empty */
+    bool claimed;               /* by a queue, which alone may touch state */
+} PTOSlot;
+
+/* The command at the head of a queue. */
+typedef struct PTOWork {
+    struct pto_hw_command command;
+    struct pto_hw_completion completion;
+    PTOSlot *slot;
+    bool running;               /* a job that the core has accepted */
+    uint64_t time_ns;
+} PTOWork;
+
+typedef struct PTOQueueRegs {
+    uint64_t sq;
+    uint64_t cq;
+    uint32_t size;
+    uint32_t error;
+    uint32_t tail;
+    uint32_t head;
+    uint32_t stop;
+    bool stop_armed;
+    bool enabled;
+    uint64_t jobs;
+    uint64_t blocks;
+    uint64_t far_served_at_reset;
+    uint64_t busy_ns;
+    uint64_t tlb_misses;
+} PTOQueueRegs;
+
+typedef struct PTOQueue {
+    PTOState *card;
+    unsigned index;
+    struct core *core;          /* NULL for the control queue */
+    QemuThread thread;
+    QemuEvent wake;
+
+    PTOQueueRegs regs;
+    bool in_slice;
+    bool flush_pending;
+
+    /* The thread's own during a slice, and under the lock between slices. */
+    PTOWork work;
+    PTOMmu mmu;
+    /* The thread's own. */
+    PTODmaPort port;
+} PTOQueue;
+
+/* Faults that strike a set number of times. */
+typedef enum PTOFault {
+    PTO_FAULT_LOST_INTERRUPT,
+    PTO_FAULT_DMA_ERROR,
+    PTO_FAULT_CORRUPT_ID,
+    PTO_FAULT_CORRUPT_SEQUENCE,
+    PTO_FAULT_CORRUPT_RESULT,
+    PTO_FAULT__MAX
+} PTOFault;
+
+struct PTOState {
+    PCIDevice parent_obj;
+
+    uint32_t num_cores;
+    uint32_t num_slots;
+    uint64_t tile_capacity;
+
+    MemoryRegion bar;
+    uint32_t scratch;
+    bool all_ones;
+    uint32_t faults[PTO_FAULT__MAX];    /* atomic */
+
+    QEMUBH *irq_bh;
+    uint32_t irq_pending;               /* atomic; a bit for each vector */
+    VMChangeStateEntry *vm_state;
+    Notifier remapped;
+    PTODma dma;
+    struct core_machine *machine;
+
+    QemuMutex lock;
+    PTOQueue *queues;
+    PTOSlot *slots;
+    PTOFlush flush;
+    uint32_t hung_cores;
+    bool paused;
+    bool exiting;
+};
+
+static inline unsigned pto_num_queues(const PTOState *s)
+{
+    return PTO_HW_CORE_QUEUE(s->num_cores);
+}
+
+static inline uint64_t pto_clock_ns(void)
+{
+    return qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
+}
+
+/* pci.c */
+void pto_raise_irq(PTOState *s, unsigned vector);
+
+/* regs.c */
+extern const MemoryRegionOps pto_reg_ops;
+
+/* queue.c */
+void pto_queue_init(PTOQueue *q, PTOState *s, unsigned index);
+void pto_queue_destroy(PTOQueue *q);
+void pto_queue_sleep(PTOQueue *q);
+void pto_queue_reset_locked(PTOQueue *q);
+void pto_queue_enable_locked(PTOQueue *q);
+void pto_queue_disable_locked(PTOQueue *q);
+void pto_queue_submit_locked(PTOQueue *q, uint32_t tail);
+void pto_queue_stop_locked(PTOQueue *q, uint32_t index);
+void pto_queue_flush_locked(PTOQueue *q);
+uint32_t pto_queue_status_locked(const PTOQueue *q);
+/* Waits, with the BQL held, until no queue is in a slice or can start one. */
+void pto_pause_locked(PTOState *s);
+void pto_wake_queues(PTOState *s);
+
+/* command.c: returns an enum pto_hw_outcome, or PTO_UNFINISHED. */
+uint32_t pto_command_start(PTOQueue *q);
+
+/* job.c: likewise. */
+uint32_t pto_job_launch(PTOQueue *q);
+uint32_t pto_job_resume(PTOQueue *q);
+uint32_t pto_job_run(PTOQueue *q, bool stop);
+
+/* inject.c */
+void pto_inject_class_init(ObjectClass *oc);
+void pto_inject_hang_locked(PTOState *s, uint32_t cores);
+bool pto_inject_strikes(PTOState *s, PTOFault fault);
+void pto_inject_corruption(PTOState *s, struct pto_hw_completion *completion);
+
+#endif
