@@ -18,7 +18,7 @@ struct core_point {
 
 static inline unsigned core_tile_bits(const struct core_tile *tile)
 {
-    return isa_dtype_bits(tile->desc.dtype);
+    return isa_dtypes[tile->desc.dtype].bits;
 }
 
 static inline size_t core_tile_valid_count(const struct core_tile *tile)
@@ -41,7 +41,7 @@ static inline void core_tile_put(const struct core_tile *tile, size_t row, size_
 /* An integer's raw bits, extended to 64 as its type says. */
 static inline uint64_t core_extend(enum isa_dtype dtype, uint64_t raw)
 {
-    unsigned unused = 64 - isa_dtype_bits(dtype);
+    unsigned unused = 64 - isa_dtypes[dtype].bits;
 
     return isa_dtype_is_signed(dtype) ? (uint64_t)((int64_t)(raw << unused) >> unused) : raw;
 }

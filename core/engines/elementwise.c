@@ -297,7 +297,7 @@ enum isa_rule core_engine_elementwise(struct core_work *work)
         .work = work,
         .function = isa_function_of(work->header),
         .dtype = work->header->dtype,
-        .bits = isa_dtype_bits(work->header->dtype),
+        .bits = isa_dtypes[work->header->dtype].bits,
         .target = core_tile_target(&work->result[0]),
     };
 

@@ -108,7 +108,7 @@ enum isa_rule core_engine_gather(struct core_work *work)
 /* There is no cache to fill, so only the faults show: one element of each page is read. */
 static bool prefetch_row(struct core_work *work, uint64_t first, unsigned columns)
 {
-    unsigned bits = isa_dtype_bits(work->header->dtype), size = (bits + 7) / 8;
+    unsigned bits = isa_dtypes[work->header->dtype].bits, size = (bits + 7) / 8;
 
     for (uint64_t c = 0; c < columns;) {
         uint64_t index = first + c, value;

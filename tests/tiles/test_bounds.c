@@ -56,7 +56,7 @@ static struct isa_tile any_tile(enum isa_dtype dtype)
     do {
         tile = (struct isa_tile){ISA_TILE_MIN << below(7), .columns = 1 << below(15), .mask = 8};
         tile.dtype = dtype;
-        tile.rows = tile.capacity * 8 / isa_dtype_bits(dtype) / tile.columns;
+        tile.rows = tile.capacity * 8 / isa_dtypes[dtype].bits / tile.columns;
         tile.valid_rows = up_to(tile.rows ?: 1);
         tile.valid_columns = up_to(tile.columns);
         tile.layout = below(2) ? ISA_LAYOUT_ND : below(4);

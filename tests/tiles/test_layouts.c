@@ -26,7 +26,7 @@ static unsigned *walk(unsigned *order, unsigned first, unsigned rows, unsigned c
 /* The logical element at each place of the payload, by walking and not by an index formula. */
 static void physical_order(unsigned *order, const char *layout, unsigned columns, unsigned bits)
 {
-    unsigned width = 256 / bits, across = columns / width, fractals[ROWS * 256 / 64];
+    unsigned width = 256 / bits, across = columns / width, fractals[ROWS * 256 / 64] = {0};
     bool zn = !strncmp(layout, "ZN", 2);
 
     if (!strchr(layout, 'Z')) {
@@ -43,7 +43,7 @@ static void assert_order(const struct script *script, unsigned age, const char *
                          const uint8_t *values)
 {
     const struct isa_tile *desc = &script_tile(script, age)->desc;
-    unsigned bits = isa_dtype_bits(desc->dtype), order[SIZE * 2];
+    unsigned bits = isa_dtypes[desc->dtype].bits, order[SIZE * 2] = {0};
 
     physical_order(order, layout, desc->columns, bits);
     for (unsigned i = 0; i < SIZE * 8 / bits; i++)
@@ -62,7 +62,7 @@ static void each_layout_has_its_physical_order(void **state)
         const char *code = layout_codes[n / COUNT(types)];
         bool norm = !strcmp(code, "NORM");
         enum isa_dtype type = types[n % COUNT(types)];
-        struct block block = {ISA_OP_TCVT, type, ROWS, SIZE * 8 / ROWS / isa_dtype_bits(type),
+        struct block block = {ISA_OP_TCVT, type, ROWS, SIZE * 8 / ROWS / isa_dtypes[type].bits,
                               .size = SIZE};
         char from[3], load[6];
 

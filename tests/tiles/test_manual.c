@@ -75,7 +75,7 @@ static void the_table_of_operations_is_current(void **state)
     print_page(open_memstream(&current, &size), page);
     if (arguments[2])
         print_page(fopen(arguments[1], "w"), page);
-    else if (strcmp(page, current))
+    else if (strcmp(page, current) != 0)
         fail_msg("the table is out of date; run: %s %s --write", arguments[0], arguments[1]);
     free(current);
     free(page);
@@ -86,7 +86,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(the_table_of_operations_is_current, argv)};
 
-    if (argc != 2 && (argc != 3 || strcmp(argv[2], "--write"))) {
+    if (argc != 2 && (argc != 3 || strcmp(argv[2], "--write") != 0)) {
         fprintf(stderr, "usage: %s PAGE [--write]\n", argv[0]);
         return 2;
     }

@@ -23,7 +23,7 @@ struct breach {
     }
 #define USUAL TILE(S32, 2, 4)
 #define MAP(height, channels) \
-    .map = {.batches = 1, 1, 1, height, 4, 1, 1, 1, 1, 1, 1, 1, .logical_channels = channels}
+    .map = {.batches = 1, 1, 1, (height), 4, 1, 1, 1, 1, 1, 1, 1, .logical_channels = (channels)}
 
 /* clang-format off */
 static const struct breach breaches[] = {
