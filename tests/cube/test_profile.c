@@ -124,13 +124,11 @@ static void matrix_postprocess(json_object *v)
 
 static void quantisation_modes_are_the_profiles(void **state)
 {
-    json_object *modes =
-                    vector_get(vector_get(vector_get(profile, "matrix"), "postprocess"), "modes"),
+    json_object *modes = vector_get(
+                    vector_get(vector_get(vectors_profile(), "matrix"), "postprocess"), "modes"),
                 *v;
     size_t assigned = 0;
 
-    if (!profile)
-        skip();
     for (size_t code = 0; code < ISA_QUANT_CODES; code++)
         assigned += isa_quant_modes[code].name != NULL;
     assert_int_equal(json_object_array_length(modes), assigned);
@@ -152,5 +150,5 @@ int main(void)
         cmocka_unit_test(group_matrix_postprocess),
     };
 
-    return cmocka_run_group_tests(tests, vectors_load, vectors_free);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

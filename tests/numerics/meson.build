@@ -1,10 +1,7 @@
 # SPDX-License-Identifier: MIT
-oracle_dependencies = [
-  model, cmocka, dependency('mpfr'), dependency('gmp'), dependency('json-c'), cc.find_library('m'),
-]
+oracle_dependencies = [model, upstream, dependency('mpfr'), dependency('gmp'), cc.find_library('m')]
 oracle = declare_dependency(
   link_with: static_library('oracle', 'block.c', 'oracle.c', 'sample.c', 'vectors.c',
-    c_args: '-DDEFAULT_UPSTREAM="@0@"'.format(meson.project_source_root() / '../shared/isa/upstream'),
     dependencies: oracle_dependencies,
   ),
   dependencies: oracle_dependencies,

@@ -230,10 +230,8 @@ static void tcvt_e8m0(json_object *group)
 
 static void data_types_are_the_profiles(void **state)
 {
-    json_object *types = vector_get(profile, "data_types"), *v;
+    json_object *types = vector_get(vectors_profile(), "data_types"), *v;
 
-    if (!profile)
-        skip();
     assert_int_equal(json_object_array_length(types), __builtin_popcount(ISA_DTYPES_ALL));
     for (size_t i = 0; (v = vector_at(types, i)); i++) {
         enum isa_dtype type = vector_whole(v, "code");
@@ -248,6 +246,12 @@ static void data_types_are_the_profiles(void **state)
         assert_int_equal(num_nan(type),
                          vector_get(v, "canonical_qnan") ? vector_raw(v, "canonical_qnan") : 0);
     }
+}
+
+/* The fifteen below, and the two of tests/cube/. */
+static void no_group_is_left_out(void **state)
+{
+    assert_int_equal(json_object_object_length(vectors_groups()), 17);
 }
 
 VECTOR_GROUP(canonical_nan, canonical_nan)
@@ -270,6 +274,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(data_types_are_the_profiles),
+        cmocka_unit_test(no_group_is_left_out),
         cmocka_unit_test(group_canonical_nan),
         cmocka_unit_test(group_comparison),
         cmocka_unit_test(group_invalid_float_to_integer),
@@ -287,5 +292,5 @@ int main(void)
         cmocka_unit_test(group_tcvt_e8m0),
     };
 
-    return cmocka_run_group_tests(tests, vectors_load, vectors_free);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,49 +5,37 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
 
-json_object *profile, *vector_groups;
+#include "tests/upstream.h"
+
 struct block block;
 
-static json_object *vectors;
-
-static json_object *load(const char *name)
+json_object *vectors_profile(void)
 {
-    const char *folder = getenv("PTO_UPSTREAM");
-    char path[4096];
+    static json_object *profile;
 
-    snprintf(path, sizeof(path), "%s/%s", folder ? folder : DEFAULT_UPSTREAM, name);
-    return json_object_from_file(path);
+    if (!profile)
+        profile = upstream_open("hardware-conformance-profile.json");
+    return profile;
 }
 
-int vectors_load(void **state)
+json_object *vectors_groups(void)
 {
-    profile = load("hardware-conformance-profile.json");
-    vectors = load("pto-isa-0582-hardware-numeric-vectors.json");
-    vector_groups = vector_get(vectors, "vector_groups");
+    static json_object *vectors;
+
     if (!vectors)
-        print_message("the numeric vectors are absent; set PTO_UPSTREAM to their folder\n");
-    return 0;
-}
-
-int vectors_free(void **state)
-{
-    json_object_put(profile);
-    json_object_put(vectors);
-    return 0;
+        vectors = upstream_open("pto-isa-0582-hardware-numeric-vectors.json");
+    return vector_get(vectors, "vector_groups");
 }
 
 void vectors_check(const char *group, void (*check)(json_object *vector))
 {
-    json_object *list = vector_get(vector_groups, group);
+    json_object *list = vector_get(vectors_groups(), group);
 
-    if (!vector_groups)
-        skip();
     assert_non_null(list);
     if (json_object_is_type(list, json_type_object)) {
         check(list);

@@ -8,15 +8,12 @@
 #include "core/numerics/num.h"
 #include "tests/numerics/block.h"
 
-/* Each is NULL where its file is absent. */
-extern json_object *profile, *vector_groups;
+/* These skip the test where their file is absent. */
+json_object *vectors_profile(void);
+json_object *vectors_groups(void);
 
 /* The block that the vector at hand is run in. */
 extern struct block block;
-
-/* Group fixtures for cmocka. */
-int vectors_load(void **state);
-int vectors_free(void **state);
 
 /* Checks each vector of a group, or the whole group if it is not a list. Skips without the file. */
 void vectors_check(const char *group, void (*check)(json_object *vector));
