@@ -8,7 +8,7 @@
 #include "core/scalar/thread.h"
 
 /* This bounds how late the core attends to its host, and the stack where calls are not jumps. */
-#define CHAIN_CYCLES 512
+#define CHAIN_CYCLES 1024
 /* Blocks with no body that one link may pass through. */
 #define EMPTY_BLOCKS 4
 
@@ -20,7 +20,7 @@ static bool is_plain(const struct isa_block_state *block)
 static bool opens_plainly(const struct core_step *step)
 {
     return step->kind == CORE_STEP_START && !step->rule && is_plain(&step->block) &&
-           step->block.transfer < ISA_TRANSFER_CALL && step->count <= CHAIN_CYCLES;
+           step->block.transfer < ISA_TRANSFER_CALL;
 }
 
 static __attribute__((noinline)) void resolve(struct core_link *link, struct core_code *code,
@@ -29,17 +29,18 @@ static __attribute__((noinline)) void resolve(struct core_link *link, struct cor
     const struct core_step *step = core_code_step(code, pc);
 
     *link = (struct core_link){.target = block->target, .control = core_block_control(block)};
-    while (is_plain(block) && link->blocks++ <= EMPTY_BLOCKS &&
-           (step->kind == CORE_STEP_START || step->kind == CORE_STEP_STOP)) {
-        link->cycles += step->kind == CORE_STEP_STOP;
+    for (unsigned passed = 0; passed <= EMPTY_BLOCKS; passed++) {
+        if (!is_plain(block) || (step->kind != CORE_STEP_START && step->kind != CORE_STEP_STOP))
+            return;
+        link->tally += CORE_TALLY_BLOCK + (step->kind == CORE_STEP_STOP);
         step = core_code_step(code, core_block_continuation(block, step));
         if (!opens_plainly(step))
             return;
-        link->cycles += step->count;
+        link->tally += step->count;
         block = &step->block;
         step = core_code_step(code, step->end);
         if (step->kind == CORE_STEP_BODY) {
-            link->cycles += step->count;
+            link->tally += step->count;
             link->next_address = block->address;
             link->next_target = block->target;
             link->next_control = core_block_control(block);
@@ -50,37 +51,39 @@ static __attribute__((noinline)) void resolve(struct core_link *link, struct cor
 }
 
 /* This time the block machine commits the block. */
-static __attribute__((noinline)) enum core_scalar_end leave(struct core_link *link,
-                                                            struct isa_registers *registers,
-                                                            uint64_t pc, struct core_thread *thread)
+static __attribute__((noinline)) enum core_scalar_end
+leave(struct core_link *link, struct isa_registers *registers, const struct core_uop *end,
+      struct core_thread *thread, uint64_t tally)
 {
-    registers->pc = pc;
+    core_settle(end, registers, thread, tally);
+    registers->pc = end->pc;
     if (thread->code &&
         !core_link_fits(link, registers->block.target, core_block_control(&registers->block)))
-        resolve(link, thread->code, &registers->block, pc);
+        resolve(link, thread->code, &registers->block, end->pc);
     return CORE_SCALAR_NEXT;
 }
 
 CORE_INLINE enum core_scalar_end follow(struct core_run_end *end, bool taken,
                                         struct isa_registers *registers, struct core_port *port,
-                                        struct core_thread *thread)
+                                        struct core_thread *thread, uint64_t tally)
 {
     struct core_link *link = &end->link[taken];
 
-    if (core_link_is_open(link, core_block_control(&registers->block), registers, thread))
-        return core_link_follow(link, registers, port, thread);
-    return leave(link, registers, end->uop.pc, thread);
+    if (core_link_is_open(link, core_block_control(&registers->block), registers, thread, tally))
+        return core_link_follow(link, registers, port, thread, tally);
+    return leave(link, registers, &end->uop, thread, tally);
 }
 
 enum core_scalar_end core_handle_run_end(struct core_uop *uop, struct isa_registers *registers,
-                                         struct core_port *port, struct core_thread *thread)
+                                         struct core_port *port, struct core_thread *thread,
+                                         uint64_t tally)
 {
     struct core_run_end *end = (struct core_run_end *)uop;
 
     /* Two ways out, so that the host predicts the branch and need not wait for the condition. */
     if (registers->block.flags & ISA_BLOCK_TAKEN)
-        return follow(end, true, registers, port, thread);
-    return follow(end, false, registers, port, thread);
+        return follow(end, true, registers, port, thread, tally);
+    return follow(end, false, registers, port, thread, tally);
 }
 
 enum core_scalar_end core_scalar_run(const struct core_scalar *scalar, struct core_uop *uops,
@@ -89,19 +92,17 @@ enum core_scalar_end core_scalar_run(const struct core_scalar *scalar, struct co
     struct isa_registers *registers = scalar->registers;
     struct core_thread thread = {scalar, NULL, registers->cycle};
 
-    registers->cycle += count;
-    return core_handle(uops, registers, scalar->port, &thread);
+    return core_handle(uops, registers, scalar->port, &thread, count);
 }
 
 enum core_scalar_end core_scalar_chain(const struct core_scalar *scalar, struct core_uop *uops,
                                        unsigned count, struct core_code *code, uint64_t *blocks)
 {
     struct isa_registers *registers = scalar->registers;
-    struct core_thread thread = {scalar, code, registers->cycle + CHAIN_CYCLES};
+    struct core_thread thread = {scalar, code, registers->cycle, CHAIN_CYCLES};
     enum core_scalar_end end;
 
-    registers->cycle += count;
-    end = core_handle(uops, registers, scalar->port, &thread);
+    end = core_handle(uops, registers, scalar->port, &thread, count);
     *blocks += thread.blocks;
     return end;
 }

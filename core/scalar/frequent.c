@@ -30,16 +30,17 @@ struct call {
     struct isa_registers *registers;
     struct core_port *port;
     struct core_thread *thread;
+    uint64_t tally;
 };
 
 CORE_INLINE enum core_scalar_end pass_to(core_handler *handler, struct call call)
 {
-    return handler(call.uop, call.registers, call.port, call.thread);
+    return handler(call.uop, call.registers, call.port, call.thread, call.tally);
 }
 
 CORE_INLINE enum core_scalar_end go_on(struct call call)
 {
-    return core_handle(call.uop + 1, call.registers, call.port, call.thread);
+    return core_handle(call.uop + 1, call.registers, call.port, call.thread, call.tally);
 }
 
 CORE_INLINE uint64_t right_operand(struct call call, enum operand operand)
@@ -70,8 +71,8 @@ CORE_INLINE enum core_scalar_end branch(struct call call, bool taken)
                    << CORE_CONTROL_FLAGS;
 
     if (core_link_is_open(link, core_block_control(&call.registers->block) ^ set, call.registers,
-                          call.thread))
-        return core_link_follow(link, call.registers, call.port, call.thread);
+                          call.thread, call.tally))
+        return core_link_follow(link, call.registers, call.port, call.thread, call.tally);
     return set_condition(call, taken);
 }
 
@@ -153,9 +154,9 @@ CORE_INLINE enum core_scalar_end store(struct call call, uint64_t address, unsig
 #define HANDLER(name, operand, outlet_kind, work)                                              \
     static __attribute__((aligned(32))) enum core_scalar_end name##_##operand##_##outlet_kind( \
         struct core_uop *uop, struct isa_registers *registers, struct core_port *port,         \
-        struct core_thread *thread)                                                            \
+        struct core_thread *thread, uint64_t tally)                                            \
     {                                                                                          \
-        const struct call call = {uop, registers, port, thread};                               \
+        const struct call call = {uop, registers, port, thread, tally};                        \
         const uint64_t a = registers->x[uop->left];                                            \
         const uint64_t b __attribute__((unused)) = right_operand(call, operand);               \
         const uint64_t c __attribute__((unused)) = registers->x[uop->third];                   \

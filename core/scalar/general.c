@@ -60,34 +60,36 @@ static __attribute__((noinline)) enum core_scalar_end execute(const struct core_
 }
 
 enum core_scalar_end core_handle_general(struct core_uop *uop, struct isa_registers *registers,
-                                         struct core_port *port, struct core_thread *thread)
+                                         struct core_port *port, struct core_thread *thread,
+                                         uint64_t tally)
 {
     enum core_scalar_end end;
 
-    registers->cycle -= uop->remaining;
+    core_settle(uop, registers, thread, tally);
     end = execute(thread->scalar, uop);
     if (end != CORE_SCALAR_NEXT || registers->pc != uop->pc + uop->length)
         return end;
     if (port->code_written)
-        thread->last_cycle = registers->cycle;
-    registers->cycle += uop->remaining;
-    return core_handle(uop + 1, registers, port, thread);
+        thread->cycle_limit = 0;
+    return core_handle(uop + 1, registers, port, thread, tally);
 }
 
 enum core_scalar_end core_handle_refusal(struct core_uop *uop, struct isa_registers *registers,
-                                         struct core_port *port, struct core_thread *thread)
+                                         struct core_port *port, struct core_thread *thread,
+                                         uint64_t tally)
 {
     struct isa_insn insn = insn_of(uop);
     enum isa_rule rule = isa_scalar_placement(&insn, &registers->block);
 
-    registers->cycle -= uop->remaining;
+    core_settle(uop, registers, thread, tally);
     return core_scalar_refuse(thread->scalar, uop->pc, rule ? rule : ISA_RULE_EMPTY_SCALAR_QUEUE);
 }
 
 enum core_scalar_end core_handle_queue_check(struct core_uop *uop, struct isa_registers *registers,
-                                             struct core_port *port, struct core_thread *thread)
+                                             struct core_port *port, struct core_thread *thread,
+                                             uint64_t tally)
 {
     if (uop->needs & ~isa_scalar_queue_entries(registers->t_count, registers->u_count))
-        return core_handle_refusal(uop, registers, port, thread);
-    return uop->unchecked(uop, registers, port, thread);
+        return core_handle_refusal(uop, registers, port, thread, tally);
+    return uop->unchecked(uop, registers, port, thread, tally);
 }

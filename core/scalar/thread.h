@@ -12,8 +12,9 @@
 struct core_thread {
     const struct core_scalar *scalar;
     struct core_code *code;
-    uint64_t last_cycle; /* no further block is entered from here on */
-    uint64_t blocks;     /* that it has committed */
+    uint64_t first_cycle;
+    uint32_t cycle_limit; /* after so many, no further block is entered */
+    uint32_t blocks;      /* that it has committed */
 };
 
 /* The handler made for a frequent instruction, or else core_handle_general(). */
@@ -27,9 +28,18 @@ core_handler core_handle_queue_check;
 core_handler core_handle_run_end;
 
 CORE_INLINE enum core_scalar_end core_handle(struct core_uop *uop, struct isa_registers *registers,
-                                             struct core_port *port, struct core_thread *thread)
+                                             struct core_port *port, struct core_thread *thread,
+                                             uint64_t tally)
 {
-    return uop->handler(uop, registers, port, thread);
+    return uop->handler(uop, registers, port, thread, tally);
+}
+
+/* Brings the counts up to date, as far as this uop. */
+CORE_INLINE void core_settle(const struct core_uop *uop, struct isa_registers *registers,
+                             struct core_thread *thread, uint64_t tally)
+{
+    registers->cycle = thread->first_cycle + (uint32_t)tally - uop->remaining;
+    thread->blocks = (uint32_t)(tally / CORE_TALLY_BLOCK);
 }
 
 /* A block's kind, transfer, attributes and flags: with its target, all that decides its commit. */
@@ -58,9 +68,9 @@ CORE_INLINE bool core_link_fits(const struct core_link *link, uint64_t target, u
 
 CORE_INLINE bool core_link_is_open(const struct core_link *link, uint32_t control,
                                    const struct isa_registers *registers,
-                                   const struct core_thread *thread)
+                                   const struct core_thread *thread, uint64_t tally)
 {
-    return __builtin_expect((int64_t)(thread->last_cycle - registers->cycle) > 0 &&
+    return __builtin_expect((uint32_t)tally < thread->cycle_limit &&
                                 core_link_fits(link, registers->block.target, control) &&
                                 link->body,
                             1);
@@ -70,14 +80,12 @@ CORE_INLINE bool core_link_is_open(const struct core_link *link, uint32_t contro
 CORE_INLINE enum core_scalar_end core_link_follow(const struct core_link *link,
                                                   struct isa_registers *registers,
                                                   struct core_port *port,
-                                                  struct core_thread *thread)
+                                                  struct core_thread *thread, uint64_t tally)
 {
-    registers->cycle += link->cycles;
-    thread->blocks += link->blocks;
     registers->block.address = link->next_address;
     registers->block.target = link->next_target;
     core_block_set_control(&registers->block, link->next_control);
-    return core_handle(link->body, registers, port, thread);
+    return core_handle(link->body, registers, port, thread, tally + link->tally);
 }
 
 CORE_INLINE uint64_t core_right_operand(const struct core_uop *uop, const uint64_t *x)

@@ -27,9 +27,15 @@ enum core_scalar_end {
     CORE_SCALAR_MORE, /* a template's budget ran out; registers->pc is unchanged */
 };
 
-/* On entry the cycle count includes the whole run, and the PC is stale. */
+/*
+ * The PC and the cycle count are stale between handlers. In their place the low word of `tally`
+ * counts cycles up to the end of this run, and the high word counts committed blocks.
+ */
 typedef enum core_scalar_end core_handler(struct core_uop *uop, struct isa_registers *registers,
-                                          struct core_port *port, struct core_thread *thread);
+                                          struct core_port *port, struct core_thread *thread,
+                                          uint64_t tally);
+
+#define CORE_TALLY_BLOCK (UINT64_C(1) << 32)
 
 /* What is done to x[right] before the shift. */
 enum core_modifier {
@@ -44,9 +50,9 @@ enum core_modifier {
 struct core_link {
     uint64_t target; /* these two are what the committing block had */
     uint32_t control;
-    uint16_t cycles, blocks;
-    uint64_t next_address, next_target; /* of the block that opens */
-    uint32_t next_control;
+    uint32_t next_control; /* this and the next two are of the block that opens */
+    uint64_t next_address, next_target;
+    uint64_t tally;
     struct core_uop *body; /* NULL where the block machine must do the work */
 };
 
