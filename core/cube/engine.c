@@ -14,7 +14,7 @@
 struct block {
     struct core_work *work;
     struct isa_cube_form form;
-    const struct core_tile *source[ISA_CUBE_SOURCES]; /* NULL where the form has none */
+    struct core_tile source[ISA_CUBE_SOURCES]; /* with no data where the form has none */
     size_t m, n;
     uint32_t *totals; /* m x n accumulators */
     struct num_env env;
@@ -23,16 +23,16 @@ struct block {
 static void bind_sources(struct block *block)
 {
     for (unsigned set = block->form.local, i = 0; set; set &= set - 1, i++)
-        block->source[__builtin_ctz(set)] = &block->work->source[i];
+        block->source[__builtin_ctz(set)] = block->work->source[i];
     for (unsigned set = block->form.shared, i = 0; set; set &= set - 1, i++)
-        block->source[__builtin_ctz(set)] = &block->work->shared[i];
+        block->source[__builtin_ctz(set)] = block->work->shared[i];
 }
 
 /* A column's word from a parameter vector, or else a GPR. */
 static uint64_t parameter(const struct block *block, enum isa_cube_source vector, size_t col)
 {
-    if (block->source[vector])
-        return num_load(block->source[vector]->data, 64, col);
+    if (block->source[vector].data)
+        return num_load(block->source[vector].data, 64, col);
     return block->work->in->gpr[vector == ISA_CUBE_RELU ? isa_cube_relu_gpr(&block->form) : 0];
 }
 
@@ -40,9 +40,9 @@ static enum isa_rule check_parameter_vectors(const struct block *block)
 {
     enum isa_rule rule = ISA_OK;
 
-    for (size_t col = 0; block->source[ISA_CUBE_QUANT] && col < block->n && !rule; col++)
+    for (size_t col = 0; block->source[ISA_CUBE_QUANT].data && col < block->n && !rule; col++)
         rule = isa_quant_check_word(block->form.quant, parameter(block, ISA_CUBE_QUANT, col));
-    for (size_t col = 0; block->source[ISA_CUBE_RELU] && col < block->n && !rule; col++)
+    for (size_t col = 0; block->source[ISA_CUBE_RELU].data && col < block->n && !rule; col++)
         rule = isa_relu_check_word(parameter(block, ISA_CUBE_RELU, col));
     return rule;
 }
@@ -53,14 +53,14 @@ static struct cube_factor factor(const struct core_tile *values, const struct co
         .type = values->desc.dtype,
         .data = values->data,
         .pitch = values->desc.columns,
-        .scales = scales ? scales->data : NULL,
-        .scale_pitch = scales ? scales->desc.columns : 0,
+        .scales = scales->data,
+        .scale_pitch = scales->desc.columns,
     };
 }
 
 static void add_bias(struct block *block)
 {
-    const uint8_t *bias = block->source[ISA_CUBE_BIAS]->data;
+    const uint8_t *bias = block->source[ISA_CUBE_BIAS].data;
     uint32_t sums[512];
     const size_t room = sizeof(sums) / sizeof(sums[0]);
     const size_t cols = block->n < room ? block->n : room;
@@ -81,21 +81,21 @@ static void add_bias(struct block *block)
 
 static void accumulate(struct block *block)
 {
-    const struct core_tile *c = block->source[ISA_CUBE_C];
+    const struct core_tile *c = &block->source[ISA_CUBE_C];
     const struct cube_product product = {
         .m = block->m,
         .n = block->n,
         .k = isa_cube_dimension(block->work->in, 2),
-        .a = factor(block->source[ISA_CUBE_A], block->source[ISA_CUBE_A_SCALES]),
-        .b = factor(block->source[ISA_CUBE_B], block->source[ISA_CUBE_B_SCALES]),
-        .c = c ? (const uint32_t *)c->data : NULL,
-        .c_pitch = c ? c->desc.columns : 0,
+        .a = factor(&block->source[ISA_CUBE_A], &block->source[ISA_CUBE_A_SCALES]),
+        .b = factor(&block->source[ISA_CUBE_B], &block->source[ISA_CUBE_B_SCALES]),
+        .c = (const uint32_t *)c->data,
+        .c_pitch = c->desc.columns,
         .d = block->totals,
         .d_pitch = block->n,
     };
 
     block->env.flags |= cube_multiply(&product, &block->work->cost);
-    if (block->source[ISA_CUBE_BIAS])
+    if (block->source[ISA_CUBE_BIAS].data)
         add_bias(block);
 }
 
@@ -156,7 +156,7 @@ static void write_maxima(struct block *block, const struct core_tile *result, si
 
 static void merge_row_maxima(struct block *block, uint32_t *maxima)
 {
-    const struct core_tile *earlier = block->source[ISA_CUBE_ROW_MAX_IN];
+    const struct core_tile *earlier = &block->source[ISA_CUBE_ROW_MAX_IN];
 
     for (size_t row = 0; row < block->m; row++) {
         uint32_t value = num_load(earlier->data, 32, row * earlier->desc.columns);

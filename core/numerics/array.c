@@ -130,9 +130,9 @@ void num_array_map(struct num_env *env, enum num_op op, enum isa_dtype type,
 void num_array_convert(struct num_env *env, enum isa_dtype to, enum isa_dtype from,
                        const struct num_target *target, const struct num_source *source)
 {
-    struct num_job job = {
-        .env = env, .to = to, .from = from, .target = *target, .sources = {*source}};
+    struct num_job job = {.env = env, .to = to, .from = from, .target = *target};
 
+    job.sources[0] = *source;
     join_rows(&job, 1);
 #if NUM_HAVE_AVX2
     if (num_vector_enabled() && num_convert_avx2(&job))

@@ -51,19 +51,30 @@ AVX2_INLINE __m256 lanes_from_e4m3(__m128i bytes)
     return _mm256_mul_ps(_mm256_cvtph_ps(half), _mm256_set1_ps(0x1p8f));
 }
 
-static inline bool lanes_are_words(enum isa_dtype type)
+/* The size of an element, as a constant. */
+static inline size_t lanes_bytes(enum isa_dtype type)
 {
-    return type == ISA_FP32 || type == ISA_S32 || type == ISA_U32;
+    if (type == ISA_FP32 || type == ISA_S32 || type == ISA_U32)
+        return 4;
+    return type == ISA_FP16 || type == ISA_BF16 || type == ISA_S16 || type == ISA_U16 ? 2 : 1;
 }
 
-/* Eight elements: floats as FP32, and 32-bit integers as they are. */
+/* Eight elements: floats as FP32, and integers as 32 bits. */
 AVX2_INLINE __m256 lanes_load(enum isa_dtype type, const void *data)
 {
+    if (type == ISA_S8)
+        return (__m256)_mm256_cvtepi8_epi32(_mm_loadl_epi64(data));
+    if (type == ISA_U8)
+        return (__m256)_mm256_cvtepu8_epi32(_mm_loadl_epi64(data));
+    if (type == ISA_S16)
+        return (__m256)_mm256_cvtepi16_epi32(_mm_loadu_si128(data));
+    if (type == ISA_U16)
+        return (__m256)_mm256_cvtepu16_epi32(_mm_loadu_si128(data));
     if (type == ISA_E4M3)
         return lanes_from_e4m3(_mm_cvtepu8_epi16(_mm_loadl_epi64(data)));
     if (type == ISA_E5M2)
         return _mm256_cvtph_ps(_mm_unpacklo_epi8(_mm_setzero_si128(), _mm_loadl_epi64(data)));
-    if (lanes_are_words(type))
+    if (lanes_bytes(type) == 4)
         return _mm256_loadu_ps(data);
     if (type == ISA_FP16)
         return _mm256_cvtph_ps(_mm_loadu_si128(data));
@@ -87,14 +98,26 @@ AVX2_INLINE __m128i lanes_to_bf16(__m256 x, struct lane_notes *notes)
     return _mm_packus_epi32(_mm256_castsi256_si128(rounded), _mm256_extracti128_si256(rounded, 1));
 }
 
+/* The low bits that `mask` selects of each lane, as 16-bit values. */
+AVX2_INLINE __m128i lanes_low_bits(__m256i x, uint32_t mask)
+{
+    x = _mm256_and_si256(x, lanes_of(mask));
+    return _mm_packus_epi32(_mm256_castsi256_si128(x), _mm256_extracti128_si256(x, 1));
+}
+
 AVX2_INLINE void lanes_store(enum isa_dtype type, void *data, __m256 x, struct lane_notes *notes)
 {
-    if (lanes_are_words(type))
+    if (lanes_bytes(type) == 4)
         _mm256_storeu_ps(data, x);
     else if (type == ISA_FP16)
         _mm_storeu_si128(data, _mm256_cvtps_ph(x, _MM_FROUND_CUR_DIRECTION));
-    else
+    else if (type == ISA_BF16)
         _mm_storeu_si128(data, lanes_to_bf16(x, notes));
+    else if (lanes_bytes(type) == 2)
+        _mm_storeu_si128(data, lanes_low_bits((__m256i)x, UINT16_MAX));
+    else
+        _mm_storel_epi64(
+            data, _mm_packus_epi16(lanes_low_bits((__m256i)x, UINT8_MAX), _mm_setzero_si128()));
 }
 
 #endif

@@ -22,6 +22,12 @@ struct span {
 /* Does vectors from `index` up to `end`, or through the first that needs the plain path. */
 typedef size_t span_kernel(struct span *span, size_t index, size_t end);
 
+/* The host has no instruction for these, and their vector methods round to nearest even alone. */
+static inline bool is_estimated(enum num_op op)
+{
+    return op == NUM_OP_RSQRT || op == NUM_OP_EXP || op == NUM_OP_LOG;
+}
+
 /*
  * Rounding to FP32 and then to 16 bits is as good as rounding once for the basic operations. For
  * the others, it can differ only where the first rounding lands on a midpoint of the second.
@@ -52,7 +58,7 @@ AVX2_INLINE size_t run_span(struct span *span, size_t index, size_t end, enum nu
 {
     const struct span s = *span;
     const unsigned arity = op == CONVERT ? 1 : num_op_arity(op);
-    const size_t to_step = lanes_are_words(to) ? sizeof(__m256) : sizeof(__m128);
+    const size_t to_step = AVX2_LANES * lanes_bytes(to);
     struct lane_notes notes = {.inexact = lanes_of(0)};
     unsigned redo = 0;
 
@@ -65,10 +71,10 @@ AVX2_INLINE size_t run_span(struct span *span, size_t index, size_t end, enum nu
         if (op == CONVERT)
             a = lanes_convert(to, from, a, &notes);
         else if (isa_dtype_is_integer(to))
-            a = (__m256)lanes_apply_integer(op, to == ISA_S32, (__m256i)a, (__m256i)b);
+            a = (__m256)lanes_apply_integer(op, isa_dtype_is_signed(to), (__m256i)a, (__m256i)b);
         else
             a = lanes_apply(op, a, b, c, &notes);
-        if (to != ISA_FP32 && (op == NUM_OP_EXP || op == NUM_OP_RSQRT))
+        if (to != ISA_FP32 && is_estimated(op))
             redo_midpoints(a, &notes);
         if (to == ISA_FP16 && op == NUM_OP_EXP)
             note_fp16_range(a, &notes);
@@ -81,13 +87,14 @@ AVX2_INLINE size_t run_span(struct span *span, size_t index, size_t end, enum nu
 }
 
 /* clang-format off */
-#define MAPS_OF_FLOATS(X, op) X(op, FP32) X(op, FP16) X(op, BF16)
-#define MAPS_OF_WORDS(X, op)  MAPS_OF_FLOATS(X, op) X(op, S32) X(op, U32)
+#define OF_FLOATS(X, op)  X(op, FP32) X(op, FP16) X(op, BF16)
+#define OF_NUMBERS(X, op) \
+    OF_FLOATS(X, op) X(op, S32) X(op, U32) X(op, S16) X(op, U16) X(op, S8) X(op, U8)
 #define MAPS(X)                                                                          \
-    MAPS_OF_FLOATS(X, NEG)   MAPS_OF_FLOATS(X, ABS)   MAPS_OF_FLOATS(X, SQRT)            \
-    MAPS_OF_FLOATS(X, RECIP) MAPS_OF_FLOATS(X, RSQRT) MAPS_OF_FLOATS(X, EXP)             \
-    MAPS_OF_FLOATS(X, DIV)   MAPS_OF_WORDS(X, ADD)    MAPS_OF_WORDS(X, SUB)              \
-    MAPS_OF_WORDS(X, MUL)    MAPS_OF_WORDS(X, MIN)    MAPS_OF_WORDS(X, MAX) X(FMA, FP32)
+    OF_FLOATS(X, NEG)   OF_FLOATS(X, ABS)  OF_FLOATS(X, SQRT) OF_FLOATS(X, RECIP)        \
+    OF_FLOATS(X, RSQRT) OF_FLOATS(X, EXP)  OF_FLOATS(X, LOG)  OF_FLOATS(X, DIV)          \
+    OF_NUMBERS(X, ADD)  OF_NUMBERS(X, SUB) OF_NUMBERS(X, MUL) OF_NUMBERS(X, MIN)         \
+    OF_NUMBERS(X, MAX)  X(FMA, FP32)
 
 /* To, from. */
 #define CONVERSIONS(X)                                                                   \
@@ -188,7 +195,7 @@ AVX2_INLINE void walk_row(struct walk *walk, size_t row)
 static AVX2 bool run(const struct num_job *job, enum num_op op, span_kernel *kernel)
 {
     struct num_env *env = job->env;
-    bool nearest_only = job->to == ISA_BF16 || op == NUM_OP_EXP || op == NUM_OP_RSQRT;
+    bool nearest_only = job->to == ISA_BF16 || is_estimated(op);
     struct walk walk;
     uint32_t saved;
 

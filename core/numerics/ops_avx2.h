@@ -5,6 +5,7 @@
 
 #include "core/numerics/array.h"
 #include "core/numerics/exp_avx2.h"
+#include "core/numerics/log_avx2.h"
 
 /* The host gives the second operand for two zeros: asking both ways round settles the sign. */
 AVX2_INLINE __m256 lanes_extreme(enum num_op op, __m256 a, __m256 b)
@@ -55,6 +56,8 @@ AVX2_INLINE __m256 lanes_apply(enum num_op op, __m256 a, __m256 b, __m256 c,
 
     if (op == NUM_OP_EXP)
         return lanes_exp(a, notes);
+    if (op == NUM_OP_LOG)
+        return lanes_log(a, notes);
     if (op == NUM_OP_MIN || op == NUM_OP_MAX) {
         lanes_redo(notes, (__m256i)avx2_either_is_nan(a, b));
         return lanes_extreme(op, a, b);
@@ -64,7 +67,7 @@ AVX2_INLINE __m256 lanes_apply(enum num_op op, __m256 a, __m256 b, __m256 c,
     return result;
 }
 
-/* On wrapping 32-bit integers. */
+/* On wrapping integers of up to 32 bits. */
 AVX2_INLINE __m256i lanes_apply_integer(enum num_op op, bool is_signed, __m256i a, __m256i b)
 {
     switch (op) {
@@ -96,8 +99,8 @@ AVX2_INLINE __m256 lanes_convert(enum isa_dtype to, enum isa_dtype from, __m256 
 /* Which of the host's flags hold for an operation. */
 static inline unsigned lanes_host_flags(enum num_op op)
 {
-    bool none = op == NUM_OP_NEG || op == NUM_OP_ABS || op == NUM_OP_EXP || op == NUM_OP_MIN ||
-                op == NUM_OP_MAX;
+    bool none = op == NUM_OP_NEG || op == NUM_OP_ABS || op == NUM_OP_EXP || op == NUM_OP_LOG ||
+                op == NUM_OP_MIN || op == NUM_OP_MAX;
 
     return none ? 0 : ~0u;
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* One tile block, put together from its decoded parts and run through its schema and its engine. */
+/*
+ * One tile block, put together from its decoded parts and run through its schema and its engine
+ * with no machine around them. A test can so give it any descriptor, and run millions of blocks.
+ */
 #ifndef TESTS_NUMERICS_BLOCK_H
 #define TESTS_NUMERICS_BLOCK_H
 
@@ -18,7 +21,7 @@ struct block {
 };
 
 /* Starts afresh, with mask 1111, and with an all-zero B.FPATR in a CUBE block. */
-void block_open(struct block *block, enum isa_operation_id operation, enum isa_dtype type);
+void block_open(struct block *block, enum isa_operation_id id, enum isa_dtype type);
 
 /* An LB of 0 is omitted. */
 void block_dimensions(struct block *block, unsigned lb0, unsigned lb1, unsigned lb2);

@@ -54,7 +54,7 @@ static bool is_signed_integer(const struct oracle_type *type)
 
 static uint64_t low_bits(uint64_t value, int count)
 {
-    return count < 64 ? value % (UINT64_C(1) << count) : value;
+    return (unsigned)count < 64 ? value % (UINT64_C(1) << count) : value;
 }
 
 static double hif8_magnitude(unsigned code)

@@ -18,6 +18,6 @@ uint64_t sample_edgy(const struct oracle_type *type);
 uint64_t sample_moderate(const struct oracle_type *type);
 
 /* Fills packed elements with moderate values, but for one edgy value in `rarity` (0: none). */
-void sample_fill(void *data, enum isa_dtype type, size_t count, size_t rarity);
+void sample_fill(void *data, enum isa_dtype code, size_t count, size_t rarity);
 
 #endif

@@ -117,7 +117,8 @@ static struct call one_row(enum num_op op, enum isa_dtype to, enum isa_dtype fro
 static enum isa_dtype random_type(void)
 {
     if (!sample_below(6))
-        return sample_below(2) ? ISA_S32 : ISA_U32;
+        return oracle_types[ORACLE_FLOAT_TYPES + sample_below(ORACLE_TYPES - ORACLE_FLOAT_TYPES)]
+            .code;
     if (sample_below(8))
         return lane_types[sample_below(2) ? 0 : sample_below(3)];
     return oracle_types[sample_below(ORACLE_TYPES)].code;
@@ -209,7 +210,7 @@ static void vectors_agree_on_every_16_bit_value(void **state)
     skip_without_path(state);
     for (size_t t = 1; t < 3; t++) {
         for (uint64_t a = 0; a <= UINT16_MAX; a++) {
-            for (enum num_op op = NUM_OP_NEG; op <= NUM_OP_EXP; op++)
+            for (enum num_op op = NUM_OP_NEG; op <= NUM_OP_LOG; op++)
                 check_value(op, lane_types[t], lane_types[t], a);
             check_value(CONVERT, ISA_FP32, lane_types[t], a);
             check_value(CONVERT, ISA_FP32, t == 1 ? ISA_E4M3 : ISA_E5M2, a);
@@ -234,6 +235,9 @@ static void vectors_agree_on_edge_values(void **state)
         for (unsigned j = 0; j < 3; j++)
             sample_fill(inputs[j], call.from, 1, 1);
         check_map(&call);
+        if (i % 16 == 0)
+            check_value(sample_below(NUM_OP_ADD), ISA_FP32, ISA_FP32,
+                        sample_edgy(oracle_type(ISA_FP32)));
     }
 }
 
@@ -248,14 +252,16 @@ static void check_fp32_range(enum num_op op, uint32_t first, uint32_t last, uint
     }
 }
 
-/* The vector paths of these two use another method, so agreement is not by construction. */
-static void vectors_agree_on_fp32_exp_and_rsqrt(void **state)
+/* The vector paths of these use another method, so agreement is not by construction. */
+static void vectors_agree_on_fp32_exp_log_and_rsqrt(void **state)
 {
     uint32_t step = sample_exhaustively() ? 1 : 251;
 
     skip_without_path(state);
     check_fp32_range(NUM_OP_EXP, 0, UINT32_MAX, 20011);
     check_fp32_range(NUM_OP_RSQRT, 0, UINT32_MAX, 20011);
+    check_fp32_range(NUM_OP_LOG, 0, UINT32_MAX, 20011);
+    check_fp32_range(NUM_OP_LOG, 0x3f000000, 0x40000000, step);
     /* Every result but 0, 1 and infinity has an operand of magnitude from 2^-26 to 128. */
     check_fp32_range(NUM_OP_EXP, 0x32800000, 0x43000000, step);
     check_fp32_range(NUM_OP_EXP, 0xb2800000, 0xc3000000, step);
@@ -274,7 +280,7 @@ int main(void)
         cmocka_unit_test(folds_from_the_left),
         cmocka_unit_test(vectors_agree_on_every_16_bit_value),
         cmocka_unit_test(vectors_agree_on_edge_values),
-        cmocka_unit_test(vectors_agree_on_fp32_exp_and_rsqrt),
+        cmocka_unit_test(vectors_agree_on_fp32_exp_log_and_rsqrt),
     };
 
     return cmocka_run_group_tests(plain, use_plain, NULL) +

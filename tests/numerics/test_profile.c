@@ -84,7 +84,7 @@ static void conversion(json_object *v)
 
     assert_int_equal(convert(to, ISA_FP64, fp64(vector_number(vector_get(v, "input"))), rmode,
                              vector_whole(v, "sat")),
-                     vector_raw(v, key) & UINT64_MAX >> (64 - isa_dtype_bits(to)));
+                     vector_raw(v, key) & (num_highest(to) | num_lowest(to)));
 }
 
 static void low_precision_encoding(json_object *v)
