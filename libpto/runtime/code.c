@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: MIT */
+/* Programs in device memory. Those used last stay there, so that another submit costs no copy. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include <pto/program.h>
+
+#include "libpto/error.h"
+#include "libpto/runtime/objects.h"
+
+#define IDLE_PROGRAMS 64
+#define IDLE_BYTES    PTO_PROGRAM_MAX
+
+static void destroy(struct code *code)
+{
+    buffer_destroy(code->buffer);
+    pto_program_unref(code->program);
+    free(code);
+}
+
+void code_trim(struct pto_device *device, unsigned keep)
+{
+    size_t programs = 0, bytes = 0;
+
+    for (struct code *code = TAILQ_FIRST(&device->code), *next; code; code = next) {
+        next = TAILQ_NEXT(code, link);
+        if (code->users)
+            continue;
+        bytes += code->buffer->size;
+        if (++programs > keep || bytes > IDLE_BYTES) {
+            TAILQ_REMOVE(&device->code, code, link);
+            destroy(code);
+        }
+    }
+}
+
+static int load(struct pto_device *device, struct pto_program *program, struct code **result)
+{
+    const struct pto_mapping mapping = {sizeof(mapping), PTO_MAP_READ | PTO_MAP_EXECUTE};
+    struct code *code = calloc(1, sizeof(*code));
+    size_t size;
+    const void *bytes = pto_program_code(program, &size);
+    int error;
+
+    if (!code)
+        return pto_fail_memory();
+    error = buffer_create(device, MAX(size, 1), PTO_BUFFER_UNMAPPED, &code->buffer);
+    if (!error)
+        error = pto_buffer_map(code->buffer, &mapping, &code->address);
+    if (error) {
+        destroy(code);
+        return error;
+    }
+    memcpy(code->buffer->memory.data, bytes, size);
+    code->program = pto_program_ref(program);
+    *result = code;
+    return 0;
+}
+
+int code_get(struct pto_device *device, struct pto_program *program, struct code **result)
+{
+    struct code *code = TAILQ_FIRST(&device->code);
+
+    while (code && code->program != program)
+        code = TAILQ_NEXT(code, link);
+    if (code) {
+        TAILQ_REMOVE(&device->code, code, link);
+    } else {
+        int error;
+
+        code_trim(device, IDLE_PROGRAMS);
+        error = load(device, program, &code);
+        if (error)
+            return error;
+    }
+    TAILQ_INSERT_HEAD(&device->code, code, link);
+    code->users++;
+    *result = code;
+    return 0;
+}
+
+void code_put(struct code *code)
+{
+    if (code)
+        code->users--;
+}

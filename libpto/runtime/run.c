@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: MIT */
+/* The blocking submit, and its loop of trap handlers. */
+#include "libpto/error.h"
+#include "libpto/runtime/objects.h"
+#include "libpto/runtime/result.h"
+
+void pto_context_set_trap_handler(struct pto_context *context, pto_trap_handler handler, void *data)
+{
+    pthread_mutex_lock(&context->device->lock);
+    context->handler = handler;
+    context->handler_data = data;
+    pthread_mutex_unlock(&context->device->lock);
+}
+
+static enum pto_trap_action call_handler(struct pto_context *context, struct pto_trap *trap)
+{
+    pto_trap_handler handler;
+    void *data;
+
+    pthread_mutex_lock(&context->device->lock);
+    handler = context->handler;
+    data = context->handler_data;
+    pthread_mutex_unlock(&context->device->lock);
+    return handler ? handler(trap, data) : PTO_TRAP_DISCARD;
+}
+
+/* Returns 0, with the job that goes on, if the trap was resumed. */
+static int handle_trap(struct pto_context *context, struct pto_job **job)
+{
+    enum pto_trap_action action;
+    struct pto_trap *trap;
+    int error = pto_context_get_trap(context, &trap);
+
+    if (error == -ENODATA)
+        return pto_fail(-ENOEXEC, "the job trapped, and another thread took the trap");
+    if (error)
+        return error;
+    action = call_handler(context, trap);
+    if (action == PTO_TRAP_RESUME) {
+        error = pto_trap_resume(trap, job);
+    } else {
+        if (action != PTO_TRAP_KEEP)
+            pto_trap_discard(trap);
+        error = pto_fail(-ENOEXEC, "%s", pto_trap_get_message(trap));
+    }
+    pto_trap_free(trap);
+    return error;
+}
+
+int pto_context_run(struct pto_context *context, const struct pto_launch *launch,
+                    struct pto_result *result)
+{
+    struct pto_result sum = {0};
+    struct pto_job *job;
+    int error = result ? result_write(result, &sum) : 0;
+
+    if (!error)
+        error = pto_context_submit(context, launch, &job);
+    while (!error) {
+        error = pto_job_wait(job, PTO_FOREVER);
+        result_add(&sum, &job->status);
+        pto_job_free(job);
+        if (result)
+            result_write(result, &sum);
+        if (sum.outcome != PTO_JOB_TRAPPED)
+            break;
+        error = handle_trap(context, &job);
+    }
+    return error;
+}
