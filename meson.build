@@ -32,6 +32,13 @@ model_library = static_library('pto-model', pto_isa_sources, pto_core_sources,
 model = declare_dependency(link_with: model_library, include_directories: top_include)
 
 subdir('libpto')
+subdir('tools')
+
+pto = executable('pto', tools_sources,
+  include_directories: top_include,
+  dependencies: [libpto, dependency('json-c'), cc.find_library('m')],
+  install: true,
+)
 
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()

@@ -30,7 +30,11 @@ libpto_dependencies = [
 ]
 
 subdir('builder')
+subdir('driver')
+subdir('embedded')
+subdir('kernels')
 subdir('program')
+subdir('runtime')
 subdir('validate')
 
 libpto_include = include_directories('include')

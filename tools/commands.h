@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/* The commands of `pto`, and what they share. Each returns its exit status. */
+#ifndef TOOLS_COMMANDS_H
+#define TOOLS_COMMANDS_H
+
+#include <argp.h>
+#include <stdint.h>
+
+/* argv[0] is "pto NAME". */
+int command_conform(int argc, char **argv);
+
+/* A child parser for --device. Its input is a `const char **`, for pto_device_open(). */
+extern const struct argp device_option;
+
+/* Prints "pto NAME: " and the sentence on standard error, and returns EXIT_FAILURE. */
+__attribute__((format(printf, 1, 2))) int fail(const char *format, ...);
+
+/* fail(), with libpto's sentence. */
+int fail_pto(void);
+
+#endif

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: MIT */
+/* Compares what a case left with what it expects. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "tools/conform/runner.h"
+#include "tools/listing.h"
+
+#define ROW       16
+#define ROWS_MOST 16
+
+static bool pc_differs(const struct vector *vector, const struct ending *actual)
+{
+    return vector->expects_pc && actual->pc != vector->expected.pc;
+}
+
+static bool fault_address_differs(const struct vector *vector, const struct ending *actual)
+{
+    return vector->expects_fault_address && actual->fault_address != vector->expected.fault_address;
+}
+
+bool outcome_matches(const struct vector *vector, const struct outcome *outcome)
+{
+    const struct ending *expected = &vector->expected, *actual = &outcome->ending;
+
+    return actual->fault == expected->fault && !pc_differs(vector, actual) &&
+           !fault_address_differs(vector, actual) &&
+           !memcmp(actual->gpr, expected->gpr, sizeof(actual->gpr)) &&
+           !memcmp(actual->memory, expected->memory, sizeof(actual->memory));
+}
+
+static void print_pair(const char *name, const char *expected, const char *actual)
+{
+    printf("  %-12s %-34s %s\n", name, expected, actual);
+}
+
+static void print_numbers(const char *name, uint64_t expected, uint64_t actual)
+{
+    char left[24], right[24];
+
+    snprintf(left, sizeof(left), "0x%" PRIx64, expected);
+    snprintf(right, sizeof(right), "0x%" PRIx64, actual);
+    print_pair(name, left, right);
+}
+
+static void print_memory(const uint8_t *expected, const uint8_t *actual)
+{
+    unsigned rows = 0;
+
+    for (size_t address = 0; address < VECTOR_MEMORY; address += ROW) {
+        char name[16], left[2 * ROW + 1], right[2 * ROW + 1];
+
+        if (!memcmp(expected + address, actual + address, ROW) || ++rows > ROWS_MOST)
+            continue;
+        snprintf(name, sizeof(name), "mem 0x%03zx", address);
+        for (size_t i = 0; i < ROW; i++) {
+            snprintf(left + 2 * i, 3, "%02x", expected[address + i]);
+            snprintf(right + 2 * i, 3, "%02x", actual[address + i]);
+        }
+        print_pair(name, left, right);
+    }
+    if (rows > ROWS_MOST)
+        printf("  and %u more rows of memory\n", rows - ROWS_MOST);
+}
+
+void outcome_print(const struct vector *vector, const struct outcome *outcome)
+{
+    const struct ending *expected = &vector->expected, *actual = &outcome->ending;
+    const struct listing listing = {vector->code, vector->code_size, vector->code_base};
+
+    print_pair("", "expected", "actual");
+    if (actual->fault != expected->fault)
+        print_pair("fault", pto_trap_kind_name(expected->fault), pto_trap_kind_name(actual->fault));
+    if (pc_differs(vector, actual))
+        print_numbers("pc", expected->pc, actual->pc);
+    if (fault_address_differs(vector, actual))
+        print_numbers("fault_addr", expected->fault_address, actual->fault_address);
+    for (unsigned gpr = 0; gpr < PTO_GPRS; gpr++) {
+        if (actual->gpr[gpr] != expected->gpr[gpr])
+            print_numbers(pto_gpr_name(gpr), expected->gpr[gpr], actual->gpr[gpr]);
+    }
+    print_memory(expected->memory, actual->memory);
+    if (actual->fault != PTO_TRAP_NONE)
+        printf("  The trap names rule %u: %s\n", outcome->rule, pto_rule_text(outcome->rule));
+    listing_print(stdout, &listing, 0, vector->code_size, actual->pc - vector->code_base);
+}

@@ -1,0 +1,223 @@
+/* SPDX-License-Identifier: MIT */
+#include "tools/conform/vector.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <json.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <pto/program.h>
+
+__attribute__((format(printf, 2, 3))) static bool refuse(struct vector *vector, const char *format,
+                                                         ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(vector->problem, sizeof(vector->problem), format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+/* An optional member that is absent gives NULL, and is no error. */
+static bool member(struct vector *vector, json_object *object, const char *key, json_type type,
+                   bool required, json_object **value)
+{
+    *value = json_object_object_get(object, key);
+    if (!*value)
+        return !required || refuse(vector, "\"%s\" is missing", key);
+    if (!json_object_is_type(*value, type))
+        return refuse(vector, "\"%s\" must be a JSON %s", key, json_type_to_name(type));
+    return true;
+}
+
+/* Decimal, or hexadecimal after 0x. */
+static bool parse_number(const char *text, uint64_t *value)
+{
+    char *end;
+
+    errno = 0;
+    *value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+    return isdigit((unsigned char)*text) && !*end && !errno;
+}
+
+static bool read_number(struct vector *vector, json_object *object, const char *key,
+                        uint64_t *value)
+{
+    json_object *number = json_object_object_get(object, key);
+
+    if (!number)
+        return refuse(vector, "\"%s\" is missing", key);
+    return parse_number(json_object_get_string(number), value) ||
+           refuse(vector, "\"%s\" must be a 64-bit number, such as \"0x100\"", key);
+}
+
+static int hex_digit(char digit)
+{
+    if (!isxdigit((unsigned char)digit))
+        return -1;
+    return digit <= '9' ? digit - '0' : (digit | 0x20) - 'a' + 10;
+}
+
+static size_t hex_size(json_object *hex)
+{
+    return ((size_t)json_object_get_string_len(hex) + 1) / 2;
+}
+
+/* An odd digit is paired with the terminator, and so refused. */
+static bool read_hex(struct vector *vector, json_object *hex, const char *key, uint8_t *bytes)
+{
+    const char *text = json_object_get_string(hex);
+    size_t size = hex_size(hex);
+
+    for (size_t i = 0; i < size; i++) {
+        int high = hex_digit(text[2 * i]), low = hex_digit(text[2 * i + 1]);
+
+        if (high < 0 || low < 0)
+            return refuse(vector, "\"%s\" must be pairs of hex digits", key);
+        bytes[i] = (uint8_t)(high << 4 | low);
+    }
+    return true;
+}
+
+static bool read_gprs(struct vector *vector, json_object *parent, uint64_t gpr[PTO_GPRS])
+{
+    json_object *object;
+    json_object_iter entry;
+
+    if (!member(vector, parent, "gpr", json_type_object, false, &object))
+        return false;
+    if (!object)
+        return true;
+    json_object_object_foreachC(object, entry)
+    {
+        uint64_t selector;
+
+        if (!parse_number(entry.key, &selector) || selector >= PTO_GPRS)
+            return refuse(vector, "\"gpr\" takes selectors from 0 to %d, not \"%s\"", PTO_GPRS - 1,
+                          entry.key);
+        if (!read_number(vector, object, entry.key, &gpr[selector]))
+            return false;
+    }
+    return true;
+}
+
+static bool read_memory(struct vector *vector, json_object *parent, uint8_t *memory)
+{
+    json_object *array, *hex;
+    uint64_t address = 0;
+
+    if (!member(vector, parent, "mem", json_type_array, false, &array))
+        return false;
+    for (size_t i = 0; array && i < json_object_array_length(array); i++) {
+        json_object *run = json_object_array_get_idx(array, i);
+
+        if (!read_number(vector, run, "addr", &address) ||
+            !member(vector, run, "hex", json_type_string, true, &hex))
+            return false;
+        if (address > VECTOR_MEMORY || hex_size(hex) > VECTOR_MEMORY - address)
+            return refuse(vector, "\"mem\" goes past the %d bytes of data memory", VECTOR_MEMORY);
+        if (!read_hex(vector, hex, "hex", memory + address))
+            return false;
+    }
+    return true;
+}
+
+static bool read_fault(struct vector *vector, json_object *expect)
+{
+    json_object *name;
+
+    if (!member(vector, expect, "fault", json_type_string, true, &name))
+        return false;
+    for (enum pto_trap_kind kind = PTO_TRAP_NONE; kind <= PTO_TRAP_SERVICE; kind++) {
+        vector->expected.fault = kind;
+        if (!strcmp(json_object_get_string(name), pto_trap_kind_name(kind)))
+            return true;
+    }
+    return refuse(vector, "\"%s\" is not a kind of fault", json_object_get_string(name));
+}
+
+static bool read_expectation(struct vector *vector)
+{
+    struct ending *expected = &vector->expected;
+    json_object *expect;
+
+    if (!member(vector, vector->json, "expect", json_type_object, true, &expect))
+        return false;
+    memcpy(expected->gpr, vector->gpr, sizeof(expected->gpr));
+    memcpy(expected->memory, vector->memory, sizeof(expected->memory));
+    vector->expects_pc = json_object_object_get(expect, "pc");
+    vector->expects_fault_address = json_object_object_get(expect, "fault_addr");
+    return read_fault(vector, expect) &&
+           (!vector->expects_pc || read_number(vector, expect, "pc", &expected->pc)) &&
+           (!vector->expects_fault_address ||
+            read_number(vector, expect, "fault_addr", &expected->fault_address)) &&
+           read_gprs(vector, expect, expected->gpr) &&
+           read_memory(vector, expect, expected->memory);
+}
+
+static bool read_program(struct vector *vector)
+{
+    json_object *code;
+    uint64_t pes = 0;
+
+    if (!read_number(vector, vector->json, "pes", &pes) ||
+        !read_number(vector, vector->json, "code_base", &vector->code_base) ||
+        !member(vector, vector->json, "code", json_type_string, true, &code))
+        return false;
+    if (pes != 1 && pes != PTO_PES)
+        return refuse(vector, "\"pes\" must be 1 or 4");
+    if (vector->code_base < VECTOR_MEMORY)
+        return refuse(vector, "\"code_base\" lies in data memory");
+    vector->pe_mask = pes == 1 ? PTO_PE(0) : PTO_ALL_PES;
+    vector->code_size = hex_size(code);
+    if (vector->code_size > PTO_PROGRAM_MAX)
+        return refuse(vector, "\"code\" is over the limit of %u MiB", PTO_PROGRAM_MAX >> 20);
+    vector->code = malloc(vector->code_size + 1);
+    return vector->code ? read_hex(vector, code, "code", vector->code)
+                        : refuse(vector, "out of memory");
+}
+
+static bool parse_json(struct vector *vector, const char *line, size_t length)
+{
+    json_tokener *tokener = length < INT_MAX ? json_tokener_new() : NULL;
+    enum json_tokener_error error;
+
+    if (!tokener)
+        return refuse(vector, "out of memory");
+    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+    vector->json = json_tokener_parse_ex(tokener, line, (int)length);
+    error = json_tokener_get_error(tokener);
+    json_tokener_free(tokener);
+    if (error == json_tokener_continue)
+        return refuse(vector, "the line ends inside its JSON; a case takes one line");
+    if (error)
+        return refuse(vector, "this is not JSON: %s", json_tokener_error_desc(error));
+    return json_object_is_type(vector->json, json_type_object) ||
+           refuse(vector, "a case must be a JSON object");
+}
+
+bool vector_read(struct vector *vector, const char *line, size_t length)
+{
+    json_object *id, *what;
+
+    memset(vector, 0, sizeof(*vector));
+    if (!parse_json(vector, line, length) ||
+        !member(vector, vector->json, "id", json_type_string, true, &id) ||
+        !member(vector, vector->json, "what", json_type_string, false, &what))
+        return false;
+    vector->id = json_object_get_string(id);
+    vector->what = what ? json_object_get_string(what) : "";
+    return read_program(vector) && read_gprs(vector, vector->json, vector->gpr) &&
+           read_memory(vector, vector->json, vector->memory) && read_expectation(vector);
+}
+
+void vector_release(struct vector *vector)
+{
+    json_object_put(vector->json);
+    free(vector->code);
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* Disassembly with addresses, to show where a program stopped. */
+#ifndef TOOLS_LISTING_H
+#define TOOLS_LISTING_H
+
+#include <stdint.h>
+#include <stdio.h>
+
+struct listing {
+    const void *code;
+    size_t size;
+    uint64_t base; /* the address to print for the first byte */
+};
+
+/* Prints the instructions from offset `start` up to `end`, with an arrow at offset `mark`. */
+void listing_print(FILE *stream, const struct listing *listing, size_t start, size_t end,
+                   uint64_t mark);
+
+#endif
