@@ -182,7 +182,7 @@ static __attribute__((noinline)) void accumulate_and_process(struct block *block
         totals[i] = magnitude(block, totals[i]);
     if (fpatr->row_max)
         write_maxima(block, ++result, block->n);
-    if (fpatr->row_max_init)
+    if (block->source[ISA_CUBE_ROW_MAX_IN].data)
         merge_row_maxima(block, (uint32_t *)result->data);
     if (fpatr->group_max)
         write_maxima(block, ++result, isa_fpatr_group_columns(fpatr));

@@ -75,7 +75,7 @@ static double hif8_magnitude(unsigned code)
 double oracle_double(const struct oracle_type *type, uint64_t bits)
 {
     uint64_t code = low_bits(bits >> type->padding, type->bits - 1);
-    double sign = bits >> type->padding >> (type->bits - 1) ? -1 : 1;
+    double sign = bits >> type->padding != code ? -1 : 1;
     int exponent = (int)(code >> type->fraction_bits);
     double fraction = ldexp((double)low_bits(code, type->fraction_bits), -type->fraction_bits);
     double magnitude;
