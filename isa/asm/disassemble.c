@@ -43,6 +43,7 @@ static void print_item(struct isa_printer *printer, const struct isa_insn *insn)
 {
     static const char *const directives[] = {".byte ", ".2byte ", ".4byte ", ".8byte "};
     unsigned order = (unsigned)__builtin_ctz(insn->length), unit = 1u << order;
+    uint64_t mask = unit < 8 ? (UINT64_C(1) << 8 * unit) - 1 : UINT64_MAX;
 
     if (insn->form != ISA_FORM_COUNT) {
         isa_print_insn(printer, insn);
@@ -51,7 +52,7 @@ static void print_item(struct isa_printer *printer, const struct isa_insn *insn)
     isa_print_text(printer, directives[order]);
     for (unsigned i = 0; i < insn->length; i += unit) {
         isa_print_text(printer, i ? ", 0x" : "0x");
-        isa_print_hex(printer, insn->bits >> 8 * i & UINT64_MAX >> (64 - 8 * unit), 2 * unit);
+        isa_print_hex(printer, insn->bits >> 8 * i & mask, 2 * unit);
     }
 }
 

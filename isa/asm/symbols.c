@@ -51,7 +51,9 @@ static bool grow(struct isa_symbols *symbols)
         return false;
     }
     free(symbols->index);
-    *symbols = (struct isa_symbols){symbol, index, symbols->count, capacity};
+    symbols->symbol = symbol;
+    symbols->index = index;
+    symbols->capacity = capacity;
     for (size_t i = 0; i < symbols->count; i++)
         *entry_for(symbols, symbol[i].name) = (uint32_t)i + 1;
     return true;

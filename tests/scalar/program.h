@@ -3,30 +3,12 @@
 #ifndef TESTS_SCALAR_PROGRAM_H
 #define TESTS_SCALAR_PROGRAM_H
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
-
-#include <cmocka.h>
-
-#include "tests/core/rig.h"
+#include "tests/core/scene.h"
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 enum {
-    SP = 1,
-    A0,
-    A1,
-    A2,
-    A3,
-    A4,
-    A5,
-    A6,
-    A7,
-    RA,
-    S0,
+    S0 = RA + 1,
     S1,
     S2,
     X1 = 21
