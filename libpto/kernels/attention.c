@@ -12,6 +12,7 @@
 #define TILE_QUERIES 32
 #define TILE_KEYS    64
 #define TILE_HEAD    32
+#define HEAD_GROUP   4 /* tiles of the output that one pass over the keys makes */
 
 /* DIAGONAL is the last key of the current block that the strip's first query may see. */
 enum {
@@ -33,19 +34,18 @@ struct strip {
     const struct kernel_shape *shape;
     unsigned queries;
     const struct sweep *columns; /* of the output */
-    pto_tile carried[VALUES + SWEEP_GROUP_MAX];
+    pto_tile carried[VALUES + HEAD_GROUP];
 };
 
 static pto_tile hide_future(struct pto_builder *b, pto_tile scores)
 {
-    const pto_scalar diagonal = pto_reg(PTO_GPR_A6);
+    const pto_scalar diagonal = pto_reg(SCRATCH);
 
     /* TTRI takes a diagonal of 17 bits, and any beyond the tile means the same. */
     pto_emit(b,
-             "BSTART.STD FALL\n"
-             "hl.lis %d, ->t\n min %s, t#1, ->a6\n"
-             "hl.lis %d, ->t\n max a6, t#1, ->a6",
-             TILE_KEYS, pto_gpr_name(ARGUMENT(DIAGONAL)), -TILE_QUERIES);
+             "C.BSTART.STD FALL; hl.lis %d, ->t; hl.lis %d, ->t\n"
+             "min %s, t#2, ->u; max u#1, t#1, ->%s",
+             TILE_KEYS, -TILE_QUERIES, pto_gpr_name(ARGUMENT(DIAGONAL)), pto_gpr_name(SCRATCH));
     pto_with_shape(b, PTO_FP32, pto_tile_rows(b, scores), pto_tile_columns(b, scores));
 
     pto_tile visible = pto_operation(b, "TTRI", NULL, 0, &diagonal, 1);
@@ -125,6 +125,12 @@ static void build_strip(struct strip *strip)
         .carried_count = VALUES + strip->columns->count,
     };
 
+    if (shape->flags & PTO_ATTENTION_CAUSAL) {
+        /* Blocks past the one that the strip's last query sees are skipped. */
+        keys.limit = PTO_GPR_A7;
+        pto_emit(b, "C.BSTART.STD FALL; addi %s, %u, ->t; srli t#1, %d, ->a7",
+                 pto_gpr_name(ARGUMENT(DIAGONAL)), strip->queries - 1, __builtin_ctz(TILE_KEYS));
+    }
     while (sweep_next(&keys))
         attend(strip, &keys);
     for (unsigned i = 0; i < strip->columns->count; i++) {
@@ -143,12 +149,9 @@ static void build(struct pto_builder *b, const struct kernel_shape *shape)
         .step = {[Q] = shape->stride[Q], [OUT] = shape->stride[OUT], [DIAGONAL] = 1}};
 
     while (sweep_next(&queries)) {
-        struct sweep columns = {b,
-                                shape->columns,
-                                TILE_HEAD,
-                                SWEEP_GROUP_MAX,
-                                .powers_of_two = true,
-                                .step = {[V] = element, [OUT] = element}};
+        struct sweep columns = {
+            b,          shape->columns,        TILE_HEAD,
+            HEAD_GROUP, .powers_of_two = true, .step = {[V] = element, [OUT] = element}};
 
         while (sweep_next(&columns))
             build_strip(&(struct strip){b, shape, queries.size, &columns});

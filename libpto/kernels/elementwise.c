@@ -56,7 +56,7 @@ static int choose_operation(struct kernel_call *call, const char *name)
     for (unsigned i = 0; name && i < ISA_OPERATION_COUNT; i++) {
         const struct isa_operation *operation = &isa_operations[i];
 
-        if (strcasecmp(operation->name, name) || operation->family != ISA_FAMILY_ELEMENTWISE ||
+        if (strcasecmp(operation->name, name) != 0 || operation->family != ISA_FAMILY_ELEMENTWISE ||
             !operation->arity.sources || !strncasecmp(name, "TROW", 4) ||
             !strncasecmp(name, "TCOL", 4))
             continue;

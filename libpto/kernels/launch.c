@@ -9,6 +9,7 @@
 #include <pto/job.h>
 
 #include "libpto/kernels/kernel.h"
+#include "libpto/runtime/objects.h"
 
 #define CORES_MAX       16
 #define CACHED_PROGRAMS 64
@@ -44,7 +45,6 @@ int pto_kernels_new(struct pto_device *device, unsigned cores, struct pto_kernel
 
     if (!made)
         return pto_fail_memory();
-    made->device = device;
     made->cores = cores && cores < present ? cores : present;
     if (made->cores > CORES_MAX)
         made->cores = CORES_MAX;
@@ -55,6 +55,7 @@ int pto_kernels_new(struct pto_device *device, unsigned cores, struct pto_kernel
         free(made);
         return error;
     }
+    made->device = device_ref(device);
     *kernels = made;
     return 0;
 }
@@ -67,6 +68,7 @@ void pto_kernels_free(struct pto_kernels *kernels)
         pto_context_free(kernels->context[i]);
     for (unsigned i = 0; i < CACHED_PROGRAMS; i++)
         pto_program_unref(kernels->cache[i].program);
+    pto_device_close(kernels->device);
     free(kernels);
 }
 
@@ -108,9 +110,10 @@ static int find_program(struct pto_kernels *kernels, const struct kernel_shape *
     return 0;
 }
 
+/* x is at least 1. */
 static uint64_t divide_up(uint64_t x, uint64_t y)
 {
-    return (x + y - 1) / y;
+    return (x - 1) / (y ?: 1) + 1;
 }
 
 static uint64_t smaller(uint64_t x, uint64_t y)

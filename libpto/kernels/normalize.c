@@ -18,82 +18,129 @@ struct strip {
     struct pto_builder *b;
     const struct kernel_shape *shape;
     unsigned rows;
+    /* The pass that is being emitted, and the tile of its piece. */
+    struct sweep columns;
+    unsigned part;
+    /* A strip of one piece stays in the hands from pass to pass. */
+    pto_tile held[SWEEP_GROUP_MAX];
 };
 
-static struct sweep pass(const struct strip *strip, pto_tile *carried)
+static bool is_held(const struct strip *strip)
 {
-    struct sweep columns = sweep_columns(strip->b, strip->shape, WEIGHT + 1, TILE_WIDTH);
-
-    columns.carried = carried;
-    columns.carried_count = carried != NULL;
-    return columns;
+    return strip->shape->columns <= (uint64_t)TILE_WIDTH * SWEEP_GROUP_MAX;
 }
 
-static pto_tile load(const struct strip *strip, unsigned matrix, const struct sweep *columns)
+static void begin_pass(struct strip *strip, pto_tile *carried)
 {
-    unsigned rows = matrix == WEIGHT ? 1 : strip->rows;
+    strip->columns = sweep_columns(strip->b, strip->shape, WEIGHT + 1, TILE_WIDTH);
+    strip->columns.group = SWEEP_GROUP_MAX;
+    strip->columns.carried = carried;
+    strip->columns.carried_count = carried != NULL;
+    strip->part = 0;
+}
 
-    return kernel_convert(strip->b,
-                          kernel_load(strip->b, matrix, strip->shape->dtype, rows, columns->size),
-                          PTO_FP32);
+static bool next_tile(struct strip *strip)
+{
+    if (++strip->part < strip->columns.count)
+        return true;
+    strip->part = 0;
+    return sweep_next(&strip->columns);
+}
+
+static pto_scalar position(const struct strip *strip, unsigned matrix)
+{
+    int64_t column = strip->columns.start[strip->part];
+
+    return pto_reg_plus(ARGUMENT(matrix), column * kernel_element_size(strip->shape->dtype));
+}
+
+static pto_tile load(const struct strip *strip, unsigned matrix)
+{
+    pto_tile tile = pto_tload(strip->b, strip->shape->dtype, matrix == WEIGHT ? 1 : strip->rows,
+                              strip->columns.length[strip->part], position(strip, matrix),
+                              pto_reg(STRIDE(matrix)));
+
+    return kernel_convert(strip->b, tile, PTO_FP32);
 }
 
 static void store(const struct strip *strip, pto_tile tile)
 {
-    kernel_store(strip->b, OUT, kernel_convert(strip->b, tile, strip->shape->dtype));
+    pto_tstore(strip->b, kernel_convert(strip->b, tile, strip->shape->dtype), position(strip, OUT),
+               pto_reg(STRIDE(OUT)));
 }
 
-static void softmax_strip(const struct strip *strip)
+static pto_tile hold(struct strip *strip, pto_tile tile)
+{
+    return strip->held[strip->part] = tile;
+}
+
+/* What the last pass held, or else the tile of `matrix`. */
+static pto_tile recall(const struct strip *strip, unsigned matrix)
+{
+    return is_held(strip) ? strip->held[strip->part] : load(strip, matrix);
+}
+
+static bool is_first(const struct strip *strip)
+{
+    return strip->columns.first && !strip->part;
+}
+
+static pto_tile add_row_sums(const struct strip *strip, pto_tile sum, pto_tile tile)
+{
+    pto_tile part = pto_trowsum(strip->b, tile);
+
+    return is_first(strip) ? part : pto_tadd(strip->b, sum, part);
+}
+
+static void softmax_strip(struct strip *strip)
 {
     struct pto_builder *b = strip->b;
-    /* The output can keep the exponentials between passes only if it would not round them. */
-    bool keep = strip->shape->dtype == PTO_FP32;
+    /* The output can keep a long row's exponentials only if it would not round them. */
+    bool recompute = !is_held(strip) && strip->shape->dtype != PTO_FP32;
     pto_tile max = {0}, sum = {0};
 
-    for (struct sweep columns = pass(strip, &max); sweep_next(&columns);) {
-        pto_tile part = pto_trowmax(b, load(strip, X, &columns));
+    for (begin_pass(strip, &max); next_tile(strip);) {
+        pto_tile part = pto_trowmax(b, hold(strip, load(strip, X)));
 
-        max = columns.first ? part : pto_tmax(b, max, part);
+        max = is_first(strip) ? part : pto_tmax(b, max, part);
     }
-    for (struct sweep columns = pass(strip, &sum); sweep_next(&columns);) {
-        pto_tile power = pto_trowexpandexpdif(b, load(strip, X, &columns), max);
-        pto_tile part = pto_trowsum(b, power);
+    for (begin_pass(strip, &sum); next_tile(strip);) {
+        pto_tile power = hold(strip, pto_trowexpandexpdif(b, recall(strip, X), max));
 
-        sum = columns.first ? part : pto_tadd(b, sum, part);
-        if (keep)
+        sum = add_row_sums(strip, sum, power);
+        if (!is_held(strip) && !recompute)
             store(strip, power);
     }
 
     pto_tile scale = pto_trecip(b, sum);
 
-    for (struct sweep columns = pass(strip, NULL); sweep_next(&columns);) {
-        pto_tile power = keep ? load(strip, OUT, &columns)
-                              : pto_trowexpandexpdif(b, load(strip, X, &columns), max);
+    for (begin_pass(strip, NULL); next_tile(strip);) {
+        pto_tile power =
+            recompute ? pto_trowexpandexpdif(b, load(strip, X), max) : recall(strip, OUT);
 
         store(strip, pto_trowexpandmul(b, power, scale));
     }
 }
 
-static void rms_norm_strip(const struct strip *strip)
+static void rms_norm_strip(struct strip *strip)
 {
     struct pto_builder *b = strip->b;
     pto_tile sum = {0};
 
-    for (struct sweep columns = pass(strip, &sum); sweep_next(&columns);) {
-        pto_tile x = load(strip, X, &columns);
-        pto_tile part = pto_trowsum(b, pto_tmul(b, x, x));
+    for (begin_pass(strip, &sum); next_tile(strip);) {
+        pto_tile x = hold(strip, load(strip, X));
 
-        sum = columns.first ? part : pto_tadd(b, sum, part);
+        sum = add_row_sums(strip, sum, pto_tmul(b, x, x));
     }
 
     pto_tile mean = pto_tdivs(b, sum, pto_fp32((float)strip->shape->columns));
     pto_tile scale = pto_trsqrt(b, pto_tadds(b, mean, pto_reg(ARGUMENT(EPSILON))));
 
-    for (struct sweep columns = pass(strip, NULL); sweep_next(&columns);) {
-        pto_tile y = pto_trowexpandmul(b, load(strip, X, &columns), scale);
+    for (begin_pass(strip, NULL); next_tile(strip);) {
+        pto_tile y = pto_trowexpandmul(b, recall(strip, X), scale);
 
         if (strip->shape->flags & FLAG_WEIGHT)
-            y = pto_tcolexpandmul(b, y, load(strip, WEIGHT, &columns));
+            y = pto_tcolexpandmul(b, y, load(strip, WEIGHT));
         store(strip, y);
     }
 }

@@ -23,16 +23,41 @@ static void cut_piece(struct sweep *sweep, uint64_t left)
     }
 }
 
+static void begin_loop(const struct sweep *sweep)
+{
+    pto_scalar passes = pto_imm((int64_t)sweep->passes);
+
+    if (sweep->limit) {
+        const char *limit = pto_gpr_name(sweep->limit);
+
+        pto_emit(sweep->b, "C.BSTART.STD FALL; hl.liu %u, ->t; min %s, t#1, ->%s; C.BSTOP",
+                 (unsigned)sweep->passes, limit, limit);
+        passes = pto_reg(sweep->limit);
+    }
+    pto_loop_begin(sweep->b, passes, sweep->carried, sweep->carried_count);
+}
+
+static void end_loop(const struct sweep *sweep)
+{
+    pto_scalar minus_skipped = pto_reg_plus(sweep->limit, -(int64_t)sweep->passes);
+
+    move(sweep, sweep->size);
+    pto_loop_end(sweep->b, sweep->carried, sweep->carried_count);
+    for (unsigned i = 0; i < KERNEL_ARGUMENTS && sweep->limit; i++) {
+        pto_mul(sweep->b, SCRATCH, minus_skipped,
+                pto_imm((int64_t)(-sweep->step[i] * sweep->size)));
+        pto_add(sweep->b, ARGUMENT(i), pto_reg(ARGUMENT(i)), pto_reg(SCRATCH));
+    }
+}
+
 bool sweep_next(struct sweep *sweep)
 {
     uint64_t left = sweep->extent - sweep->done;
 
-    if (sweep->passes > 1) {
+    if (sweep->passes > 1)
+        end_loop(sweep);
+    else if (left)
         move(sweep, sweep->size);
-        pto_loop_end(sweep->b, sweep->carried, sweep->carried_count);
-    } else if (left) {
-        move(sweep, sweep->size);
-    }
     if (!left) {
         move(sweep, (sweep->passes > 1 ? 0 : sweep->size) - sweep->extent);
         return false;
@@ -42,8 +67,7 @@ bool sweep_next(struct sweep *sweep)
     sweep->passes = sweep->first && sweep->carried ? 1 : left / sweep->size;
     sweep->done += sweep->passes * sweep->size;
     if (sweep->passes > 1)
-        pto_loop_begin(sweep->b, pto_imm((int64_t)sweep->passes), sweep->carried,
-                       sweep->carried_count);
+        begin_loop(sweep);
     return true;
 }
 

@@ -12,7 +12,8 @@
 
 #include "libpto/kernels/kernel.h"
 
-#define SWEEP_GROUP_MAX 4
+#define SWEEP_GROUP_MAX 8
+#define SCRATCH         ARGUMENT(KERNEL_ARGUMENTS)
 
 struct sweep {
     struct pto_builder *b;
@@ -25,6 +26,8 @@ struct sweep {
     /* If there are carried tiles, the first piece is outside the loop, and has to make them. */
     pto_tile *carried;
     unsigned carried_count;
+    /* If not zero, a GPR with the most passes that the loop need make. It and SCRATCH change. */
+    enum pto_gpr limit;
 
     /* The current piece. */
     bool first;

@@ -8,7 +8,7 @@
 static const enum pto_dtype float_types[] = {PTO_FP32, PTO_FP16, PTO_BF16};
 static const struct {
     unsigned rows, columns, gap;
-} shapes[] = {{1, 1}, {37, 129, 3}, {3, 4099}, {2100, 1, 1}, {19, 1000}, {64, 64}};
+} shapes[] = {{1, 1}, {37, 129, 3}, {3, 6403}, {9, 2048}, {2100, 1, 1}, {19, 1000}, {64, 64}};
 
 static void check_product(const struct matrix *a, const struct matrix *b, const struct matrix *bias,
                           const struct matrix *c, size_t i, size_t j)
@@ -211,8 +211,9 @@ static void check_rms_norm(enum pto_dtype dtype, size_t rows, size_t columns, si
         assert_ok(pto_rms_norm(kernels_on[side], &params));
     }
     matrix_collect(&x);
-    for (size_t i = 0; i < rows * columns; i++)
-        assert_close(&x, i / columns, i % columns, expected[i], 1e-5 * fabs(expected[i]));
+    for (size_t i = 0; i < rows; i++)
+        for (size_t j = 0, at = i * columns; j < columns; j++, at++)
+            assert_close(&x, i, j, expected[at], 1e-5 * fabs(expected[at]));
     free(expected);
     matrix_free(&x);
     matrix_free(&weight);

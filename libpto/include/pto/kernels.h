@@ -25,10 +25,7 @@ PTO_BEGIN_DECLS
  */
 struct pto_kernels;
 
-/**
- * @param device Must outlast the result.
- * @param cores The most cores that one call spreads over, or 0 for all that the device has.
- */
+/** @param cores The most cores that one call spreads over, or 0 for all that the device has. */
 int pto_kernels_new(struct pto_device *device, unsigned cores, struct pto_kernels **kernels);
 
 /** `kernels` may be NULL. */
