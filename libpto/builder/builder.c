@@ -68,15 +68,15 @@ bool builder_encode(struct pto_builder *b, struct isa_insn *insn, enum isa_form_
                     const struct isa_field_value *fields, size_t count)
 {
     enum isa_field refused;
+    long long value = 0;
 
     if (isa_encode(form, fields, count, insn, &refused) == ISA_ENCODE_OK)
         return true;
-    while (count > 1 && fields->field != refused) {
-        fields++;
-        count--;
-    }
+    for (size_t i = 0; i < count; i++)
+        if (fields[i].field == refused)
+            value = fields[i].value;
     return builder_fail(b, -EINVAL, "%s cannot have %lld as its %s", isa_forms[form].mnemonic,
-                        (long long)fields->value, isa_field_name(refused));
+                        value, isa_field_name(refused));
 }
 
 void builder_put(struct pto_builder *b, enum isa_form_id form, const struct isa_field_value *fields,

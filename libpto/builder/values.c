@@ -76,6 +76,11 @@ pto_tile pto_shared(struct pto_builder *b, unsigned id, enum pto_dtype dtype, un
     struct isa_shape shape = {rows, columns, block_physical_columns(columns)};
     struct isa_tile tile = {.capacity = block_least_capacity(dtype), .mask = b->mask};
 
+    if (b->options_given & 1u << PTO_WITH_CAPACITY)
+        tile.capacity = b->option[PTO_WITH_CAPACITY];
+    b->options_given &= ~(1u << PTO_WITH_CAPACITY);
+    if (b->error)
+        return (pto_tile){0};
     if (id >= ISA_SHARED_REGISTERS)
         builder_fail(b, -EINVAL, "there is no S%u: the Shared registers are S0 to S255", id);
     for (; tile.capacity <= ISA_TILE_MAX; tile.capacity *= 2)

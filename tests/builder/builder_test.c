@@ -178,6 +178,7 @@ static void a_shared_register_lasts_to_the_next_job(void **state)
 
     pto_mask(first, PTO_PE(0));
     pto_with(first, PTO_WITH_SHARED, 7);
+    pto_with(first, PTO_WITH_CAPACITY, 128);
     pto_tload(first, PTO_U32, 1, 3, pto_reg(PTO_GPR_A0), pto_imm(0));
 
     pto_tile local = constant(first, 9);
@@ -185,6 +186,7 @@ static void a_shared_register_lasts_to_the_next_job(void **state)
     pto_with(first, PTO_WITH_SHARED, 255);
     store_word(first, pto_tmov(first, local), 3);
     pto_mask(second, PTO_PE(0));
+    pto_with(second, PTO_WITH_CAPACITY, 128);
     store_word(
         second,
         pto_tadds(second, pto_tmov(second, pto_shared(second, 7, PTO_U32, 1, 3)), pto_imm(1)), 4);

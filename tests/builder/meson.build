@@ -17,3 +17,11 @@ foreach name : ['builder', 'hands', 'image', 'kernels', 'operations', 'validate'
     timeout: 120,
   )
 endforeach
+
+test('builder-memory',
+  executable('memory_test', 'memory_test.c', 'fixture.c',
+    dependencies: [libpto_internal, cmocka],
+    link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=strdup',
+  ),
+  suite: 'builder',
+)

@@ -64,8 +64,8 @@ static void set_gprs(struct pto_builder *b, const struct vector *vector)
         const char *name = pto_gpr_name(gpr);
 
         /* Without the scalar queues, which a case may expect to be empty. */
-        pto_emit(b, "hl.liu %u, ->%s", (unsigned)(value >> 32), name);
-        for (int shift = 16; shift >= 0; shift -= 16)
+        pto_emit(b, "hl.liu %u, ->%s", (unsigned)(value >> 32 ?: value), name);
+        for (int shift = 16; shift >= 0 && value >> 32; shift -= 16)
             pto_emit(b, "slli %s, 16, ->%s\n hl.addi %s, %u, ->%s", name, name, name,
                      (unsigned)(value >> shift & 0xffff), name);
     }

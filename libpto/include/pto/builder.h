@@ -162,7 +162,10 @@ pto_tile pto_operation(struct pto_builder *builder, const char *name, const pto_
 /** Result number @p index, from 0, of the operation whose first result is @p first. */
 pto_tile pto_nth_result(struct pto_builder *builder, pto_tile first, unsigned index);
 
-/** Names, as a source, a Shared register that an earlier job wrote with this type and shape. */
+/**
+ * Names, as a source, a Shared register that an earlier job wrote with this type and shape. If its
+ * TSize is not the default, set PTO_WITH_CAPACITY first.
+ */
 pto_tile pto_shared(struct pto_builder *builder, unsigned id, enum pto_dtype dtype, unsigned rows,
                     unsigned columns);
 
