@@ -40,6 +40,8 @@ pto = executable('pto', tools_sources,
   install: true,
 )
 
+subdir('examples')
+
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('tests')
