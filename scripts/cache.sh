@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
+# shellcheck shell=bash
 # Sharing folders between runs, and knowing when their contents are stale.
 
 # locked FOLDER COMMAND...: runs COMMAND, in a subshell, while no other ./dev works in FOLDER.

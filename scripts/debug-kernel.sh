@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
+# shellcheck shell=bash
 # A small kernel with the checkers that Debian's lacks. Everything is built in.
 
 # Sets what find_kernel does.
@@ -10,7 +11,7 @@ build_debug_kernel() {
     refresh "$folder" "$source $(fingerprint scripts/debug-kernel)" \
         step "Building the debug kernel" compile_debug_kernel "$source" "$folder"
     use_kernel_headers "$folder"
-    kernel_image=$folder/vmlinux
+    kernel_image=$folder/arch/x86/boot/bzImage
     kernel_root=$folder/root
     kernel_output+=-debug
 }
@@ -23,6 +24,6 @@ compile_debug_kernel() {
     if grep ^CONFIG "$ours/config" | grep -vxFf "$folder/.config"; then
         die "the kernel did not take the options above"
     fi
-    "${make[@]}" -j "$(nproc)" vmlinux modules
+    "${make[@]}" -j "$(nproc)" bzImage modules
     "${make[@]}" INSTALL_MOD_PATH="$folder/root" modules_install
 }

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
+# shellcheck shell=bash
 # Fetching Debian's files without installing them. Runs in the cache's scratch folder, where apt
 # keeps lists of its own: the system's sources and state are never written.
 

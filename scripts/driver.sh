@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
+# shellcheck shell=bash
 # The driver and its kselftests, built outside the source folders.
 
 # make_driver FOLDER ARG...: Linux 6.12 builds a module only beside its source, hence the copy.

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
+# shellcheck shell=bash
 # The guest: its initramfs, and booting it.
 
 guest_card=/dev/accel/accel0

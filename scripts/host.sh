@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
+# shellcheck shell=bash
 # The host side: libpto, the command, the examples and the test programs.
 
 # configure FOLDER OPTION...: sets a Meson build up, or gives an existing one these options.

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
+# shellcheck shell=bash
 # The guest's kernel: Debian's, unpacked in the cache and never installed, or one that is named.
 
 # Sets kernel_build (KDIR), kernel_release, kernel_image, kernel_root (which holds lib/modules)
@@ -13,7 +14,8 @@ find_kernel() {
     else
         kernel_root=$(cached 'linux-6.12.*' fetch_kernel)
         use_kernel_headers "$kernel_root/build"
-        kernel_image=$kernel_root/vmlinux
+        # The bare ELF file boots sooner, but QEMU loads it over the running kernel on resume.
+        kernel_image=$kernel_root/boot/vmlinuz-$kernel_release
     fi
 }
 
@@ -67,18 +69,7 @@ unpack_debian_kernel() {
     rm -f entry/build/vmlinux
     [[ -e entry/lib ]] || ln -s usr/lib entry/lib
     depmod --basedir entry "$release"
-    extract_vmlinux "$(find entry -type f -name 'vmlinuz*')" >entry/vmlinux
     mv entry "$cache/linux-$release"
-}
-
-# QEMU boots the bare ELF file too, which spares the guest the decompression. The offsets are
-# those of the x86 boot protocol; the payload's last four bytes are its size.
-extract_vmlinux() {
-    local sectors offset length
-    sectors=$(od -An -tu1 -j $((0x1f1)) -N 1 "$1")
-    read -r offset length < <(od -An -tu4 -j $((0x248)) -N 8 "$1")
-    dd if="$1" iflag=skip_bytes,count_bytes skip=$(((sectors + 1) * 512 + offset)) \
-        count=$((length - 4)) bs=1M status=none | zstd --decompress
 }
 
 # Prints the source tree that holds the kselftest harness and checkpatch.

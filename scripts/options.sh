@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
+# shellcheck shell=bash
 # The command line of ./dev.
 
 cache=${PTO_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pto}

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
+# shellcheck shell=bash
 # The Debian packages that each job needs. The names are the same in Debian 12 and 13.
 
 declare -A packages=(

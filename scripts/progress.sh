@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
+# shellcheck shell=bash
 # Messages and progress. All go to stderr, since stdout belongs to what ./dev runs.
 
 say() {

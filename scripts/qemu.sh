@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
+# shellcheck shell=bash
 # QEMU with the card. Checkouts share one tree and one build in the cache, and each takes its own
 # copy of the programs.
 
@@ -78,6 +79,14 @@ update_qemu() {
     step "Building QEMU" ninja -C "$entry/build" qemu-system-x86_64 tests/qtest/pto-test
     # install replaces the file, so a guest that is running keeps its program.
     install "$entry/build/qemu-system-x86_64" "$entry/build/tests/qtest/pto-test" "$qemu_programs"
+    link_firmware "$qemu_programs/qemu-bundle/usr/local/share"
+}
+
+# Debian's source package has no firmware. QEMU looks for it in a bundle beside the program.
+link_firmware() {
+    mkdir -p "$1"
+    ln -sfn /usr/share/qemu "$1/qemu"
+    ln -sfn /usr/share/seabios "$1/qemu-firmware"
 }
 
 configure_qemu() {

@@ -12,7 +12,6 @@ from console import Console
 
 # In the order of their numbers, from 1, by which scripts/guest/init finds them.
 PORTS = ("control", "input", "qmp", "job")
-FIRMWARE = ("/usr/share/seabios", "/usr/share/qemu")
 # TCG runs "rep movsb" a byte at a time, and a fifth level of page tables slows every TLB miss.
 TCG_CPU = "max,la57=off,erms=off,fsrm=off,fsrs=off,fsrc=off,fzrm=off"
 # A virtio device that is reset by a suspend takes the guest's root file system with it.
@@ -39,7 +38,6 @@ def board(options: Namespace) -> list[str]:
     accelerator = ("kvm,kernel-irqchip=split", "host") if options.kvm else ("tcg", TCG_CPU)
     return [
         *("-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"),
-        *(word for path in FIRMWARE for word in ("-L", path)),
         *("-machine", "q35,sata=off,smbus=off,i8042=off,smm=off"),
         *("-accel", accelerator[0], "-cpu", accelerator[1]),
         *("-smp", str(options.cpus), "-m", str(options.memory)),

@@ -1,0 +1,107 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# ./dev test. Each suite leaves its programs' output in $results, and tally.py counts the cases.
+
+results=$build/results
+suites=(host fuzz qtest guest vm)
+
+command_test() {
+    local request
+    (($#)) || set -- "${suites[@]}"
+    for request; do
+        [[ " ${suites[*]} " == *" ${request%%:*} "* ]] || die_usage "no suite '${request%%:*}'"
+    done
+    locked "$results" run_suites "$@"
+}
+
+# Each argument is SUITE or SUITE:PART, where PART is a part of the programs' names.
+run_suites() {
+    local request part status
+    find "$results" -mindepth 1 -delete
+    for request; do
+        part=
+        [[ $request != *:* ]] || part=${request#*:}
+        # A suite that cannot be built or finished is one failure, and the others still run.
+        set +e
+        (set -e && "test_${request%%:*}" "$part")
+        status=$?
+        set -e
+        ((status != 130)) || exit "$status"
+        ((status == 0)) || echo "$status" >"$results/${request%%:*}.status"
+    done
+    "$python" -B "$top/scripts/tally.py" "$results"
+}
+
+record() {
+    "$top/scripts/record" "$results" "$@"
+}
+
+test_host() {
+    local names=()
+    install_packages host tests
+    build_host_tests all meson-test-prereq
+    if [[ $1 ]]; then
+        mapfile -t names < <(meson test -C "$build" --no-rebuild --list | grep -F -- "$1" |
+            awk '{ print $NF }' | sed 's/.*://')
+        ((${#names[@]})) || die "no host test has '$1' in its name"
+    fi
+    # Meson's verdicts are in its log, which must not be an earlier run's.
+    rm -f "$build/meson-logs/testlog.json"
+    PTO_DEVICE=emu meson test -C "$build" --no-rebuild "${names[@]}" </dev/null || true
+    cat "$build/meson-logs/testlog.json" >>"$results/host.jsonl"
+}
+
+test_fuzz() {
+    local target
+    build_fuzzers
+    for target in $(fuzz_targets | grep -F -- "$1"); do
+        rm -rf "$fuzz_build/scratch"
+        fuzz_command "$target" "$fuzz_build/scratch" -seed=1 -max_total_time=3
+        record --one-case "fuzz-$target" "${fuzzer[@]}"
+    done
+}
+
+test_qtest() {
+    install_packages host qemu
+    build_qemu
+    QTEST_QEMU_BINARY=$qemu_programs/qemu-system-x86_64 \
+        record qtest timeout 600 "$qemu_programs/pto-test" --tap --keep-going
+}
+
+# One boot for all, and a second with the IOMMU on for the programs named after it.
+test_guest() {
+    local plain=() iommu=() program
+    install_packages host tests
+    prepare_guest
+    build_host_tests all
+    build_kselftests
+    cd "$top"
+    for program in tests/guest/*.sh $(<"$kselftests/kselftest-list.txt"); do
+        case $program in
+        *iommu*) [[ $program != *"$1"* ]] || iommu+=("$program") ;;
+        *"$1"*) plain+=("$program") ;;
+        esac
+    done
+    ((${#plain[@]} + ${#iommu[@]})) || die "no guest test has '$1' in its name"
+    ((${#plain[@]} == 0)) || run_in_guest guest "${plain[@]}"
+    ((${#iommu[@]} == 0)) || guest_options+=(--iommu)
+    ((${#iommu[@]} == 0)) || run_in_guest guest-iommu "${iommu[@]}"
+}
+
+# run_in_guest NAME PROGRAM...
+run_in_guest() {
+    local status=0
+    PTO_DEVICE=$guest_card boot_guest --cards 2 --timeout 3600 --console "$results/$1.console" \
+        -- scripts/guest/run-tests "$results" "$kselftests" "$@" </dev/null || status=$?
+    ((status != 130)) || exit "$status"
+    ((status == 0)) || echo "$status" >"$results/$1.status"
+}
+
+# The tests of ./dev itself, which boot guests of their own.
+test_vm() {
+    install_packages host tests
+    prepare_guest
+    build_host
+    export PTO_CACHE=$cache PTO_QEMU_SOURCE=$named_qemu_source PTO_KERNEL=$named_kernel
+    record vm "$python" -B -m pytest -p no:cacheprovider -q -k "$1" "$top/tests/dev"
+}

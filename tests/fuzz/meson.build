@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: MIT
+# Only clang links these: ./dev fuzz builds them in a folder of its own.
+# Each has its source in NAME.c, its seeds in seeds/NAME/ and, if it likes, words in NAME.dict.
+fuzz_dependencies = {
+  'assemble': [model],
+  'image': [libpto_internal],
+  'program': [rig],
+  'state': [rig],
+}
+
+fuzzers = []
+foreach name, dependencies : fuzz_dependencies
+  fuzzers += executable(name, name + '.c',
+    dependencies: dependencies,
+    link_args: '-fsanitize=fuzzer',
+    build_by_default: false,
+  )
+endforeach
+alias_target('fuzzers', fuzzers)
