@@ -25,7 +25,7 @@ static inline size_t isa_tile_index(const struct isa_tile *tile, size_t row, siz
     if (tile->layout == ISA_LAYOUT_DN)
         return column * tile->rows + row;
 
-    size_t width = ISA_FRACTAL_BITS / isa_dtype_bits(tile->dtype);
+    size_t width = ISA_FRACTAL_BITS / isa_dtypes[tile->dtype].bits;
     size_t inner_row = row % ISA_FRACTAL_ROWS, inner_column = column % width;
 
     /* ZN: fractals by rows, each column-major. NZ: fractals by columns, each row-major. */

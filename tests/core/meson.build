@@ -19,3 +19,12 @@ foreach name : ['adr_0075', 'adr_0076', 'state', 'transactions', 'traps']
     timeout: 120,
   )
 endforeach
+
+test('core-properties',
+  executable('test_properties', 'test_properties.c', 'corpus.c',
+    c_args: '-DCONFORMANCE="@0@"'.format(meson.project_source_root() / 'tests/conformance'),
+    dependencies: [scene, libpto, dependency('json-c')],
+  ),
+  suite: 'core',
+  timeout: 300,
+)

@@ -215,12 +215,17 @@ enum isa_rule rig_run(struct rig *rig)
     return rig_wait(rig);
 }
 
+enum isa_rule rig_continue(struct rig *rig)
+{
+    dispatch(rig);
+    return rig_wait(rig);
+}
+
 enum isa_rule rig_resume(struct rig *rig)
 {
     require(core_slot_resume(rig->slot, &rig->resume), "resume");
     memset(rig->resume.write_mask, 0, sizeof(rig->resume.write_mask));
-    dispatch(rig);
-    return rig_wait(rig);
+    return rig_continue(rig);
 }
 
 void *rig_save(const struct rig *rig, size_t *size)

@@ -72,6 +72,7 @@ void rig_set(struct rig *rig, unsigned gpr, uint64_t value);
 /* These fill in `result`, and return the rule of the lowest PE that trapped, or ISA_OK. */
 enum isa_rule rig_run(struct rig *rig);
 enum isa_rule rig_resume(struct rig *rig);
+enum isa_rule rig_continue(struct rig *rig); /* a job that was left running */
 /* rig_run() in two halves, for jobs that run at the same time. */
 void rig_start(struct rig *rig);
 enum isa_rule rig_wait(struct rig *rig);

@@ -8,7 +8,8 @@
 /* It stops in an open block, with every kind of state alive, and then uses each. */
 #define EVERY_KIND_OF_STATE                                                                      \
     LOAD("1111", "t")                                                                            \
-    LOAD("0110", "t") LOAD_SHARED(                                                               \
+    LOAD("0110", "t")                                                                            \
+    LOAD_SHARED(                                                                                 \
         "S9",                                                                                    \
         "1111") "BSTART.STD\n hl.qmt.i a1, a2, ->a4\n hl.qpush a1, a0, ->a4\n addi a0, 7, ->u\n" \
                 "BSTART.STD COND, taken\n lr.d [a0], ->a5\n setc.eq zero, zero\n ldi [a3, 0], "  \
