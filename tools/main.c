@@ -17,6 +17,8 @@ static const struct command {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"info", command_info, "Describe a device"},
+    {"gemm", command_gemm, "Multiply two matrices"},
     {"conform", command_conform, "Run conformance vectors on a device"},
 };
 

@@ -4,6 +4,10 @@ tools_sources = files(
   'conform/report.c',
   'conform/runner.c',
   'conform/vector.c',
+  'gemm.c',
+  'info.c',
   'listing.c',
   'main.c',
+  'npy.c',
+  'output.c',
 )
