@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: MIT */
+/* What the benchmark's rows share. Any failure ends the program with its cause. */
+#ifndef TESTS_BENCH_BENCH_H
+#define TESTS_BENCH_BENCH_H
+
+#include <pto/pto.h>
+
+struct bench {
+    struct pto_device *device;
+    struct pto_kernels *kernels; /* on one core */
+    bool on_card;                /* then native code is emulated, and no baseline */
+};
+
+/* A row's two measurements, in its unit. One that cannot be taken here is left 0. */
+struct figures {
+    double measured, baseline;
+};
+
+void require(int result);
+double seconds(void);
+
+struct task {
+    void (*run)(const void *argument);
+    const void *argument;
+};
+
+/*
+ * The least time that each task takes. They run by turns, so that a busy moment on the machine
+ * meets both. `second.run` may be NULL.
+ */
+struct figures best_times(struct task first, struct task second);
+
+/* Both as rates, of `work` in each run. */
+struct figures rates(double work, struct figures times);
+
+/* A buffer of seeded values of about unit size. */
+struct pto_buffer *random_buffer(const struct bench *bench, enum pto_dtype dtype, size_t count);
+
+struct pto_program *assemble(const char *source);
+
+/* `variant` is a row's own parameter. */
+struct figures bench_gemm(const struct bench *bench, int variant);
+struct figures bench_add(const struct bench *bench, int variant);
+struct figures bench_softmax(const struct bench *bench, int variant);
+struct figures bench_attention(const struct bench *bench, int variant);
+struct figures bench_two_cores(const struct bench *bench, int variant);
+struct figures bench_scalar(const struct bench *bench, int variant);
+struct figures bench_latency(const struct bench *bench, int variant);
+struct figures bench_throughput(const struct bench *bench, int variant);
+struct figures bench_validate(const struct bench *bench, int variant);
+
+#endif

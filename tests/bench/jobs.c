@@ -1,0 +1,207 @@
+/* SPDX-License-Identifier: MIT */
+/* The rows about scalar code, submission and validation. */
+#include <errno.h>
+#include <error.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tests/bench/bench.h"
+#include "tests/bench/native.h"
+
+#define SCALAR_ROUNDS  4000000
+#define SAMPLES        2001
+#define BATCH          2048
+#define IN_FLIGHT      64
+#define NULL_DISK      "/dev/nvme0n1"
+#define DISK_READ_SIZE 4096
+
+/* native_scalar_loop(), with its sum left in the first word. */
+static const char scalar_loop[] = "loop:   BSTART.STD COND, next\n"
+                                  "        andi a3, 511, ->a4\n"
+                                  "        ld [a0, a4<<3], ->t\n"
+                                  "        add t#1, a2, ->t\n"
+                                  "        xor t#1, a3, ->t\n"
+                                  "        sd t#1, [a0, a4<<3]\n"
+                                  "        add a2, t#1, ->a2\n"
+                                  "        setc.andi a3, 7\n"
+                                  "        BSTART.STD\n"
+                                  "        srli a2, 7, ->t\n"
+                                  "        xor a2, t#1, ->a2\n"
+                                  "next:   BSTART.STD COND, loop\n"
+                                  "        addi a3, 1, ->a3\n"
+                                  "        setc.ne a3, a1\n"
+                                  "        BSTART.STD\n"
+                                  "        sdi a2, [a0, 0]\n"
+                                  "        BSTOP\n";
+
+struct job {
+    struct pto_context *context;
+    struct pto_launch launch;
+    unsigned in_flight;
+};
+
+static struct job make_job(const struct bench *bench, const char *source)
+{
+    struct job job = {.launch = {sizeof(job.launch), assemble(source)}, .in_flight = 1};
+
+    require(pto_context_new(bench->device, NULL, &job.context));
+    return job;
+}
+
+static void free_job(const struct job *job)
+{
+    pto_context_free(job->context);
+    pto_program_unref(job->launch.program);
+}
+
+static void run_job(const void *argument)
+{
+    const struct job *job = argument;
+
+    require(pto_context_run(job->context, &job->launch, NULL));
+}
+
+static void host_scalar_loop(const void *argument)
+{
+    uint64_t *words = (uint64_t *)argument;
+
+    words[0] = native_scalar_loop(words, SCALAR_ROUNDS);
+}
+
+struct figures bench_scalar(const struct bench *bench, int variant)
+{
+    static uint64_t words[SCALAR_WORDS];
+    struct job job = make_job(bench, scalar_loop);
+    struct pto_buffer *buffer;
+
+    require(pto_buffer_new(bench->device, sizeof(words), 0, &buffer));
+    pto_launch_set_gpr(&job.launch, PTO_GPR_A0, pto_buffer_get_address(buffer));
+    pto_launch_set_gpr(&job.launch, PTO_GPR_A1, SCALAR_ROUNDS);
+    run_job(&job);
+    host_scalar_loop(words);
+    if (memcmp(words, pto_buffer_get_data(buffer), sizeof(words)) != 0)
+        error(EXIT_FAILURE, 0, "the scalar loop and its baseline disagree");
+
+    struct figures times =
+        best_times((struct task){run_job, &job},
+                   (struct task){bench->on_card ? NULL : host_scalar_loop, words});
+
+    pto_buffer_free(buffer);
+    free_job(&job);
+    return rates(1e-6 * SCALAR_ROUNDS, times);
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median_microseconds(struct task task)
+{
+    static double samples[SAMPLES];
+
+    for (size_t i = 0; i < SAMPLES; i++) {
+        double start = seconds();
+
+        task.run(task.argument);
+        samples[i] = seconds() - start;
+    }
+    qsort(samples, SAMPLES, sizeof(samples[0]), by_value);
+    return samples[SAMPLES / 2] * 1e6;
+}
+
+static void read_disk(const void *fd)
+{
+    static _Alignas(DISK_READ_SIZE) char block[DISK_READ_SIZE];
+
+    if (pread(*(const int *)fd, block, sizeof(block), 0) != sizeof(block))
+        error(EXIT_FAILURE, errno, NULL_DISK);
+}
+
+struct figures bench_latency(const struct bench *bench, int variant)
+{
+    struct job job = make_job(bench, "BSTART.STD\n BSTOP\n");
+    struct figures figures = {median_microseconds((struct task){run_job, &job})};
+    int fd = bench->on_card ? open(NULL_DISK, O_RDONLY | O_DIRECT | O_CLOEXEC) : -1;
+
+    if (fd >= 0) {
+        figures.baseline = median_microseconds((struct task){read_disk, &fd});
+        close(fd);
+    }
+    free_job(&job);
+    return figures;
+}
+
+static void run_batch(const void *argument)
+{
+    const struct job *job = argument;
+    struct pto_job *ring[IN_FLIGHT] = {0};
+
+    for (unsigned i = 0; i < BATCH + job->in_flight; i++) {
+        struct pto_job **oldest = &ring[i % job->in_flight];
+
+        if (i >= job->in_flight) {
+            require(pto_job_wait(*oldest, PTO_FOREVER));
+            pto_job_free(*oldest);
+        }
+        if (i < BATCH)
+            require(pto_context_submit(job->context, &job->launch, oldest));
+    }
+}
+
+struct figures bench_throughput(const struct bench *bench, int variant)
+{
+    struct job one = make_job(bench, "BSTART.STD\n BSTOP\n"), many = one;
+
+    many.in_flight = IN_FLIGHT;
+
+    struct figures times =
+        best_times((struct task){run_batch, &many}, (struct task){run_batch, &one});
+
+    free_job(&one);
+    return rates(1e-3 * BATCH, times);
+}
+
+/* Four blocks: a load, an add, a store and a branch. */
+static const char stream_unit[] = "BSTART.TLOAD FP32\n C.B.DIMI 32, ->LB0\n B.IOR a0, a1\n"
+                                  "B.IOT mask=1111, last, ->t<128B>\n"
+                                  "BSTART.VEC TADD, FP32\n C.B.DIMI 32, ->LB0\n"
+                                  "B.IOT t#1, t#1, mask=1111, last, ->u<128B>\n"
+                                  "BSTART.TSTORE FP32\n B.IOR a2, a1\n B.IOT u#1, mask=1111, last\n"
+                                  "BSTART.STD COND, end\n add a0, a1, ->a0\n setc.eq a0, a3\n"
+                                  "BSTOP\n end:\n";
+
+static struct pto_program *make_stream(size_t blocks)
+{
+    struct pto_program *unit = assemble(stream_unit), *stream;
+    size_t size, units = blocks / 4;
+    const void *code = pto_program_code(unit, &size);
+    char *repeated = malloc(size * units);
+
+    if (!repeated)
+        error(EXIT_FAILURE, errno, "cannot build the stream");
+    for (size_t i = 0; i < units; i++)
+        memcpy(repeated + i * size, code, size);
+    require(pto_program_from_code(repeated, size * units, 0, &stream));
+    free(repeated);
+    pto_program_unref(unit);
+    return stream;
+}
+
+static void validate(const void *program)
+{
+    require(pto_program_check(program, NULL, NULL, NULL));
+}
+
+struct figures bench_validate(const struct bench *bench, int variant)
+{
+    struct pto_program *large = make_stream(1000000), *small = make_stream(100000);
+    struct figures times =
+        best_times((struct task){validate, large}, (struct task){validate, small});
+
+    pto_program_unref(large);
+    pto_program_unref(small);
+    return (struct figures){times.measured * 1e3, times.baseline * 1e3};
+}
