@@ -93,7 +93,9 @@ pto_tile pto_shared(struct pto_builder *b, unsigned id, enum pto_dtype dtype, un
 
 enum pto_dtype pto_tile_dtype(const struct pto_builder *b, pto_tile tile)
 {
-    return find(b, tile)->tile.dtype;
+    const struct value *value = find(b, tile);
+
+    return value->origin ? (enum pto_dtype)value->tile.dtype : PTO_DTYPE_NONE;
 }
 
 unsigned pto_tile_rows(const struct pto_builder *b, pto_tile tile)

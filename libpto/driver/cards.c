@@ -58,7 +58,7 @@ static int compare_paths(const void *left, const void *right)
     return strverscmp(*(char *const *)left, *(char *const *)right);
 }
 
-int pto_list_cards(struct pto_card_list **result)
+int pto_card_list_new(struct pto_card_list **result)
 {
     struct pto_card_list *list = calloc(1, sizeof(*list));
     struct udev *udev = udev_new();

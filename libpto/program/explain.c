@@ -59,5 +59,5 @@ void explain_report(struct explain_sink *sink, struct pto_diagnostic diagnostic)
     diagnostic.struct_size = sizeof(diagnostic);
     diagnostic.text = text;
     if (sink->handler)
-        sink->handler(sink->user, &diagnostic);
+        sink->handler(&diagnostic, sink->data);
 }

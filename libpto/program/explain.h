@@ -19,8 +19,8 @@ void explain_tile(const struct isa_tile *tile, char *text, size_t size);
 /* Where diagnostics go. The first error also becomes pto_last_error(), once the caller fails. */
 struct explain_sink {
     const char *name; /* may be NULL */
-    pto_diagnostic_handler *handler;
-    void *user;
+    pto_diagnostic_handler handler;
+    void *data;
     char first_error[PTO_ERROR_MAX];
 };
 

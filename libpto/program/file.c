@@ -43,7 +43,7 @@ static int read_all(FILE *file, const char *path, struct contents *contents)
 }
 
 static int parse(const struct contents *contents, const char *path, enum pto_format format,
-                 pto_diagnostic_handler *handler, void *user, struct pto_program **program)
+                 pto_diagnostic_handler handler, void *data, struct pto_program **program)
 {
     bool is_elf = contents->size >= SELFMAG && !memcmp(contents->bytes, ELFMAG, SELFMAG);
 
@@ -53,11 +53,11 @@ static int parse(const struct contents *contents, const char *path, enum pto_for
         return pto_program_from_image(contents->bytes, contents->size, path, program);
     if (is_elf)
         return pto_fail(-EINVAL, "%s is an ELF image, and not source", path);
-    return pto_program_from_source(contents->bytes, contents->size, path, handler, user, program);
+    return pto_program_from_source(contents->bytes, contents->size, path, handler, data, program);
 }
 
-int pto_program_from_file(const char *path, enum pto_format format, pto_diagnostic_handler *handler,
-                          void *user, struct pto_program **program)
+int pto_program_from_file(const char *path, enum pto_format format, pto_diagnostic_handler handler,
+                          void *data, struct pto_program **program)
 {
     if ((unsigned)format > PTO_FORMAT_CODE)
         return pto_fail(-EINVAL, "%d is not a format of programs", (int)format);
@@ -72,7 +72,7 @@ int pto_program_from_file(const char *path, enum pto_format format, pto_diagnost
 
     fclose(file);
     if (!error)
-        error = parse(&contents, path, format, handler, user, program);
+        error = parse(&contents, path, format, handler, data, program);
     free(contents.bytes);
     return error;
 }

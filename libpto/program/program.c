@@ -61,18 +61,18 @@ void pto_program_unref(struct pto_program *program)
     free(program);
 }
 
-const void *pto_program_code(const struct pto_program *program, size_t *size)
+const void *pto_program_get_code(const struct pto_program *program, size_t *size)
 {
     *size = program->size;
     return program->code;
 }
 
-size_t pto_program_entry(const struct pto_program *program)
+size_t pto_program_get_entry(const struct pto_program *program)
 {
     return program->entry;
 }
 
-unsigned pto_program_line(const struct pto_program *program, size_t offset)
+unsigned pto_program_get_line(const struct pto_program *program, size_t offset)
 {
     size_t low = 0, high = program->line_count;
 
@@ -89,7 +89,7 @@ unsigned pto_program_line(const struct pto_program *program, size_t offset)
     return low ? program->lines[low - 1].line : 0;
 }
 
-const char *pto_program_name(const struct pto_program *program)
+const char *pto_program_get_name(const struct pto_program *program)
 {
     return program->name;
 }

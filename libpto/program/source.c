@@ -12,10 +12,10 @@ static void report(void *sink, unsigned line, unsigned column, const char *messa
 }
 
 int pto_program_from_source(const char *text, size_t size, const char *name,
-                            pto_diagnostic_handler *handler, void *user,
+                            pto_diagnostic_handler handler, void *data,
                             struct pto_program **program)
 {
-    struct explain_sink sink = {name, handler, user};
+    struct explain_sink sink = {name, handler, data};
     struct isa_assembly assembly;
     int error = program_check_size(name ?: "the source", size);
 

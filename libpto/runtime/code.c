@@ -40,7 +40,7 @@ static int load(struct pto_device *device, struct pto_program *program, struct c
     const struct pto_mapping mapping = {sizeof(mapping), PTO_MAP_READ | PTO_MAP_EXECUTE};
     struct code *code = calloc(1, sizeof(*code));
     size_t size;
-    const void *bytes = pto_program_code(program, &size);
+    const void *bytes = pto_program_get_code(program, &size);
     int error;
 
     if (!code)

@@ -86,7 +86,7 @@ int pto_device_open(const char *name, struct pto_device **device)
     if (name && *name)
         return open_named(name, device);
 
-    error = pto_list_cards(&cards);
+    error = pto_card_list_new(&cards);
     if (error)
         return error;
     name = pto_card_list_get_path(cards, 0);

@@ -98,8 +98,8 @@ static int hold(struct pto_device *device, const struct pto_launch *launch,
         if (error)
             return error;
         holdings->code_address = holdings->code->address;
-        pto_program_code(launch->program, &size);
-        entry = pto_program_entry(launch->program);
+        pto_program_get_code(launch->program, &size);
+        entry = pto_program_get_entry(launch->program);
     }
     holdings->trace = launch->trace;
     if (launch->trace)

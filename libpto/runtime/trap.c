@@ -42,12 +42,12 @@ static struct pto_trap_record read_record(unsigned pe, const struct drm_pto_pe_t
 static void write_place(char *text, size_t size, const struct code *code, uint64_t pc)
 {
     uint64_t offset = code ? pc - code->address : 0;
-    const char *name = code ? pto_program_name(code->program) : NULL;
+    const char *name = code ? pto_program_get_name(code->program) : NULL;
 
     if (!code || offset > code->buffer->size)
         snprintf(text, size, "0x%" PRIx64, pc);
-    else if (name && pto_program_line(code->program, offset))
-        snprintf(text, size, "%s:%u", name, pto_program_line(code->program, offset));
+    else if (name && pto_program_get_line(code->program, offset))
+        snprintf(text, size, "%s:%u", name, pto_program_get_line(code->program, offset));
     else
         snprintf(text, size, "offset 0x%" PRIx64, offset);
 }

@@ -96,9 +96,9 @@ void walk_break_here(struct walk *walk, enum isa_rule rule, const struct isa_ins
 
     if (is_about_a_repeat(rule) && walk->findings->broken < PTO_DIAGNOSTICS_MAX)
         first = find_first(walk, rule, insn);
-    if (first != pc && pto_program_line(walk->program, first))
+    if (first != pc && pto_program_get_line(walk->program, first))
         snprintf(detail, sizeof(detail), "; the first is on line %u",
-                 pto_program_line(walk->program, first));
+                 pto_program_get_line(walk->program, first));
     else if (first != pc)
         snprintf(detail, sizeof(detail), "; the first is at offset 0x%" PRIx64, first);
     else if (rule == ISA_RULE_RESERVED_FIELD && isa_reserved_field(insn) != ISA_F_COUNT)
@@ -132,7 +132,7 @@ void findings_report(struct findings *findings, const struct pto_program *progra
                                  .severity = finding->rule && refused ? PTO_SEVERITY_ERROR
                                                                       : PTO_SEVERITY_WARNING,
                                  .rule = finding->rule,
-                                 .line = pto_program_line(program, finding->offset),
+                                 .line = pto_program_get_line(program, finding->offset),
                                  .offset = finding->offset,
                                  .message = message,
                              });

@@ -63,9 +63,9 @@ static int check(const struct pto_program *program, const struct pto_validate_pa
 }
 
 int pto_program_check(const struct pto_program *program, const struct pto_validate_params *params,
-                      pto_diagnostic_handler *handler, void *user)
+                      pto_diagnostic_handler handler, void *data)
 {
-    struct explain_sink sink = {program->name, handler, user};
+    struct explain_sink sink = {program->name, handler, data};
     struct pto_validate_params ours;
 
     return read_params(&ours, params) ?: check(program, &ours, &sink);

@@ -177,7 +177,7 @@ static struct pto_program *make_stream(size_t blocks)
 {
     struct pto_program *unit = assemble(stream_unit), *stream;
     size_t size, units = blocks / 4;
-    const void *code = pto_program_code(unit, &size);
+    const void *code = pto_program_get_code(unit, &size);
     char *repeated = malloc(size * units);
 
     if (!repeated)

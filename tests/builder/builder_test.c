@@ -31,6 +31,7 @@ static void adds_tiles_whose_shape_is_no_power_of_two(void **state)
     pto_tile sum = pto_tadd(b, x, y);
 
     assert_int_equal(pto_tile_dtype(b, sum), PTO_U32);
+    assert_int_equal(pto_tile_dtype(b, (pto_tile){0}), PTO_DTYPE_NONE);
     assert_int_equal(pto_tile_rows(b, sum), 3);
     assert_int_equal(pto_tile_columns(b, sum), 5);
     pto_tstore(b, sum, pto_reg_plus(PTO_GPR_A0, 120), pto_imm(20));
@@ -229,7 +230,7 @@ static void the_lower_layer_emits_exactly_what_it_is_given(void **state)
     pto_emit(b, "B.IOT t#1, mask=0011, last, ->u<128B>");
     pto_emit_code(b, &words[3], 4);
     assert_ok(finish(b, &program));
-    assert_memory_equal(pto_program_code(program, &size), words, sizeof(words));
+    assert_memory_equal(pto_program_get_code(program, &size), words, sizeof(words));
     assert_int_equal(size, sizeof(words));
     pto_program_unref(program);
 }

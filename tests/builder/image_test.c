@@ -19,9 +19,9 @@ static void assert_is_the_program(struct pto_program *program)
 {
     size_t size;
 
-    assert_memory_equal(pto_program_code(program, &size), words, sizeof(words));
+    assert_memory_equal(pto_program_get_code(program, &size), words, sizeof(words));
     assert_int_equal(size, sizeof(words));
-    assert_int_equal(pto_program_entry(program), 4);
+    assert_int_equal(pto_program_get_entry(program), 4);
     pto_program_unref(program);
 }
 
@@ -42,10 +42,10 @@ static void source_keeps_its_lines_and_survives_a_listing(void **state)
     char text[PTO_INSTRUCTION_TEXT_MAX];
 
     assert_ok(pto_program_from_source(source, strlen(source), "a.s", NULL, NULL, &program));
-    assert_string_equal(pto_program_name(program), "a.s");
-    assert_int_equal(pto_program_line(program, 7), 3);
-    assert_int_equal(pto_program_line(program, 8), 5);
-    assert_int_equal(pto_program_line(program, 12), 0);
+    assert_string_equal(pto_program_get_name(program), "a.s");
+    assert_int_equal(pto_program_get_line(program, 7), 3);
+    assert_int_equal(pto_program_get_line(program, 8), 5);
+    assert_int_equal(pto_program_get_line(program, 12), 0);
     assert_int_equal(pto_disassemble_instruction(words, sizeof(words), 8, text), 4);
     assert_string_equal(text, "B.IOS S1, mask=0001");
     assert_int_equal(pto_disassemble_instruction(words, sizeof(words), 12, text), 0);
@@ -58,7 +58,7 @@ static void source_keeps_its_lines_and_survives_a_listing(void **state)
     free(listing);
 }
 
-static void note_line(void *lines, const struct pto_diagnostic *diagnostic)
+static void note_line(const struct pto_diagnostic *diagnostic, void *lines)
 {
     assert_contains(diagnostic->text, ": error: ");
     *(unsigned *)lines |= 1u << diagnostic->line;
@@ -143,7 +143,7 @@ static void empty_code_makes_an_image(void **state)
     assert_ok(pto_program_from_code(NULL, 0, 0, &program));
     assert_ok(pto_program_to_image(program, &image.bytes, &image.size));
     assert_ok(pto_program_from_image(image.bytes, image.size, NULL, &again));
-    pto_program_code(again, &size);
+    pto_program_get_code(again, &size);
     assert_int_equal(size, 0);
     pto_program_unref(program);
     pto_program_unref(again);

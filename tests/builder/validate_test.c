@@ -26,9 +26,9 @@ struct said {
     char text[4096];
 };
 
-static void listen(void *user, const struct pto_diagnostic *diagnostic)
+static void listen(const struct pto_diagnostic *diagnostic, void *data)
 {
-    struct said *said = user;
+    struct said *said = data;
     size_t length = strlen(said->text);
 
     snprintf(said->text + length, sizeof(said->text) - length, "%s\n", diagnostic->text);
@@ -211,7 +211,7 @@ static void an_error_is_found_after_very_many_branches(void **state)
     struct pto_program *piece = assemble(MAYBE("over") LOAD("FP32") "over: " ABS("FP32")), *program;
     struct pto_builder *b = new_builder();
     size_t size;
-    const void *code = pto_program_code(piece, &size);
+    const void *code = pto_program_get_code(piece, &size);
 
     for (unsigned i = 0; i < 100000; i++)
         pto_emit_code(b, code, size);

@@ -10,10 +10,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static bool same(const struct pto_program *x, const struct pto_program *y)
 {
     size_t x_size, y_size;
-    const void *x_code = pto_program_code(x, &x_size), *y_code = pto_program_code(y, &y_size);
+    const void *x_code = pto_program_get_code(x, &x_size),
+               *y_code = pto_program_get_code(y, &y_size);
 
     return x_size == y_size && !memcmp(x_code, y_code, x_size) &&
-           pto_program_entry(x) == pto_program_entry(y);
+           pto_program_get_entry(x) == pto_program_get_entry(y);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -169,7 +169,7 @@ pto_tile pto_nth_result(struct pto_builder *builder, pto_tile first, unsigned in
 pto_tile pto_shared(struct pto_builder *builder, unsigned id, enum pto_dtype dtype, unsigned rows,
                     unsigned columns);
 
-/** A tile's type and valid shape. Each is 0 for no tile. */
+/** A tile's type and valid shape: PTO_DTYPE_NONE and 0 for no tile. */
 enum pto_dtype pto_tile_dtype(const struct pto_builder *builder, pto_tile tile);
 unsigned pto_tile_rows(const struct pto_builder *builder, pto_tile tile);
 unsigned pto_tile_columns(const struct pto_builder *builder, pto_tile tile);

@@ -15,7 +15,7 @@ PTO_BEGIN_DECLS
 struct pto_card_list;
 
 /** Lists the machine's cards in the order of their nodes. The embedded core is not one. */
-int pto_list_cards(struct pto_card_list **list);
+int pto_card_list_new(struct pto_card_list **list);
 void pto_card_list_free(struct pto_card_list *list);
 size_t pto_card_list_get_count(const struct pto_card_list *list);
 /** A card's node, such as "/dev/accel/accel0", or NULL past the end. */

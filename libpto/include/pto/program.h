@@ -35,7 +35,8 @@ struct pto_diagnostic {
     const char *text;    /**< One line, as a compiler prints it: the place, severity and message. */
 };
 
-typedef void pto_diagnostic_handler(void *user, const struct pto_diagnostic *diagnostic);
+/** Runs on the calling thread. @p data is what the caller passed beside the handler. */
+typedef void (*pto_diagnostic_handler)(const struct pto_diagnostic *diagnostic, void *data);
 
 /**
  * Makes a program from a copy of `size` bytes of code, which are not examined.
@@ -53,7 +54,7 @@ int pto_program_from_code(const void *code, size_t size, size_t entry,
  * @return 0; -EINVAL, with the first error in pto_last_error(); or -EFBIG.
  */
 int pto_program_from_source(const char *text, size_t size, const char *name,
-                            pto_diagnostic_handler *handler, void *user,
+                            pto_diagnostic_handler handler, void *data,
                             struct pto_program **program);
 
 /**
@@ -75,8 +76,8 @@ enum pto_format {
 };
 
 /** Reads a file, and does as one of the three functions above. @p handler may be NULL. */
-int pto_program_from_file(const char *path, enum pto_format format, pto_diagnostic_handler *handler,
-                          void *user, struct pto_program **program);
+int pto_program_from_file(const char *path, enum pto_format format, pto_diagnostic_handler handler,
+                          void *data, struct pto_program **program);
 
 /** Gives the program as an ELF image, which the caller passes to free(). */
 int pto_program_to_image(const struct pto_program *program, void **image, size_t *size);
@@ -111,16 +112,16 @@ struct pto_program *pto_program_ref(struct pto_program *program);
 void pto_program_unref(struct pto_program *program);
 
 /** The code, which lasts as long as the program, and its size in bytes. */
-const void *pto_program_code(const struct pto_program *program, size_t *size);
+const void *pto_program_get_code(const struct pto_program *program, size_t *size);
 
 /** The offset in the code of the first instruction to run. */
-size_t pto_program_entry(const struct pto_program *program);
+size_t pto_program_get_entry(const struct pto_program *program);
 
 /** The source line, from 1, that gave the byte at `offset`; 0 where there is none. */
-unsigned pto_program_line(const struct pto_program *program, size_t offset);
+unsigned pto_program_get_line(const struct pto_program *program, size_t offset);
 
 /** The name under which the program's source or image was read, or NULL. */
-const char *pto_program_name(const struct pto_program *program);
+const char *pto_program_get_name(const struct pto_program *program);
 
 PTO_END_DECLS
 

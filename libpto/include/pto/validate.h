@@ -37,7 +37,7 @@ int pto_program_validate(struct pto_program *program, const struct pto_validate_
 
 /** As pto_program_validate(), but also gives @p handler each error and warning, by offset. */
 int pto_program_check(const struct pto_program *program, const struct pto_validate_params *params,
-                      pto_diagnostic_handler *handler, void *user);
+                      pto_diagnostic_handler handler, void *data);
 
 PTO_END_DECLS
 
