@@ -165,6 +165,7 @@ int job_submit(struct pto_context *context, struct backend_work *work, struct ho
     atomic_fetch_add(&context->references, 1);
     job->context = context;
     job->holdings = *holdings;
+    job->code_address = holdings->code_address;
     *holdings = (struct holdings){0};
     if (trace)
         trace->job = job;
@@ -225,7 +226,7 @@ int pto_job_get_result(struct pto_job *job, struct pto_result *result)
     struct pto_result ours = {0};
 
     if (wait_until(job, 0))
-        result_add(&ours, &job->status);
+        result_add(&ours, job);
     return result_write(result, &ours);
 }
 

@@ -71,6 +71,7 @@ struct pto_job {
     STAILQ_ENTRY(pto_job) link;
     struct backend_job id;
     struct holdings holdings;
+    uint64_t code_address;            /* outlasts the holdings */
     struct drm_pto_job_status status; /* all zero until it is collected */
     int error;                        /* of the backend, if the status could not be read */
 };

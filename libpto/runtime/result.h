@@ -3,14 +3,15 @@
 #ifndef LIBPTO_RUNTIME_RESULT_H
 #define LIBPTO_RUNTIME_RESULT_H
 
-#include <pto/job.h>
-
+#include "libpto/runtime/objects.h"
 #include "libpto/sized.h"
-#include "uapi/pto_accel.h"
 
 /* Adds the latest job of a launch: counts are summed over resumes, and the rest is replaced. */
-static inline void result_add(struct pto_result *result, const struct drm_pto_job_status *status)
+static inline void result_add(struct pto_result *result, const struct pto_job *job)
 {
+    const struct drm_pto_job_status *status = &job->status;
+
+    result->code_address = job->code_address;
     result->outcome = status->outcome;
     result->core = status->core;
     result->numeric_flags |= status->numeric_flags;

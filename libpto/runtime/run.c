@@ -58,7 +58,7 @@ int pto_context_run(struct pto_context *context, const struct pto_launch *launch
         error = pto_context_submit(context, launch, &job);
     while (!error) {
         error = pto_job_wait(job, PTO_FOREVER);
-        result_add(&sum, &job->status);
+        result_add(&sum, job);
         pto_job_free(job);
         if (result)
             result_write(result, &sum);

@@ -85,16 +85,17 @@ enum pto_outcome {
 
 struct pto_result {
     size_t struct_size;
-    uint32_t outcome;              /**< An enum pto_outcome. */
-    uint32_t core;                 /**< The core that it was queued on. */
-    uint64_t numeric_flags;        /**< PTO_NUMERIC_* flags of all PEs, since the launch. */
-    uint64_t run_ns;               /**< Time for which it held the core. */
-    uint64_t instructions;         /**< Instructions that it retired. */
-    uint64_t blocks;               /**< Blocks that it committed. */
-    uint64_t tile_blocks;          /**< Those that were tile blocks. */
-    uint64_t far_blocks;           /**< Those that were far blocks. */
-    uint64_t trace_records;        /**< Records that it added to its trace. */
-    uint64_t trace_dropped;        /**< Records that did not fit. */
+    uint32_t outcome;       /**< An enum pto_outcome. */
+    uint32_t core;          /**< The core that it was queued on. */
+    uint64_t code_address;  /**< Where its code was: a block's address less this is an offset. */
+    uint64_t numeric_flags; /**< PTO_NUMERIC_* flags of all PEs, since the launch. */
+    uint64_t run_ns;        /**< Time for which it held the core. */
+    uint64_t instructions;  /**< Instructions that it retired. */
+    uint64_t blocks;        /**< Blocks that it committed. */
+    uint64_t tile_blocks;   /**< Those that were tile blocks. */
+    uint64_t far_blocks;    /**< Those that were far blocks. */
+    uint64_t trace_records; /**< Records that it added to its trace. */
+    uint64_t trace_dropped; /**< Records that did not fit. */
     uint64_t exit_status[PTO_PES]; /**< Each PE's a0 at its exit call, or 0 if it made none. */
 };
 
