@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Programs from assembly source, and back. */
+#include "isa/form.h"
+#include "isa/header.h"
 #include "libpto/program/explain.h"
 #include "libpto/program/program.h"
 
@@ -64,4 +66,17 @@ size_t pto_disassemble_instruction(const void *code, size_t size, size_t offset,
 {
     text[0] = '\0';
     return offset < size ? isa_disassemble_one(code, size, offset, text) : 0;
+}
+
+enum pto_boundary pto_instruction_get_boundary(const void *code, size_t size, size_t offset)
+{
+    struct isa_insn insn;
+    enum isa_role role;
+
+    if (offset >= size ||
+        isa_block_decode((const uint8_t *)code + offset, size - offset, &insn, &role) != ISA_OK)
+        return PTO_BOUNDARY_NONE;
+    if (role == ISA_ROLE_START || role == ISA_ROLE_TEMPLATE)
+        return PTO_BOUNDARY_START;
+    return role == ISA_ROLE_STOP ? PTO_BOUNDARY_STOP : PTO_BOUNDARY_NONE;
 }

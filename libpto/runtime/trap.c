@@ -52,15 +52,28 @@ static void write_place(char *text, size_t size, const struct code *code, uint64
         snprintf(text, size, "offset 0x%" PRIx64, offset);
 }
 
+/* A fault at commit has the PC of the terminator, which is often the next block's first line. */
+static uint64_t culprit(const struct pto_trap_record *record, const struct code *code)
+{
+    const void *bytes;
+    size_t size;
+
+    if (record->kind == PTO_TRAP_POST_COMMIT)
+        return record->block;
+    if (!code || !record->block)
+        return record->pc;
+    bytes = pto_program_get_code(code->program, &size);
+    return pto_instruction_get_boundary(bytes, size, record->pc - code->address) ? record->block
+                                                                                 : record->pc;
+}
+
 static void write_message(struct pto_trap *trap, const struct code *code)
 {
     const struct pto_trap_record *record = pto_trap_get_first(trap);
     unsigned adr = pto_rule_adr(record->rule), decision = pto_rule_decision(record->rule);
     char place[200], address[40] = "", source[48] = "";
 
-    /* After a commit the PC is already the next block's. */
-    write_place(place, sizeof(place), code,
-                record->kind == PTO_TRAP_POST_COMMIT ? record->block : record->pc);
+    write_place(place, sizeof(place), code, culprit(record, code));
     if (record->kind == PTO_TRAP_DATA_PAGE)
         snprintf(address, sizeof(address), " (0x%" PRIx64 ")", record->first_unreachable);
     else if (record->kind == PTO_TRAP_DATA_ALIGNMENT)

@@ -105,6 +105,16 @@ int pto_program_disassemble(const struct pto_program *program, unsigned flags, F
 size_t pto_disassemble_instruction(const void *code, size_t size, size_t offset,
                                    char text[PTO_INSTRUCTION_TEXT_MAX]);
 
+/** What an instruction does to the open block. */
+enum pto_boundary {
+    PTO_BOUNDARY_NONE,  /**< It is a part of it, or is not an instruction. */
+    PTO_BOUNDARY_START, /**< It commits it and begins the next, as a BSTART does. */
+    PTO_BOUNDARY_STOP   /**< It only commits it: a BSTOP. */
+};
+
+/** Tells whether the instruction at @p offset in @p size bytes of code is a terminator. */
+enum pto_boundary pto_instruction_get_boundary(const void *code, size_t size, size_t offset);
+
 /** Takes another reference, and returns `program`. */
 struct pto_program *pto_program_ref(struct pto_program *program);
 
