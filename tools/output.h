@@ -10,9 +10,13 @@ struct output {
     FILE *stream;
     const char *path;
     char *target, *temporary; /* NULL for a device or a pipe, which is written in place */
+    struct output *next;      /* among those with a temporary file */
 };
 
-/* Open it once the content is ready, so that an interrupt leaves no temporary file behind. */
+/* Refuses two paths, such as a source's and an output's, that name one file. Skips a NULL. */
+bool output_paths_differ(const char *const *paths, size_t count);
+
+/* `output` must stay where it is until it is committed or abandoned. */
 bool output_open(struct output *output, const char *path);
 /* Puts the file in place, unless a write to the stream has failed. */
 bool output_commit(struct output *output);
