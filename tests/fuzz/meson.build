@@ -4,6 +4,11 @@
 fuzz_dependencies = {
   'assemble': [model],
   'image': [libpto_internal],
+  'npy': [declare_dependency(
+    sources: files('../../tools/npy.c'),
+    include_directories: top_include,
+    dependencies: cc.find_library('m'),
+  )],
   'program': [rig],
   'state': [rig],
 }
