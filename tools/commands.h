@@ -7,9 +7,13 @@
 #include <stdint.h>
 
 /* argv[0] is "pto NAME". */
+int command_as(int argc, char **argv);
+int command_check(int argc, char **argv);
 int command_conform(int argc, char **argv);
+int command_dis(int argc, char **argv);
 int command_gemm(int argc, char **argv);
 int command_info(int argc, char **argv);
+int command_run(int argc, char **argv);
 
 /* A child parser for --device. Its input is a `const char **`, for pto_device_open(). */
 extern const struct argp device_option;

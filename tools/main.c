@@ -19,6 +19,10 @@ static const struct command {
 } commands[] = {
     {"info", command_info, "Describe a device"},
     {"gemm", command_gemm, "Multiply two matrices"},
+    {"run", command_run, "Run a program, with arrays in .npy files"},
+    {"check", command_check, "Report a program's errors without running it"},
+    {"as", command_as, "Assemble source into an image"},
+    {"dis", command_dis, "Disassemble an image"},
     {"conform", command_conform, "Run conformance vectors on a device"},
 };
 

@@ -10,4 +10,13 @@ tools_sources = files(
   'main.c',
   'npy.c',
   'output.c',
+  'program.c',
+  'run/advice.c',
+  'run/argument.c',
+  'run/explain.c',
+  'run/options.c',
+  'run/run.c',
+  'run/timeline.c',
+  'state.c',
+  'translate.c',
 )

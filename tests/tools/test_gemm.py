@@ -4,25 +4,15 @@
 import io
 import os
 import re
-import subprocess
 
 import numpy as np
 import pytest
 
 import gemm_cases
+from command import pto
 
 A = np.arange(-3, 3, dtype=np.float32).reshape(2, 3)
 B = np.arange(12, dtype=np.float32).reshape(3, 4)
-
-
-@pytest.fixture(autouse=True)
-def scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def pto(*arguments):
-    return subprocess.run([os.environ["PTO"], *arguments], capture_output=True, text=True,
-                          env={**os.environ, "PTO_DEVICE": "emu"}, timeout=120)
 
 
 def saved(array, version=None):

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT */
+#include "tools/program.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include <pto/validate.h>
+
+#include "tools/commands.h"
+
+static void print_diagnostic(const struct pto_diagnostic *diagnostic, void *data)
+{
+    bool *explained = data;
+
+    fprintf(stderr, "%s\n", diagnostic->text);
+    if (diagnostic->severity == PTO_SEVERITY_ERROR)
+        *explained = true;
+}
+
+struct pto_program *program_load(const char *path, enum pto_format format)
+{
+    struct pto_program *program = NULL;
+    bool explained = false;
+
+    if (pto_program_from_file(path, format, print_diagnostic, &explained, &program) && !explained)
+        fail_pto();
+    return program;
+}
+
+bool program_check(const struct pto_program *program, unsigned pe_mask)
+{
+    const struct pto_validate_params params = {
+        .struct_size = sizeof(params),
+        .flags = PTO_VALIDATE_FRESH_SHARED,
+        .pe_mask = pe_mask,
+    };
+    bool explained = false;
+    int error = pto_program_check(program, &params, print_diagnostic, &explained);
+
+    if (error && !explained)
+        fail_pto();
+    return !error;
+}
+
+unsigned program_parse_pes(const char *value, struct argp_state *state)
+{
+    if (!strcmp(value, "1"))
+        return PTO_PE(0);
+    if (!strcmp(value, "4"))
+        return PTO_ALL_PES;
+    if (strlen(value) != PTO_PES || strspn(value, "01") != PTO_PES || !strchr(value, '1'))
+        argp_error(state, "--pes takes 1, 4, or four binary digits with PE0's first, not '%s'",
+                   value);
+    return (unsigned)strtoul(value, NULL, 2);
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef TOOLS_RUN_EXPLAIN_H
+#define TOOLS_RUN_EXPLAIN_H
+
+#include <pto/program.h>
+#include <pto/trap.h>
+
+/* Prints a trap on standard error: for each PE in it, the rule, block, registers and tiles. */
+void explain_trap(const struct pto_trap *trap, const struct pto_program *program);
+
+#endif

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: MIT */
+#include "tools/state.h"
+
+#include <inttypes.h>
+
+#define COLUMNS 4
+
+static void print_queue(FILE *stream, char name, const uint64_t *values, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        fprintf(stream, "  %c#%u  %016" PRIx64 "%s", name, i + 1, values[i],
+                i + 1 == count ? "\n" : "");
+}
+
+void state_print_registers(FILE *stream, const struct pto_state *state, unsigned pe)
+{
+    const struct pto_registers *registers = pto_state_get_registers(state, pe);
+
+    for (unsigned gpr = 0; gpr < PTO_GPRS; gpr++)
+        fprintf(stream, "  %-4s %016" PRIx64 "%s", pto_gpr_name(gpr), registers->gpr[gpr],
+                (gpr + 1) % COLUMNS ? "" : "\n");
+    print_queue(stream, 't', registers->t, registers->t_count);
+    print_queue(stream, 'u', registers->u, registers->u_count);
+}
+
+static void print_mask(FILE *stream, const char *label, unsigned mask)
+{
+    fprintf(stream, ", %s ", label);
+    for (unsigned pe = 0; pe < PTO_PES; pe++)
+        fputc(mask & PTO_PE(pe) ? '1' : '0', stream);
+}
+
+static void print_descriptor(FILE *stream, const struct pto_tile_info *tile)
+{
+    static const char *const layouts[] = {"ND", "DN", "ZN", "NZ"};
+    const char *type = pto_dtype_name(tile->dtype);
+
+    fprintf(stream, "%s %ux%u of %ux%u, %s, %u B",
+            tile->flags & PTO_TILE_PREDICATE ? "predicate"
+            : type                           ? type
+                                             : "untyped",
+            tile->valid_rows, tile->valid_columns, tile->rows, tile->columns,
+            tile->layout <= PTO_LAYOUT_NZ ? layouts[tile->layout] : "?", tile->capacity);
+    print_mask(stream, "mask", tile->pe_mask);
+    if (tile->flags & PTO_TILE_MATRIX)
+        fputs(", matrix", stream);
+    if (!(tile->flags & PTO_TILE_DEFINED))
+        fputs(", undefined", stream);
+}
+
+void state_print_tiles(FILE *stream, const struct pto_state *state, unsigned pe)
+{
+    for (unsigned hand = 0; hand < PTO_HANDS; hand++) {
+        for (unsigned age = 1; age <= PTO_HAND_DEPTH; age++) {
+            const struct pto_tile_info *tile = pto_state_get_tile(state, pe, hand, age);
+
+            if (!tile)
+                continue;
+            fprintf(stream, "  %c#%-2u ", "TUMN"[hand], age);
+            if (tile->data)
+                print_descriptor(stream, tile);
+            else
+                fputs("placeholder", stream);
+            fputc('\n', stream);
+        }
+    }
+}
+
+void state_print_shared(FILE *stream, const struct pto_state *state)
+{
+    for (unsigned shared = 0; shared < PTO_SHARED_REGISTERS; shared++) {
+        const struct pto_tile_info *tile = pto_state_get_shared(state, 0, shared);
+        unsigned written = 0;
+
+        if (!tile)
+            continue;
+        for (unsigned pe = 0; pe < PTO_PES; pe++)
+            written |= pto_state_get_shared(state, pe, shared)->data ? PTO_PE(pe) : 0;
+        fprintf(stream, "  S%-3u ", shared);
+        print_descriptor(stream, tile);
+        print_mask(stream, "initialised", written);
+        fputc('\n', stream);
+    }
+}
