@@ -1,0 +1,229 @@
+/* SPDX-License-Identifier: MIT */
+/* Jobs in flight: order, dependencies, descriptors, cancellation, limits and threads. */
+#include <pthread.h>
+#include <unistd.h>
+
+#include "tests/libpto/runtime.h"
+
+static struct pto_context *new_context(const struct fixture *f, int priority)
+{
+    const struct pto_context_params params = {sizeof(params), PTO_CONTEXT_PIN_CORE, priority};
+    struct pto_context *context = NULL;
+
+    assert_ok(pto_context_new(f->device, &params, &context));
+    return context;
+}
+
+static void a_pending_job_can_be_polled(void **state)
+{
+    const struct fixture *f = *state;
+    struct pto_job *job = submit(f, f->context, GATE, NULL);
+    struct pto_result result = {sizeof(result)};
+    struct pto_state *saved;
+    int before, after;
+
+    assert_ok(pto_job_export(job, &before));
+    assert_int_equal(pto_job_wait(job, 0), -ETIME);
+    assert_int_equal(pto_job_wait(job, 10 * MILLISECOND), -ETIME);
+    assert_ok(pto_job_get_result(job, &result));
+    assert_int_equal(result.outcome, PTO_JOB_PENDING);
+    assert_int_equal(pto_context_read_state(f->context, &saved), -EBUSY);
+    assert_false(readable(before, 0));
+
+    open_gate(f);
+    assert_true(readable(before, 10000));
+    assert_ok(pto_job_wait(job, 0));
+    assert_ok(pto_job_export(job, &after));
+    assert_true(readable(after, 0));
+    close(before);
+    close(after);
+    pto_job_free(job);
+}
+
+static void a_job_waits_for_one_of_another_context(void **state)
+{
+    const struct fixture *f = *state;
+    struct pto_job *first = submit(f, f->context, GATE INCREMENT, NULL), *second;
+    struct pto_launch launch = launch_on(f);
+    struct pto_context *other;
+
+    assert_ok(pto_context_new(f->device, NULL, &other));
+    launch.after = &first;
+    launch.after_count = 1;
+    second = submit(f, other, "BSTART.STD\n lwi [a0], ->t\n swi t#1, [a0, 12]\n BSTOP", &launch);
+    assert_int_equal(pto_job_wait(second, 30 * MILLISECOND), -ETIME);
+    open_gate(f);
+    assert_ok(finish_job(second));
+    assert_int_equal(f->words[3], 1);
+
+    /* The job to wait for may be long gone, and its context too. */
+    pto_context_free(f->context);
+    ((struct fixture *)*state)->context = other;
+    assert_ok(run(f, INCREMENT, &launch, NULL));
+    assert_ok(finish_job(first));
+}
+
+static void cancelling_stops_the_queue_and_keeps_the_context(void **state)
+{
+    const struct fixture *f = *state;
+    struct pto_job *running = submit(f, f->context, INCREMENT GATE INCREMENT, NULL);
+    struct pto_job *queued = submit(f, f->context, INCREMENT, NULL);
+
+    await_gate(f);
+    assert_ok(pto_context_cancel(f->context));
+    assert_fails(finish_job(queued), -ECANCELED, "cancelled");
+    assert_int_equal(finish_job(running), -ECANCELED);
+    assert_ok(run(f, INCREMENT, NULL, NULL));
+    assert_int_equal(f->words[0], 2);
+}
+
+static void freeing_a_context_cancels_its_jobs(void **state)
+{
+    const struct fixture *f = *state;
+    struct pto_context *context = new_context(f, PTO_PRIORITY_NORMAL);
+    struct pto_job *job = submit(f, context, GATE, NULL);
+
+    await_gate(f);
+    pto_context_free(context);
+    assert_int_equal(pto_job_wait(job, 0), -ECANCELED);
+    pto_job_free(job);
+}
+
+static void a_higher_priority_goes_first(void **state)
+{
+    const struct fixture *f = *state;
+    struct pto_context *holder = new_context(f, PTO_PRIORITY_NORMAL);
+    struct pto_context *low = new_context(f, PTO_PRIORITY_LOW);
+    struct pto_context *normal = new_context(f, PTO_PRIORITY_NORMAL);
+    struct pto_job *gate = submit(f, holder, GATE, NULL), *late, *early;
+
+    await_gate(f);
+    late = submit(f, low, "BSTART.STD\n lwi [a0], ->t\n swi t#1, [a0, 12]\n BSTOP", NULL);
+    early = submit(f, normal, INCREMENT, NULL);
+    open_gate(f);
+    assert_ok(finish_job(gate));
+    assert_ok(finish_job(late));
+    assert_ok(finish_job(early));
+    assert_int_equal(f->words[3], 1);
+    pto_context_free(holder);
+    pto_context_free(low);
+    pto_context_free(normal);
+}
+
+static void an_endless_job_loses_its_context_alone(void **state)
+{
+    struct fixture f = *(struct fixture *)*state;
+    struct pto_launch launch = {sizeof(launch), .flags = PTO_LAUNCH_NO_VALIDATE};
+    const struct pto_device_info *info = pto_device_get_info(f.device);
+    struct pto_job *endless, *queued;
+    struct pto_context *bystander;
+    struct pto_state *saved;
+
+    assert_ok(pto_device_open(info->embedded ? "emu,timeout-ms=200" : info->name, &f.device));
+    assert_ok(pto_context_new(f.device, NULL, &f.context));
+    assert_ok(pto_context_new(f.device, NULL, &bystander));
+    endless = submit(&f, f.context, "again: BSTART.STD DIRECT, again\n BSTOP\n", &launch);
+    queued = submit(&f, f.context, "", &launch);
+    assert_fails(finish_job(endless), -ETIMEDOUT, "timeout");
+    assert_int_equal(finish_job(queued), -ECANCELED);
+    assert_fails(run(&f, "", &launch, NULL), -EIO, "lost");
+    assert_int_equal(pto_context_read_state(f.context, &saved), -EIO);
+    assert_ok(finish_job(submit(&f, bystander, "", &launch)));
+    pto_context_free(bystander);
+    pto_context_free(f.context);
+    pto_device_close(f.device);
+}
+
+static void the_queue_is_limited_and_old_results_last(void **state)
+{
+    const struct fixture *f = *state;
+    unsigned most = pto_device_get_info(f->device)->max_jobs;
+    struct pto_job *first = submit(f, f->context, GATE, NULL), *last = NULL;
+    struct pto_launch launch = launch_on(f);
+
+    launch.program = assemble(INCREMENT);
+    for (unsigned i = 1; i < most; i++)
+        assert_ok(pto_context_submit(f->context, &launch, NULL));
+    assert_fails(pto_context_submit(f->context, &launch, NULL), -ENOSPC, "unfinished jobs");
+    open_gate(f);
+    for (unsigned i = 0; i < most;) {
+        int error = pto_context_submit(f->context, &launch, i + 1 == most ? &last : NULL);
+
+        if (error == -ENOSPC)
+            usleep(1000);
+        else
+            assert_ok(error);
+        i += !error;
+    }
+    assert_ok(finish_job(last));
+    assert_ok(finish_job(first));
+    assert_int_equal(f->words[0], 2 * most - 1);
+    pto_program_unref(launch.program);
+}
+
+#define THREADS 4
+#define ROUNDS  100
+
+struct client {
+    const struct fixture *fixture;
+    struct pto_launch launch;
+    pthread_t thread;
+    int error;
+};
+
+/* Uses the common context, and contexts and buffers of its own, while the others do the same. */
+static void *client_main(void *argument)
+{
+    struct client *client = argument;
+    const struct fixture *f = client->fixture;
+
+    for (unsigned i = 0; i < ROUNDS && !client->error; i++) {
+        struct pto_context *own = NULL;
+        struct pto_buffer *buffer = NULL;
+
+        client->error = pto_context_new(f->device, NULL, &own);
+        client->error |= pto_buffer_new(f->device, 1, 0, &buffer);
+        if (!client->error)
+            client->error = pto_context_run(i % 2 ? own : f->context, &client->launch, NULL);
+        pto_buffer_free(buffer);
+        pto_context_free(own);
+    }
+    return NULL;
+}
+
+static void threads_share_a_device_and_lose_no_update(void **state)
+{
+    const struct fixture *f = *state;
+    struct pto_launch launch = launch_on(f);
+    struct client clients[THREADS];
+
+    launch.program = assemble("BSTART.STD\n B.CATR atomic\n lwi [a0], ->t\n addi t#1, 1, ->t\n"
+                              "swi t#1, [a0]\n BSTART.STD\n B.CATR far, atomic\n lwi [a0], ->t\n"
+                              "addi t#1, 1, ->t\n swi t#1, [a0]\n BSTOP\n");
+    for (unsigned i = 0; i < THREADS; i++) {
+        clients[i] = (struct client){f, launch};
+        assert_int_equal(pthread_create(&clients[i].thread, NULL, client_main, &clients[i]), 0);
+    }
+    for (unsigned i = 0; i < THREADS; i++)
+        pthread_join(clients[i].thread, NULL);
+    for (unsigned i = 0; i < THREADS; i++)
+        assert_int_equal(clients[i].error, 0);
+    assert_int_equal(f->words[0], 2 * THREADS * ROUNDS);
+    pto_program_unref(launch.program);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        RUNTIME_TEST(a_pending_job_can_be_polled),
+        RUNTIME_TEST(a_job_waits_for_one_of_another_context),
+        RUNTIME_TEST(cancelling_stops_the_queue_and_keeps_the_context),
+        RUNTIME_TEST(freeing_a_context_cancels_its_jobs),
+        RUNTIME_TEST(a_higher_priority_goes_first),
+        RUNTIME_TEST(an_endless_job_loses_its_context_alone),
+        RUNTIME_TEST(the_queue_is_limited_and_old_results_last),
+        RUNTIME_TEST(threads_share_a_device_and_lose_no_update),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

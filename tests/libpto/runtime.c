@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: MIT */
+#include "tests/libpto/runtime.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+int runtime_open(void **state)
+{
+    static struct fixture f;
+
+    *state = &f;
+    assert_ok(pto_device_open(NULL, &f.device));
+    assert_ok(pto_buffer_new(f.device, FIXTURE_BYTES, 0, &f.buffer));
+    f.words = pto_buffer_get_data(f.buffer);
+    return pto_context_new(f.device, NULL, &f.context);
+}
+
+struct pto_program *assemble(const char *source)
+{
+    struct pto_program *program = NULL;
+
+    assert_ok(pto_program_from_source(source, strlen(source), "test.s", NULL, NULL, &program));
+    return program;
+}
+
+struct pto_launch launch_on(const struct fixture *fixture)
+{
+    struct pto_launch launch = {sizeof(launch)};
+
+    pto_launch_set_gpr(&launch, PTO_GPR_A0, pto_buffer_get_address(fixture->buffer));
+    return launch;
+}
+
+int run(const struct fixture *fixture, const char *source, struct pto_launch *given,
+        struct pto_result *result)
+{
+    struct pto_launch launch = given ? *given : launch_on(fixture);
+    int error;
+
+    launch.program = assemble(source);
+    error = pto_context_run(fixture->context, &launch, result);
+    pto_program_unref(launch.program);
+    return error;
+}
+
+struct pto_job *submit(const struct fixture *fixture, struct pto_context *context,
+                       const char *source, struct pto_launch *given)
+{
+    struct pto_launch launch = given ? *given : launch_on(fixture);
+    struct pto_job *job = NULL;
+
+    launch.program = assemble(source);
+    assert_ok(pto_context_submit(context, &launch, &job));
+    pto_program_unref(launch.program);
+    return job;
+}
+
+int finish_job(struct pto_job *job)
+{
+    int error = pto_job_wait(job, PTO_FOREVER);
+
+    pto_job_free(job);
+    return error;
+}
+
+struct pto_trap *trap_of(const struct fixture *fixture, const char *source,
+                         struct pto_launch *launch)
+{
+    struct pto_trap *trap = NULL;
+
+    assert_int_equal(finish_job(submit(fixture, fixture->context, source, launch)), -ENOEXEC);
+    assert_ok(pto_context_get_trap(fixture->context, &trap));
+    return trap;
+}
+
+/* These two race with the device on purpose. */
+__attribute__((no_sanitize("thread"))) void await_gate(const struct fixture *fixture)
+{
+    for (unsigned tries = 0; !*(volatile uint32_t *)&fixture->words[1]; tries++) {
+        assert_in_range(tries, 0, 10000);
+        usleep(1000);
+    }
+}
+
+__attribute__((no_sanitize("thread"))) void open_gate(const struct fixture *fixture)
+{
+    *(volatile uint32_t *)&fixture->words[2] = 1;
+}
+
+bool readable(int fd, int timeout_ms)
+{
+    struct pollfd request = {fd, POLLIN};
+
+    return poll(&request, 1, timeout_ms) == 1 && request.revents & POLLIN;
+}
