@@ -249,10 +249,11 @@ static void *allocate_data(struct npy_file *file)
 bool npy_read_data(struct npy_file *file, void *data)
 {
     const struct npy_array *array = &file->array;
-    void *stored = file->fortran_order ? allocate_data(file) : data;
+    bool reorder = file->fortran_order;
+    void *stored = reorder ? allocate_data(file) : data;
     bool whole = stored && read_part(file, stored, array->count * array->item_size, "data");
 
-    if (file->fortran_order) {
+    if (reorder) {
         if (whole)
             to_row_major(array, data, stored);
         free(stored);
