@@ -12,7 +12,6 @@
  */
 
 #include "qemu/osdep.h"
-#include "exec/address-spaces.h"
 #include "qapi/error.h"
 #include "qemu/bitops.h"
 #include "qemu/lockable.h"
@@ -50,21 +49,29 @@ struct PTOIommu {
     QLIST_ENTRY(PTOIommu) next;
 };
 
-static void pto_dma_translate(PTODma *dma, PTODmaRequest *req)
+/* Returns false, with nothing done, if it needs the BQL. */
+static bool pto_dma_translate(PTODma *dma, PTODmaRequest *req)
 {
     hwaddr offset, len = PTO_HW_PAGE_SIZE;
     MemoryRegion *mr;
+    FlatView *view;
 
     RCU_READ_LOCK_GUARD();
-    mr = address_space_translate(pci_get_address_space(dma->pci), req->addr,
-                                 &offset, &len, req->write,
-                                 MEMTXATTRS_UNSPECIFIED);
+    view = address_space_to_flatview(pci_get_address_space(dma->pci));
+    /* The listener hears of an IOMMU before a view with it is published. */
+    smp_rmb();
+    if (qatomic_read(&dma->seen_iommu) && !bql_locked()) {
+        return false;
+    }
+    mr = flatview_translate(view, req->addr, &offset, &len, req->write,
+                            MEMTXATTRS_UNSPECIFIED);
     if (len == PTO_HW_PAGE_SIZE && memory_region_is_ram(mr) &&
         memory_access_is_direct(mr, req->write, MEMTXATTRS_UNSPECIFIED)) {
         memory_region_ref(mr);
         req->region = mr;
         req->host = (uint8_t *)memory_region_get_ram_ptr(mr) + offset;
     }
+    return true;
 }
 
 static void pto_dma_serve_locked(PTODma *dma)
@@ -120,10 +127,8 @@ static uint8_t *pto_dma_resolve(PTODmaPort *port, uint64_t addr, bool write)
 {
     PTODmaRequest req = { .addr = addr, .write = write };
 
-    if (qatomic_read(&port->dma->behind_iommu)) {
+    if (!pto_dma_translate(port->dma, &req)) {
         pto_dma_translate_under_bql(port->dma, &req);
-    } else {
-        pto_dma_translate(port->dma, &req);
     }
     if (!req.region) {
         trace_pto_dma_refused(addr, write);
@@ -227,6 +232,7 @@ static void pto_dma_region_add(MemoryListener *listener,
     if (!memory_region_is_iommu(section->mr)) {
         return;
     }
+    qatomic_set(&dma->seen_iommu, true);
     iommu = g_new0(PTOIommu, 1);
     iommu->dma = dma;
     iommu->region = section->mr;
@@ -270,10 +276,6 @@ static void pto_dma_map_changed(MemoryListener *listener)
 {
     PTODma *dma = container_of(listener, PTODma, listener);
 
-    /* Not known at realize: the IOMMU may come later on the command line. */
-    qatomic_set(&dma->behind_iommu,
-                pci_device_iommu_address_space(dma->pci) !=
-                &address_space_memory);
     qatomic_inc(&dma->generation);
     dma->remapped->notify(dma->remapped, NULL);
 }

@@ -17,7 +17,7 @@ typedef struct PTOIommu PTOIommu;
 /* What the ports of one card share. */
 typedef struct PTODma {
     PCIDevice *pci;
-    bool behind_iommu;
+    bool seen_iommu;
     /* The IOMMU reports no invalidations, so each trim empties the cache. */
     bool uncached;
     /* Advances whenever a bus address may have changed its meaning. */
