@@ -17,13 +17,13 @@ static const struct {
     [PTO_FAULT_LOST_INTERRUPT] = {
         "inject-lost-interrupt", "Drop this many interrupts" },
     [PTO_FAULT_DMA_ERROR] = {
-        "inject-dma-error", "Fail the DMA of this many jobs, saves or restores" },
+        "inject-dma-error", "Fail the DMA of this many commands" },
     [PTO_FAULT_CORRUPT_ID] = {
         "inject-corrupt-completion", "Give this many completions a wrong id" },
     [PTO_FAULT_CORRUPT_SEQUENCE] = {
         "inject-corrupt-sequence", "Give this many completions a wrong index" },
     [PTO_FAULT_CORRUPT_RESULT] = {
-        "inject-corrupt-result", "Give this many completions a result of ones" },
+        "inject-corrupt-result", "Fill this many results with ones" },
 };
 
 bool pto_inject_strikes(PTOState *s, PTOFault fault)
