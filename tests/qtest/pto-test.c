@@ -1,22 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * QTest for the PTO accelerator
+ * QTest for the PTO accelerator: the card against docs/hardware.md, no guest
  */
 
 #include "qemu/osdep.h"
-#include "libqtest.h"
-
-static void test_realize(void)
-{
-    QTestState *qts = qtest_init("-M q35 -nodefaults -device pto,id=card");
-
-    g_assert_false(qtest_qom_get_bool(qts, "card", "inject-all-ones"));
-    qtest_quit(qts);
-}
+#include "pto-card.h"
 
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    qtest_add_func("/pto/realize", test_realize);
+    add_register_tests();
+    add_job_tests();
+    add_mmu_tests();
+    add_lifecycle_tests();
+    add_fault_tests();
+    add_footprint_tests();
     return g_test_run();
 }
