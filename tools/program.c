@@ -21,9 +21,16 @@ struct pto_program *program_load(const char *path, enum pto_format format)
 {
     struct pto_program *program = NULL;
     bool explained = false;
+    size_t size;
 
-    if (pto_program_from_file(path, format, print_diagnostic, &explained, &program) && !explained)
-        fail_pto();
+    if (pto_program_from_file(path, format, print_diagnostic, &explained, &program)) {
+        if (!explained)
+            fail_pto();
+        return NULL;
+    }
+    pto_program_get_code(program, &size);
+    if (!size)
+        fprintf(stderr, "%s: warning: it holds no code\n", path);
     return program;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The two passes over a source. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,6 +72,26 @@ static bool can_go_on(const struct assembler *assembler)
            assembler->errors < ISA_ASM_ERRORS_MAX;
 }
 
+/* Two slips of the text derail the parser in ways that its own message does not name. */
+static void report_statement(struct assembler *assembler, const char *statement)
+{
+    struct isa_parser *parser = &assembler->parser;
+    const char *stray = statement;
+    char message[ISA_MESSAGE_MAX + 64];
+
+    while (*stray >= ' ' && *stray <= '~' && *stray != '"')
+        stray++;
+    if (*stray && !strchr("\n\"", *stray) && *stray != ISA_SEPARATOR &&
+        stray != parser->failed_at) {
+        parser->failed_at = NULL;
+        isa_fail_expected(parser, stray, "plain text");
+    }
+    snprintf(message, sizeof(message), "%s%s", parser->message,
+             statement == assembler->line_start ? ""
+                                                : " (';' begins a statement, and '#' a comment)");
+    report_error(assembler, parser->failed_at, message);
+}
+
 /* Leaves the parser at the line's newline, or at the end of the text. */
 static void assemble_line(struct assembler *assembler)
 {
@@ -79,10 +100,12 @@ static void assemble_line(struct assembler *assembler)
 
     assembler->line_start = parser->at;
     for (;; parser->at++) {
+        const char *statement = parser->at;
+
         parser->failed_at = NULL;
         if (!parse_statement(assembler) && parser->failed_at &&
             (parser->final_pass || parser->out_of_room)) {
-            report_error(assembler, parser->failed_at, parser->message);
+            report_statement(assembler, statement);
             /* What follows a semicolon was most likely meant as a comment. */
             parser->at += strcspn(parser->at, "\n");
         }

@@ -16,6 +16,7 @@ from command import EXAMPLES, pto, read, start, succeed, write
 ADD, SOFTMAX, COLLATZ = (EXAMPLES / f"{name}.s" for name in ("add", "softmax", "collatz"))
 A, B = np.random.default_rng(1).standard_normal((2, 16, 16), np.float32)
 SUM = "out:sum.npy:float32:16x16"
+NOTHING = "BSTART.STD\nBSTOP\n"
 ENDLESS = "again: BSTART.STD DIRECT, again\nBSTOP\n"
 
 
@@ -63,7 +64,7 @@ def test_integers_fill_a0_to_a7():
 @pytest.mark.parametrize("dtype, shape",
                          [("bool", (3,)), ("uint16", (2, 0)), ("float16", (1, 2, 3))])
 def test_an_output_starts_as_zeroes(dtype, shape):
-    succeed("run", write("in.s", ""), f"out:a:b.npy:{dtype}:{'x'.join(map(str, shape))}")
+    succeed("run", write("in.s", NOTHING), f"out:a:b.npy:{dtype}:{'x'.join(map(str, shape))}")
     assert read("a:b.npy") == read(save("expected.npy", np.zeros(shape, dtype)))
 
 
@@ -126,7 +127,7 @@ def test_a_full_trace_is_reported_and_its_regions_are_closed():
 
 
 def test_a_files_name_stays_text_in_the_timeline():
-    name = write('a "b"\\\n%s\u00e9.s', "BSTART.STD\nBSTOP\n")
+    name = write('a "b"\\\n%s\u00e9.s', NOTHING)
     succeed("run", "--trace", "t.json", name)
     assert json.loads(read("t.json"))["traceEvents"][0]["args"]["name"] == name
 
@@ -209,7 +210,7 @@ def test_numpys_default_type_gets_a_warning():
 ])
 def test_a_bad_argument_is_named_and_nothing_is_written(argument, cause):
     write("cut.npy", read(save("cut.npy", A))[:-1])
-    run = pto("run", write("in.s", "# Nothing."), SUM, argument)
+    run = pto("run", write("in.s", NOTHING), SUM, argument)
     assert run.returncode == 1 and cause in run.stderr
     assert any(part in run.stderr for part in argument.split(":")[-3:])
     assert sorted(os.listdir()) == ["cut.npy", "in.s"]
@@ -245,5 +246,5 @@ def test_ctrl_c_stops_a_running_program():
 def test_ctrl_c_leaves_no_half_written_file():
     os.mkfifo("pipe")  # Nothing reads it, so the second output waits while the first is unfinished.
     interrupt_once(lambda child: any(pathlib.Path().glob("sum.npy*")),
-                   "run", write("in.s", ""), SUM, "out:pipe:int8:1")
+                   "run", write("in.s", NOTHING), SUM, "out:pipe:int8:1")
     assert sorted(os.listdir()) == ["in.s", "pipe"]

@@ -55,7 +55,7 @@ def test_a_listing_is_canonical():
                      succeed("dis", "--raw", "--offsets", write("code", CODE)))
 
 
-@pytest.mark.parametrize("size", [0, 1, 3, 100001])
+@pytest.mark.parametrize("size", [1, 3, 100001])
 def test_any_bytes_survive_dis_and_as(size):
     code = random.Random(size).randbytes(size)
     assert code_of(succeed("dis", "--raw", write("code", code))) == code
@@ -75,6 +75,23 @@ def test_each_error_has_its_place_and_the_old_output_stays():
     assert run.returncode == 1
     assert re.fullmatch(r"bad.s:2:3: error: .*frob.*\nbad.s:3:20: error: .*nowhere.*\n", run.stderr)
     assert sorted(os.listdir()) == ["bad.s", "out"] and read("out") == b"old"
+
+
+@pytest.mark.parametrize("content, message", [
+    ("addi a1, \x1b[1m%tpcrel_lo(x), ->a1", "1:10: error: .*byte 0x1b"),
+    ("x: addi a1, %tpcrel_lo(x)\x1b[0m, ->a1", "1:26: error: .*byte 0x1b"),
+    ("B.IO\u200bR a0", "1:5: error: .*not ASCII"),
+    ("BSTOP ; the end", "1:9: error: .*'the'.*'#' a comment"),
+    (SOURCE.encode("utf-16"), "1:1: error: .*save it as UTF-8"),
+])
+def test_a_slip_of_the_text_is_named(content, message):
+    assert re.match("in.s:" + message, pto("as", write("in.s", content), "-o", "out").stderr)
+
+
+def test_an_empty_source_gets_a_warning():
+    run = pto("as", "--raw", write("in.s", ""), "-o", "out")
+    assert (run.returncode, read("out")) == (0, b"")
+    assert run.stderr == "in.s: warning: it holds no code\n"
 
 
 def test_the_source_is_not_overwritten():
