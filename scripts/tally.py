@@ -109,7 +109,7 @@ def main(folder: Path) -> int:
     for program, counts in tallies:
         print(f"{'FAIL' if counts['failed'] else 'ok':5}{program.name:44} {describe(counts)}")
     total: Counter[str] = sum((counts for _, counts in tallies), Counter())
-    print(f"\n{describe(total)}")
+    print(f"\n{total['skipped']} skipped\n{total['passed']} passed, {total['failed']} failed")
     return 1 if total["failed"] or not total else 0
 
 
