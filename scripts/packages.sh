@@ -12,6 +12,7 @@ declare -A packages=(
             seabios xz-utils'
     [kernel]='busybox-static cpio kmod make perl rsync xz-utils zstd'
     [debug-kernel]='bc bison flex'
+    [aarch64]='gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user'
     [lint]='clang-format clang-tidy flake8 git mypy shellcheck sparse'
 )
 

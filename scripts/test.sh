@@ -4,12 +4,14 @@
 
 results=$build/results
 suites=(host fuzz qtest guest vm)
+extra_suites=(aarch64)
 
 command_test() {
     local request
     (($#)) || set -- "${suites[@]}"
     for request; do
-        [[ " ${suites[*]} " == *" ${request%%:*} "* ]] || die_usage "no suite '${request%%:*}'"
+        [[ " ${suites[*]} ${extra_suites[*]} " == *" ${request%%:*} "* ]] ||
+            die_usage "no suite '${request%%:*}'"
     done
     locked "$results" run_suites "$@"
 }
