@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: MIT
+"""The totals of ./dev test: no way of failing may be counted as a pass."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+TALLY = Path(__file__).resolve().parents[2] / "scripts" / "tally.py"
+
+
+@pytest.mark.parametrize("output, status, skipped, passed, failed", [
+    ("[  PASSED  ] 3 test(s).\n[  SKIPPED ] 1 test(s), listed below:\n", 0, 1, 3, 0),
+    ("1..3\nok 1 a\nnot ok 2 b\nok 3 c # SKIP no card\n", 1, 1, 1, 1),
+    ("1..3\nok 1 a\n", 0, 0, 1, 2),
+    ("5 passed, 2 failed\n", 1, 0, 5, 2),
+    ("5 passed, 0 failed\n", 139, 0, 5, 1),
+    ("", 0, 0, 0, 1),
+    ("", 77, 1, 0, 0),
+    ("# 1..2\n# ok 1 a\n# ok 2 b\nnot ok 1 selftests: pto: x # TIMEOUT\n", 0, 0, 2, 1),
+])
+def test_totals(tmp_path, output, status, skipped, passed, failed):
+    (tmp_path / "program.log").write_text(output)
+    (tmp_path / "program.status").write_text(f"{status}\n")
+
+    run = subprocess.run([sys.executable, TALLY, tmp_path], capture_output=True, text=True)
+
+    assert run.stdout.splitlines()[-2:] == [
+        f"{skipped} skipped", f"{passed} passed, {failed} failed"]
+    assert run.returncode == (failed > 0)
