@@ -3,7 +3,7 @@ project('pto', 'c',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0',
-  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],
+  default_options: ['c_std=gnu11', 'optimization=3', 'debug=true', 'warning_level=2'],
 )
 
 cc = meson.get_compiler('c')
@@ -25,6 +25,7 @@ subdir('core')
 
 # The ISA and the core, as libpto's embedded backend and the tests link them.
 model_library = static_library('pto-model', pto_isa_sources, pto_core_sources,
+  c_args: pto_core_arguments,
   include_directories: top_include,
   gnu_symbol_visibility: 'hidden',
   pic: true,

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/copy.h"
+
 /* A tag has 52 bits of page number, and the generation above them. */
 #define GENERATION_STEP (UINT64_C(1) << 52)
 
@@ -168,7 +170,7 @@ static void write_host(uint8_t *host, const uint8_t *bytes, size_t size, uint8_t
         memcpy(&value, bytes, size);
         store_whole(host, size, value);
     } else {
-        memcpy(host, bytes, size);
+        core_copy(host, bytes, size, (uintptr_t)host + CORE_COPY_AHEAD);
     }
 }
 
@@ -195,22 +197,31 @@ static bool grow_log(struct core_store_log *log, size_t size)
     return true;
 }
 
+static const uint8_t *bytes_of(const struct core_store_log *log,
+                               const struct core_deferred_store *store)
+{
+    return store->borrowed ? store->borrowed : log->bytes + store->offset;
+}
+
 /* Writes within one page, now or at commit. */
-static bool put(struct core_port *port, uint64_t address, uint8_t *host, const void *bytes,
-                size_t size, uint8_t bits)
+static inline bool put(struct core_port *port, uint64_t address, uint8_t *host, const void *bytes,
+                       size_t size, uint8_t bits, bool borrow)
 {
     struct core_store_log *log = &port->log;
 
-    if (port->deferring && !grow_log(log, size))
+    if (port->deferring && !grow_log(log, borrow ? 0 : size))
         return core_port_fault(port, ISA_RULE_OUT_OF_MEMORY, 0);
     note_store(port, address, size);
     if (!port->deferring) {
         write_host(host, bytes, size, bits);
         return true;
     }
-    log->stores[log->count++] = (struct core_deferred_store){host, log->byte_count, size, bits};
-    memcpy(log->bytes + log->byte_count, bytes, size);
-    log->byte_count += size;
+    log->stores[log->count++] =
+        (struct core_deferred_store){host, borrow ? bytes : NULL, log->byte_count, size, bits};
+    if (!borrow) {
+        memcpy(log->bytes + log->byte_count, bytes, size);
+        log->byte_count += size;
+    }
     if ((uintptr_t)host < log->low)
         log->low = (uintptr_t)host;
     if ((uintptr_t)host + size > log->high)
@@ -231,8 +242,7 @@ static void overlay(const struct core_store_log *log, const uint8_t *host, uint8
         uintptr_t at = (uintptr_t)store->host;
 
         for (uintptr_t p = at > start ? at : start; p < at + store->size && p < start + size; p++)
-            bytes[p - start] =
-                merge(bytes[p - start], log->bytes[store->offset + (p - at)], store->bits);
+            bytes[p - start] = merge(bytes[p - start], bytes_of(log, store)[p - at], store->bits);
     }
 }
 
@@ -258,7 +268,7 @@ void core_port_commit(struct core_port *port)
     for (size_t i = 0; i < log->count; i++) {
         const struct core_deferred_store *store = &log->stores[i];
 
-        write_host(store->host, log->bytes + store->offset, store->size, store->bits);
+        write_host(store->host, bytes_of(log, store), store->size, store->bits);
     }
     port->code_written |= log->writes_code;
     stop_deferring(port);
@@ -285,7 +295,7 @@ bool core_store(struct core_port *port, uint64_t address, unsigned size, uint64_
 {
     uint8_t *host = translate_aligned(port, address, size, CORE_WRITE);
 
-    return host && put(port, address, host, &value, size, 0xff);
+    return host && put(port, address, host, &value, size, 0xff, false);
 }
 
 bool core_compare_exchange(struct core_port *port, uint64_t address, unsigned size,
@@ -302,7 +312,7 @@ bool core_compare_exchange(struct core_port *port, uint64_t address, unsigned si
         return false;
     if (port->deferring) {
         /* Other cores are held off until the commit. */
-        if (found == wanted && !put(port, address, host, &desired, size, 0xff))
+        if (found == wanted && !put(port, address, host, &desired, size, 0xff, false))
             return false;
     } else {
         found = exchange_whole(host, size, wanted, desired);
@@ -342,13 +352,14 @@ bool core_read(struct core_port *port, uint64_t address, void *bytes, size_t siz
         if (!host)
             return false;
         part = within_page(address + done, size - done);
-        memcpy((uint8_t *)bytes + done, host, part);
+        core_copy((uint8_t *)bytes + done, host, part, (uintptr_t)host + CORE_COPY_AHEAD);
         overlay(&port->log, host, (uint8_t *)bytes + done, part);
     }
     return true;
 }
 
-bool core_write(struct core_port *port, uint64_t address, const void *bytes, size_t size)
+static bool write_pages(struct core_port *port, uint64_t address, const uint8_t *bytes, size_t size,
+                        bool borrow)
 {
     if (!probe_crossing(port, address, size, CORE_WRITE))
         return false;
@@ -356,15 +367,25 @@ bool core_write(struct core_port *port, uint64_t address, const void *bytes, siz
         uint8_t *host = translate(port, address + done, CORE_WRITE);
 
         part = within_page(address + done, size - done);
-        if (!host || !put(port, address + done, host, (const uint8_t *)bytes + done, part, 0xff))
+        if (!host || !put(port, address + done, host, bytes + done, part, 0xff, borrow))
             return false;
     }
     return true;
+}
+
+bool core_write(struct core_port *port, uint64_t address, const void *bytes, size_t size)
+{
+    return write_pages(port, address, bytes, size, false);
+}
+
+bool core_write_borrowed(struct core_port *port, uint64_t address, const void *bytes, size_t size)
+{
+    return write_pages(port, address, bytes, size, true);
 }
 
 bool core_write_bits(struct core_port *port, uint64_t address, uint8_t value, uint8_t bits)
 {
     uint8_t *host = translate(port, address, CORE_WRITE);
 
-    return host && put(port, address, host, &value, 1, bits);
+    return host && put(port, address, host, &value, 1, bits, false);
 }

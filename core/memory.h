@@ -18,7 +18,8 @@ struct core_tlb_entry {
 /* A store that waits for its block to commit. It lies within one page. */
 struct core_deferred_store {
     uint8_t *host;
-    uint32_t offset; /* of its bytes in the log */
+    const uint8_t *borrowed; /* its bytes; NULL where they are in the log, at `offset` */
+    uint32_t offset;
     uint16_t size;
     uint8_t bits; /* of each byte that it writes */
 };
@@ -105,6 +106,8 @@ bool core_compare_exchange(struct core_port *port, uint64_t address, unsigned si
 bool core_probe(struct core_port *port, uint64_t address, size_t size, enum core_right right);
 bool core_read(struct core_port *port, uint64_t address, void *bytes, size_t size);
 bool core_write(struct core_port *port, uint64_t address, const void *bytes, size_t size);
+/* The same without a copy, for bytes that stay as they are until the block commits. */
+bool core_write_borrowed(struct core_port *port, uint64_t address, const void *bytes, size_t size);
 /* Some bits of one byte, for a packed type's lone nibble. */
 bool core_write_bits(struct core_port *port, uint64_t address, uint8_t value, uint8_t bits);
 

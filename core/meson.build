@@ -1,4 +1,8 @@
 # SPDX-License-Identifier: MIT
+
+# GCC clears a block's small structs with `rep stos`, which is slower to start than libc to finish.
+pto_core_arguments = cc.get_supported_arguments('-mstringop-strategy=libcall')
+
 pto_core_sources = files(
   'block.c',
   'code.c',

@@ -109,7 +109,7 @@ static unsigned execute_far(struct transaction *transaction)
     uint32_t route = core->slot->info.far_route;
     unsigned target =
         route == CORE_ROUTE_NEXT ? (core->index + 1) % core->machine->core_count : route;
-    struct core_far_request request = {execute, transaction, __builtin_popcount(transaction->pes)};
+    struct core_far_request request = {execute, transaction, isa_pe_count(transaction->pes)};
 
     if (!core_far_call(core, target, &request))
         refuse(&core->port, ISA_RULE_FAR_ROUTE, transaction->start.pc);
@@ -128,7 +128,7 @@ static void commit(struct transaction *transaction)
     if (isa_header_has_work(&transaction->header))
         core_tile_commit(slot, &transaction->header, &transaction->tiles);
     if (transaction->header.attributes & ISA_ATTR_FAR)
-        slot->counters.far_blocks += __builtin_popcount(pes);
+        slot->counters.far_blocks += isa_pe_count(pes);
 }
 
 void core_transaction_run(struct core *core, unsigned arriving, const struct core_step *start)

@@ -38,6 +38,11 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the model needs a lit
 #define ISA_PE_BIT(pe) (8u >> (pe))
 #define ISA_ALL_PES    0xfu
 
+static inline unsigned isa_pe_count(unsigned mask)
+{
+    return (mask & 1) + (mask >> 1 & 1) + (mask >> 2 & 1) + (mask >> 3 & 1);
+}
+
 /* TIMG2COL's descriptor. It comes unchecked with a launch. */
 struct isa_feature_map {
     uint64_t padding;

@@ -57,7 +57,7 @@ static inline unsigned isa_tile_size_bytes(unsigned code)
 /* The share of the device's tile capacity that an allocation takes (ADR 0054). */
 static inline unsigned isa_tile_footprint(const struct isa_tile *tile)
 {
-    return (unsigned)__builtin_popcount(tile->mask) * tile->capacity;
+    return isa_pe_count(tile->mask) * tile->capacity;
 }
 
 /*

@@ -4,7 +4,7 @@
 # The model keeps the options of its own build. QEMU's would clear a tile's
 # worth of stack on entry to the engines, and -fwrapv hinders their loops.
 pto_model = static_library('pto-model', pto_isa_sources, pto_core_sources,
-  c_args: ['-O3', '-ffp-contract=off'] + cc.get_supported_arguments(
+  c_args: ['-O3', '-ffp-contract=off'] + pto_core_arguments + cc.get_supported_arguments(
     '-ftrivial-auto-var-init=uninitialized', '-fzero-call-used-regs=skip',
     '-fno-stack-protector', '-fno-wrapv', '-fstrict-aliasing', '-Wno-type-limits'),
   build_by_default: false)

@@ -63,9 +63,10 @@ class Analyser:
         stamp = self._clean / self._digest(source, command)
         if stamp.exists():
             return ""
+        portable = [word for word in command[1:] if not word.startswith("-mstringop")]
         runs = [
             self._run([*command, "-Werror", "-S", "-o", os.devnull, str(source)]),
-            self._run([*TIDY, str(source), "--", *command[1:], *TIDY_FLAGS]),
+            self._run([*TIDY, str(source), "--", *portable, *TIDY_FLAGS]),
         ]
         failures = [run.stdout or run.stderr or "crashed\n" for run in runs if run.returncode]
         if not failures:

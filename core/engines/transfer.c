@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "core/copy.h"
 #include "core/engine.h"
 #include "core/numerics/packed.h"
 #include "isa/layout.h"
@@ -65,14 +66,21 @@ static enum isa_rule element_fault(struct core_port *port)
     return port->trap.rule;
 }
 
+/* Sweeps mostly go to the right, so what lies beside a short row is fetched for the next tile. */
 static bool load_row_bytes(const struct rectangle *area, size_t row, uint64_t address)
 {
     size_t size = area->columns * area->bits / 8;
-    const uint8_t *host = core_direct(area->port, address, CORE_READ);
+    const uint8_t *host = NULL;
 
-    if (!host || address % CORE_PAGE_SIZE + size > CORE_PAGE_SIZE)
+    if (address % CORE_PAGE_SIZE + size <= CORE_PAGE_SIZE) {
+        host = core_direct(area->port, address, CORE_READ);
+        if (!host && !core_probe(area->port, address, size, CORE_READ))
+            return false;
+        host = host ?: core_direct(area->port, address, CORE_READ);
+    }
+    if (!host)
         return core_read(area->port, address, row_in_tile(area, row), size);
-    memcpy(row_in_tile(area, row), host, size);
+    core_copy(row_in_tile(area, row), host, size, (uintptr_t)host + size);
     return true;
 }
 
@@ -107,9 +115,8 @@ static bool store_row_elements(const struct rectangle *area, size_t row, uint64_
 {
     size_t whole = area->columns * area->bits / 8;
     bool lone_nibble = area->columns * area->bits % 8;
-    uint8_t bytes[ISA_TILE_MAX];
+    uint8_t bytes[ISA_TILE_MAX] = {0};
 
-    memset(bytes, 0, whole + lone_nibble);
     for (size_t column = 0; column < area->columns; column++)
         num_store(
             bytes, area->bits, column,
@@ -129,7 +136,7 @@ enum isa_rule core_engine_store(struct core_work *work)
         uint64_t address = area.base + row * area.stride;
 
         if (!check_alignment(&area, address) ||
-            !(bytes ? core_write(area.port, address, row_in_tile(&area, row), size)
+            !(bytes ? core_write_borrowed(area.port, address, row_in_tile(&area, row), size)
                     : store_row_elements(&area, row, address)))
             return element_fault(work->port);
     }
