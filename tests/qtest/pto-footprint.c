@@ -147,6 +147,7 @@ void add_footprint_tests(void)
 {
     card_add_test("footprint/idle-card", test_idle_card,
                   "-name debug-threads=on");
-    card_add_test("footprint/idle-contexts", test_idle_contexts, NULL);
+    card_add_test("footprint/idle-contexts", test_idle_contexts,
+                  "-global pto.slots=512");
     card_add_test("footprint/full-context", test_full_context, NULL);
 }
