@@ -56,28 +56,28 @@ static int map_locked(struct pto_buffer *buffer, const struct drm_pto_vm_map *ma
     return 0;
 }
 
-int pto_buffer_map(struct pto_buffer *buffer, const struct pto_mapping *given, uint64_t *address)
+int pto_buffer_map(struct pto_buffer *buffer, const struct pto_mapping *mapping, uint64_t *address)
 {
     struct pto_device *device = buffer->device;
     uint64_t page = device->info.page_size;
-    struct pto_mapping mapping;
+    struct pto_mapping ours;
     struct drm_pto_vm_map map;
-    int error = pto_sized_read(&mapping, sizeof(mapping), given,
-                               SIZE_THROUGH(struct pto_mapping, size), "pto_mapping");
+    int error = pto_sized_read(&ours, sizeof(ours), mapping, SIZE_THROUGH(struct pto_mapping, size),
+                               "pto_mapping");
 
     if (!error)
-        error = check_mapping(buffer, &mapping);
+        error = check_mapping(buffer, &ours);
     if (error)
         return error;
     map = (struct drm_pto_vm_map){
-        .flags = mapping.flags & RIGHTS,
-        .address = mapping.address,
-        .offset = mapping.offset,
-        .size = mapping.size ? roundup(mapping.size, page) : buffer->memory.size - mapping.offset,
+        .flags = ours.flags & RIGHTS,
+        .address = ours.address,
+        .offset = ours.offset,
+        .size = ours.size ? roundup(ours.size, page) : buffer->memory.size - ours.offset,
     };
 
     pthread_mutex_lock(&device->memory_lock);
-    if (!(mapping.flags & PTO_MAP_FIXED))
+    if (!(ours.flags & PTO_MAP_FIXED))
         map.address = space_choose(&device->space, PTO_AUTO_ADDRESS_START, map.size, page);
     error = map_locked(buffer, &map);
     pthread_mutex_unlock(&device->memory_lock);

@@ -58,25 +58,25 @@ static int load(struct pto_device *device, struct pto_program *program, struct c
     return 0;
 }
 
-int code_get(struct pto_device *device, struct pto_program *program, struct code **result)
+int code_get(struct pto_device *device, struct pto_program *program, struct code **code)
 {
-    struct code *code = TAILQ_FIRST(&device->code);
+    struct code *found = TAILQ_FIRST(&device->code);
 
-    while (code && code->program != program)
-        code = TAILQ_NEXT(code, link);
-    if (code) {
-        TAILQ_REMOVE(&device->code, code, link);
+    while (found && found->program != program)
+        found = TAILQ_NEXT(found, link);
+    if (found) {
+        TAILQ_REMOVE(&device->code, found, link);
     } else {
         int error;
 
         code_trim(device, IDLE_PROGRAMS);
-        error = load(device, program, &code);
+        error = load(device, program, &found);
         if (error)
             return error;
     }
-    TAILQ_INSERT_HEAD(&device->code, code, link);
-    code->users++;
-    *result = code;
+    TAILQ_INSERT_HEAD(&device->code, found, link);
+    found->users++;
+    *code = found;
     return 0;
 }
 

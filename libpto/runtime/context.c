@@ -72,33 +72,33 @@ static int create_handle(struct pto_device *device, const struct pto_context_par
     }
 }
 
-int pto_context_new(struct pto_device *device, const struct pto_context_params *given,
-                    struct pto_context **result)
+int pto_context_new(struct pto_device *device, const struct pto_context_params *params,
+                    struct pto_context **context)
 {
-    struct pto_context_params params = {0};
-    struct pto_context *context;
-    int error = given ? read_params(device, given, &params) : 0;
+    struct pto_context_params ours = {0};
+    struct pto_context *made;
+    int error = params ? read_params(device, params, &ours) : 0;
 
     if (error)
         return error;
-    context = calloc(1, sizeof(*context));
-    if (!context)
+    made = calloc(1, sizeof(*made));
+    if (!made)
         return pto_fail_memory();
-    error = create_handle(device, &params, &context->handle);
+    error = create_handle(device, &ours, &made->handle);
     if (error) {
-        free(context);
+        free(made);
         return error;
     }
-    atomic_init(&context->references, 1);
-    context->device = device_ref(device);
-    context->stack_size =
-        roundup(params.stack_size ? params.stack_size : DEFAULT_STACK, device->info.page_size);
-    STAILQ_INIT(&context->jobs);
+    atomic_init(&made->references, 1);
+    made->device = device_ref(device);
+    made->stack_size =
+        roundup(ours.stack_size ? ours.stack_size : DEFAULT_STACK, device->info.page_size);
+    STAILQ_INIT(&made->jobs);
 
     pthread_mutex_lock(&device->lock);
-    LIST_INSERT_HEAD(&device->contexts, context, link);
+    LIST_INSERT_HEAD(&device->contexts, made, link);
     pthread_mutex_unlock(&device->lock);
-    *result = context;
+    *context = made;
     return 0;
 }
 

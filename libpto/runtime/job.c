@@ -82,6 +82,7 @@ void job_collect_through(struct pto_context *context, uint64_t number)
 {
     struct pto_job *job;
 
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a job in the queue has the queue's reference */
     while ((job = STAILQ_FIRST(&context->jobs)) && job->id.number <= number) {
         if (read_status(job, 0)) {
             retire_oldest(context);

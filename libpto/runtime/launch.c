@@ -173,31 +173,31 @@ static int submit(struct pto_context *context, const struct pto_launch *launch,
     return error;
 }
 
-int pto_context_submit(struct pto_context *context, const struct pto_launch *given,
+int pto_context_submit(struct pto_context *context, const struct pto_launch *launch,
                        struct pto_job **job)
 {
-    struct pto_launch launch;
+    struct pto_launch ours;
     struct drm_pto_launch out;
-    int error = pto_sized_read(&launch, sizeof(launch), given,
+    int error = pto_sized_read(&ours, sizeof(ours), launch,
                                SIZE_THROUGH(struct pto_launch, code_entry), "pto_launch");
 
     if (!error)
-        error = check_launch(context->device, &launch);
+        error = check_launch(context->device, &ours);
     if (error)
         return error;
-    if (!launch.pe_mask)
-        launch.pe_mask = PTO_PE(0);
+    if (!ours.pe_mask)
+        ours.pe_mask = PTO_PE(0);
 
     out = (struct drm_pto_launch){
-        .block_id = launch.block_id,
-        .block_num = launch.block_count ? launch.block_count : 1,
-        .pe_mask = launch.pe_mask,
-        .flags = launch.flags & PTO_LAUNCH_CLEAR_SHARED ? DRM_PTO_LAUNCH_CLEAR_SHARED : 0,
+        .block_id = ours.block_id,
+        .block_num = ours.block_count ? ours.block_count : 1,
+        .pe_mask = ours.pe_mask,
+        .flags = ours.flags & PTO_LAUNCH_CLEAR_SHARED ? DRM_PTO_LAUNCH_CLEAR_SHARED : 0,
     };
-    memcpy(out.gpr, launch.gpr, sizeof(out.gpr));
-    if (launch.feature_map)
-        error = set_feature_map(&out, launch.feature_map);
+    memcpy(out.gpr, ours.gpr, sizeof(out.gpr));
+    if (ours.feature_map)
+        error = set_feature_map(&out, ours.feature_map);
     if (!error)
-        error = validate(&launch);
-    return error ? error : submit(context, &launch, &out, job);
+        error = validate(&ours);
+    return error ? error : submit(context, &ours, &out, job);
 }

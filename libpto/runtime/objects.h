@@ -117,9 +117,9 @@ void code_trim(struct pto_device *device, unsigned keep);
 /* Gives `stack_top` its values, on first use. */
 int context_make_stacks(struct pto_context *context);
 
-/* On success the job takes over `holdings`. `job` may be NULL. */
+/* On success the job takes over `holdings`. `result` may be NULL. */
 int job_submit(struct pto_context *context, struct backend_work *work, struct holdings *holdings,
-               struct pto_job **job);
+               struct pto_job **result);
 /* Collects the context's jobs up to this number. They have ended, or have been cancelled. */
 void job_collect_through(struct pto_context *context, uint64_t number);
 /* Collects a job if it has ended, and says whether it has. The job may then be gone. */

@@ -9,25 +9,25 @@
 #include "libpto/runtime/objects.h"
 #include "libpto/sized.h"
 
-int pto_trace_new(struct pto_device *device, size_t capacity, struct pto_trace **result)
+int pto_trace_new(struct pto_device *device, size_t capacity, struct pto_trace **trace)
 {
     size_t most = device->info.max_buffer_size / sizeof(struct isa_trace_record);
-    struct pto_trace *trace;
+    struct pto_trace *made;
     int error;
 
     if (!capacity || capacity > most)
         return pto_fail(-EINVAL, "a trace holds from 1 to %zu records", most);
-    trace = calloc(1, sizeof(*trace));
-    if (!trace)
+    made = calloc(1, sizeof(*made));
+    if (!made)
         return pto_fail_memory();
-    error = pto_buffer_new(device, capacity * sizeof(struct isa_trace_record), 0, &trace->buffer);
+    error = pto_buffer_new(device, capacity * sizeof(struct isa_trace_record), 0, &made->buffer);
     if (error) {
-        free(trace);
+        free(made);
         return error;
     }
-    atomic_init(&trace->references, 1);
-    trace->capacity = capacity;
-    *result = trace;
+    atomic_init(&made->references, 1);
+    made->capacity = capacity;
+    *trace = made;
     return 0;
 }
 
