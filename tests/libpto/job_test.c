@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Jobs in flight: order, dependencies, descriptors, cancellation, limits and threads. */
 #include <pthread.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "tests/libpto/runtime.h"
@@ -61,6 +62,44 @@ static void a_job_waits_for_one_of_another_context(void **state)
     ((struct fixture *)*state)->context = other;
     assert_ok(run(f, INCREMENT, &launch, NULL));
     assert_ok(finish_job(first));
+}
+
+static void a_job_runs_however_those_before_it_end(void **state)
+{
+    const struct fixture *f = *state;
+    struct pto_context *trapping = new_context(f, PTO_PRIORITY_NORMAL);
+    struct pto_launch launch = launch_on(f);
+    struct pto_job *before[] = {submit(f, trapping, GATE INCREMENT TRAP, NULL),
+                                submit(f, trapping, INCREMENT, NULL)};
+    struct pto_job *last;
+
+    launch.after = before;
+    launch.after_count = COUNT(before);
+    last = submit(f, f->context, "BSTART.STD\n lwi [a0], ->t\n swi t#1, [a0, 12]\n BSTOP", &launch);
+    open_gate(f);
+    assert_ok(finish_job(last));
+    assert_int_equal(f->words[3], 1);
+    assert_int_equal(finish_job(before[0]), -ENOEXEC);
+    assert_int_equal(finish_job(before[1]), -ECANCELED);
+    pto_context_free(trapping);
+}
+
+static void a_job_cancelled_while_it_waits_never_runs(void **state)
+{
+    const struct fixture *f = *state;
+    struct pto_context *other = new_context(f, PTO_PRIORITY_NORMAL);
+    struct pto_job *gate = submit(f, other, GATE, NULL), *waiting;
+    struct pto_launch launch = launch_on(f);
+
+    launch.after = &gate;
+    launch.after_count = 1;
+    waiting = submit(f, f->context, INCREMENT, &launch);
+    assert_ok(pto_context_cancel(f->context));
+    open_gate(f);
+    assert_ok(finish_job(gate));
+    assert_int_equal(finish_job(waiting), -ECANCELED);
+    assert_int_equal(f->words[0], 0);
+    pto_context_free(other);
 }
 
 static void cancelling_stops_the_queue_and_keeps_the_context(void **state)
@@ -161,6 +200,46 @@ static void the_queue_is_limited_and_old_results_last(void **state)
     pto_program_unref(launch.program);
 }
 
+struct waiter {
+    struct pto_job *job;
+    pthread_t thread;
+    int error;
+};
+
+static void *waiter_main(void *argument)
+{
+    struct waiter *waiter = argument;
+
+    waiter->error = pto_job_wait(waiter->job, PTO_FOREVER);
+    return NULL;
+}
+
+static void ignore(int number)
+{
+}
+
+static void waiters_outlast_signals_and_all_see_a_cancellation(void **state)
+{
+    const struct fixture *f = *state;
+    struct pto_job *job = submit(f, f->context, GATE, NULL);
+    struct waiter waiters[] = {{job}, {job}, {job}};
+
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = ignore}, NULL);
+    for (size_t i = 0; i < COUNT(waiters); i++)
+        assert_int_equal(pthread_create(&waiters[i].thread, NULL, waiter_main, &waiters[i]), 0);
+    await_gate(f);
+    for (size_t i = 0; i < 10 * COUNT(waiters); i++) {
+        usleep(1000);
+        pthread_kill(waiters[i % COUNT(waiters)].thread, SIGUSR1);
+    }
+    assert_ok(pto_context_cancel(f->context));
+    for (size_t i = 0; i < COUNT(waiters); i++) {
+        pthread_join(waiters[i].thread, NULL);
+        assert_int_equal(waiters[i].error, -ECANCELED);
+    }
+    pto_job_free(job);
+}
+
 #define THREADS 4
 #define ROUNDS  100
 
@@ -217,11 +296,14 @@ int main(void)
     const struct CMUnitTest tests[] = {
         RUNTIME_TEST(a_pending_job_can_be_polled),
         RUNTIME_TEST(a_job_waits_for_one_of_another_context),
+        RUNTIME_TEST(a_job_runs_however_those_before_it_end),
+        RUNTIME_TEST(a_job_cancelled_while_it_waits_never_runs),
         RUNTIME_TEST(cancelling_stops_the_queue_and_keeps_the_context),
         RUNTIME_TEST(freeing_a_context_cancels_its_jobs),
         RUNTIME_TEST(a_higher_priority_goes_first),
         RUNTIME_TEST(an_endless_job_loses_its_context_alone),
         RUNTIME_TEST(the_queue_is_limited_and_old_results_last),
+        RUNTIME_TEST(waiters_outlast_signals_and_all_see_a_cancellation),
         RUNTIME_TEST(threads_share_a_device_and_lose_no_update),
     };
 

@@ -5,14 +5,15 @@ runtime_fixture = static_library('runtime-fixture', 'runtime.c',
   dependencies: [libpto, cmocka],
 )
 
-foreach name : ['buffer', 'device', 'job', 'launch', 'trap']
+foreach name : ['atomic', 'buffer', 'device', 'embedded', 'job', 'launch', 'trap']
   test('libpto-' + name,
     executable(name + '_test', name + '_test.c',
       include_directories: top_include,
       link_with: runtime_fixture,
-      dependencies: [libpto, cmocka, dependency('threads')],
+      dependencies: [libpto, cmocka, dependency('threads'), cc.find_library('m')],
     ),
     env: ['PTO_DEVICE=emu'],
     suite: 'libpto',
+    timeout: 120,
   )
 endforeach

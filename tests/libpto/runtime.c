@@ -73,18 +73,17 @@ struct pto_trap *trap_of(const struct fixture *fixture, const char *source,
     return trap;
 }
 
-/* These two race with the device on purpose. */
-__attribute__((no_sanitize("thread"))) void await_gate(const struct fixture *fixture)
+void await_gate(const struct fixture *fixture)
 {
-    for (unsigned tries = 0; !*(volatile uint32_t *)&fixture->words[1]; tries++) {
+    for (unsigned tries = 0; !__atomic_load_n(&fixture->words[1], __ATOMIC_ACQUIRE); tries++) {
         assert_in_range(tries, 0, 10000);
         usleep(1000);
     }
 }
 
-__attribute__((no_sanitize("thread"))) void open_gate(const struct fixture *fixture)
+void open_gate(const struct fixture *fixture)
 {
-    *(volatile uint32_t *)&fixture->words[2] = 1;
+    __atomic_store_n(&fixture->words[2], 1, __ATOMIC_RELEASE);
 }
 
 bool readable(int fd, int timeout_ms)

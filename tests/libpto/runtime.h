@@ -26,11 +26,11 @@ struct pto_program *assemble(const char *source);
 /* A launch on PE0 with the fixture's buffer in a0. It has no program yet. */
 struct pto_launch launch_on(const struct fixture *fixture);
 
-/* Each assembles `source` as the launch's program. A NULL launch means launch_on(). */
-int run(const struct fixture *fixture, const char *source, struct pto_launch *launch,
+/* Each assembles `source` as the program of a launch: `given`, or for NULL launch_on(). */
+int run(const struct fixture *fixture, const char *source, struct pto_launch *given,
         struct pto_result *result);
 struct pto_job *submit(const struct fixture *fixture, struct pto_context *context,
-                       const char *source, struct pto_launch *launch);
+                       const char *source, struct pto_launch *given);
 
 /* Runs `source` on the fixture's context until it traps. */
 struct pto_trap *trap_of(const struct fixture *fixture, const char *source,

@@ -123,6 +123,71 @@ static void a_handler_serves_page_faults(void **state)
     pto_trap_free(kept);
 }
 
+static enum pto_trap_action square_a1(struct pto_trap *trap, void *data)
+{
+    struct pto_state *saved;
+
+    assert_ok(pto_context_read_state(pto_trap_get_context(trap), &saved));
+    for (unsigned pe = 0; pe < PTO_PES; pe++) {
+        uint64_t a1 = pto_state_get_registers(saved, pe)->gpr[PTO_GPR_A1];
+
+        assert_int_equal(pto_trap_get_record(trap, pe)->kind, PTO_TRAP_SERVICE);
+        assert_ok(pto_trap_set_gpr(trap, pe, PTO_GPR_A1, a1 * a1));
+    }
+    pto_state_free(saved);
+    return PTO_TRAP_RESUME;
+}
+
+static void a_handler_serves_the_requests_of_four_pes(void **state)
+{
+    const struct fixture *f = *state;
+    struct pto_launch launch = launch_on(f);
+
+    launch.pe_mask = PTO_ALL_PES;
+    for (unsigned pe = 0; pe < PTO_PES; pe++) {
+        launch.gpr[pe][PTO_GPR_A0] += 4 * pe;
+        launch.gpr[pe][PTO_GPR_A1] = 2 + pe;
+    }
+    pto_context_set_trap_handler(f->context, square_a1, NULL);
+    assert_ok(run(f,
+                  "BSTART.SYS\n acrc 1\n BSTOP\n BSTART.SYS\n acrc 1\n BSTOP\n"
+                  "BSTART.STD\n swi a1, [a0]\n BSTOP\n",
+                  &launch, NULL));
+    assert_memory_equal(f->words, ((uint32_t[]){16, 81, 256, 625}), 16);
+}
+
+/* An event loop: each trap arrives once, from the right context, while the others go on. */
+static void one_descriptor_serves_many_contexts(void **state)
+{
+    const struct fixture *f = *state;
+    struct pto_context *contexts[5];
+    uint64_t seen[COUNT(contexts)] = {0};
+
+    for (size_t i = 0; i < COUNT(contexts); i++) {
+        struct pto_launch launch = launch_on(f);
+
+        launch.gpr[0][PTO_GPR_A0] += 4 * i;
+        assert_ok(pto_context_new(f->device, NULL, &contexts[i]));
+        pto_job_free(submit(f, contexts[i], INCREMENT TRAP INCREMENT TRAP INCREMENT TRAP, &launch));
+    }
+    for (size_t left = 3 * COUNT(contexts); left; left--) {
+        struct pto_trap *trap;
+        size_t i = 0;
+
+        assert_true(readable(pto_device_get_fd(f->device), 10000));
+        assert_ok(pto_device_next_trap(f->device, &trap));
+        while (i + 1 < COUNT(contexts) && contexts[i] != pto_trap_get_context(trap))
+            i++;
+        assert_int_equal(pto_trap_get_sequence(trap), ++seen[i]);
+        assert_int_equal(f->words[i], seen[i]);
+        assert_ok(seen[i] < 3 ? pto_trap_resume(trap, NULL) : pto_trap_discard(trap));
+        pto_trap_free(trap);
+    }
+    assert_false(readable(pto_device_get_fd(f->device), 0));
+    for (size_t i = 0; i < COUNT(contexts); i++)
+        pto_context_free(contexts[i]);
+}
+
 static void without_a_handler_a_trap_is_described_and_discarded(void **state)
 {
     struct pto_launch launch = {sizeof(launch), .gpr[0][PTO_GPR_A0] = 0x1230};
@@ -194,6 +259,8 @@ int main(void)
         RUNTIME_TEST(a_parked_program_stays_loaded),
         RUNTIME_TEST(a_resume_changes_registers),
         RUNTIME_TEST(a_handler_serves_page_faults),
+        RUNTIME_TEST(a_handler_serves_the_requests_of_four_pes),
+        RUNTIME_TEST(one_descriptor_serves_many_contexts),
         RUNTIME_TEST(without_a_handler_a_trap_is_described_and_discarded),
         RUNTIME_TEST(a_trace_goes_on_across_resumes_and_jobs),
         RUNTIME_TEST(a_trace_serves_one_job_at_a_time),
