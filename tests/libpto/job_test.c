@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Jobs in flight: order, dependencies, descriptors, cancellation, limits and threads. */
+/* Jobs in flight: order, dependencies, descriptors, cancellation and limits. */
 #include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
@@ -240,57 +240,6 @@ static void waiters_outlast_signals_and_all_see_a_cancellation(void **state)
     pto_job_free(job);
 }
 
-#define THREADS 4
-#define ROUNDS  100
-
-struct client {
-    const struct fixture *fixture;
-    struct pto_launch launch;
-    pthread_t thread;
-    int error;
-};
-
-/* Uses the common context, and contexts and buffers of its own, while the others do the same. */
-static void *client_main(void *argument)
-{
-    struct client *client = argument;
-    const struct fixture *f = client->fixture;
-
-    for (unsigned i = 0; i < ROUNDS && !client->error; i++) {
-        struct pto_context *own = NULL;
-        struct pto_buffer *buffer = NULL;
-
-        client->error = pto_context_new(f->device, NULL, &own);
-        client->error |= pto_buffer_new(f->device, 1, 0, &buffer);
-        if (!client->error)
-            client->error = pto_context_run(i % 2 ? own : f->context, &client->launch, NULL);
-        pto_buffer_free(buffer);
-        pto_context_free(own);
-    }
-    return NULL;
-}
-
-static void threads_share_a_device_and_lose_no_update(void **state)
-{
-    const struct fixture *f = *state;
-    struct pto_launch launch = launch_on(f);
-    struct client clients[THREADS];
-
-    launch.program = assemble("BSTART.STD\n B.CATR atomic\n lwi [a0], ->t\n addi t#1, 1, ->t\n"
-                              "swi t#1, [a0]\n BSTART.STD\n B.CATR far, atomic\n lwi [a0], ->t\n"
-                              "addi t#1, 1, ->t\n swi t#1, [a0]\n BSTOP\n");
-    for (unsigned i = 0; i < THREADS; i++) {
-        clients[i] = (struct client){f, launch};
-        assert_int_equal(pthread_create(&clients[i].thread, NULL, client_main, &clients[i]), 0);
-    }
-    for (unsigned i = 0; i < THREADS; i++)
-        pthread_join(clients[i].thread, NULL);
-    for (unsigned i = 0; i < THREADS; i++)
-        assert_int_equal(clients[i].error, 0);
-    assert_int_equal(f->words[0], 2 * THREADS * ROUNDS);
-    pto_program_unref(launch.program);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -304,7 +253,6 @@ int main(void)
         RUNTIME_TEST(an_endless_job_loses_its_context_alone),
         RUNTIME_TEST(the_queue_is_limited_and_old_results_last),
         RUNTIME_TEST(waiters_outlast_signals_and_all_see_a_cancellation),
-        RUNTIME_TEST(threads_share_a_device_and_lose_no_update),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

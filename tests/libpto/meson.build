@@ -5,7 +5,7 @@ runtime_fixture = static_library('runtime-fixture', 'runtime.c',
   dependencies: [libpto, cmocka],
 )
 
-foreach name : ['atomic', 'buffer', 'device', 'embedded', 'job', 'launch', 'trap']
+foreach name : ['atomic', 'buffer', 'device', 'embedded', 'job', 'launch', 'threads', 'trap']
   test('libpto-' + name,
     executable(name + '_test', name + '_test.c',
       include_directories: top_include,
