@@ -4,7 +4,7 @@
 
 results=$build/results
 suites=(host fuzz qtest guest vm)
-extra_suites=(aarch64)
+extra_suites=(aarch64 tsan)
 
 command_test() {
     local request
