@@ -18,7 +18,7 @@ compile_fuzzers() {
 }
 
 fuzz_targets() {
-    ninja -C "$fuzz_build" -t query fuzzers | sed -n 's|^    tests/fuzz/||p'
+    ninja -C "$fuzz_build" -t query fuzzers | sed -n 's,^[ |]*tests/fuzz/,,p'
 }
 
 # fuzz_command TARGET CORPUS FLAG...: sets $fuzzer. New inputs go to CORPUS, never to the seeds.

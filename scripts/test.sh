@@ -54,9 +54,10 @@ test_host() {
 }
 
 test_fuzz() {
-    local target
+    local target targets
     build_fuzzers
-    for target in $(fuzz_targets | grep -F -- "$1"); do
+    targets=$(fuzz_targets | grep -F -- "$1") || die "no fuzz target has '$1' in its name"
+    for target in $targets; do
         rm -rf "$fuzz_build/scratch"
         fuzz_command "$target" "$fuzz_build/scratch" -seed=1 -max_total_time=3
         record --one-case "fuzz-$target" "${fuzzer[@]}"
