@@ -6,6 +6,7 @@
 #ifndef CORE_MEMORY_H
 #define CORE_MEMORY_H
 
+#include "core/copy.h"
 #include "core/core.h"
 
 #define CORE_TLB_ENTRIES 4096
@@ -42,6 +43,7 @@ struct core_port {
     bool code_written;
     uint64_t generation;
     const struct core_memory *memory;
+    core_copier *copy;
     uint64_t code_address, code_size;
     struct isa_reservation *reservations; /* one for each PE */
     /* A fault sets `rule`, `fault_address` and `first_unreachable`. */

@@ -6,6 +6,7 @@ pto_core_arguments = cc.get_supported_arguments('-mstringop-strategy=libcall')
 pto_core_sources = files(
   'block.c',
   'code.c',
+  'copy.c',
   'cube/engine.c',
   'cube/kernel_avx2.c',
   'cube/product.c',

@@ -32,7 +32,9 @@ struct core_slot {
 /* For loops over the PEs of a mask: for (pe = first(mask); pe < ISA_PES; pe = next(mask, pe)). */
 static inline unsigned core_first_pe(unsigned mask)
 {
-    return mask ? (unsigned)__builtin_clz(mask) - (32 - ISA_PES) : ISA_PES;
+    static const uint8_t first[ISA_ALL_PES + 1] = {ISA_PES, 3, 2, 2, 1, 1, 1, 1};
+
+    return first[mask & ISA_ALL_PES];
 }
 
 static inline unsigned core_next_pe(unsigned mask, unsigned pe)

@@ -40,7 +40,9 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the model needs a lit
 
 static inline unsigned isa_pe_count(unsigned mask)
 {
-    return (mask & 1) + (mask >> 1 & 1) + (mask >> 2 & 1) + (mask >> 3 & 1);
+    static const uint8_t count[] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+
+    return count[mask & ISA_ALL_PES];
 }
 
 /* TIMG2COL's descriptor. It comes unchecked with a launch. */

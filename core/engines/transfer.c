@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#include "core/copy.h"
 #include "core/engine.h"
 #include "core/numerics/packed.h"
 #include "isa/layout.h"
@@ -13,17 +12,20 @@
 struct rectangle {
     struct core_port *port;
     const struct core_tile *tile;
+    uint8_t *data;
     uint64_t base, stride;
-    size_t rows, columns;
+    size_t rows, columns, pitch_bits;
     unsigned bits;
 };
 
-static struct rectangle rectangle_of(struct core_work *work, const struct core_tile *tile)
+static inline struct rectangle rectangle_of(struct core_work *work, const struct core_tile *tile)
 {
     struct isa_shape shape = isa_transfer_shape(work->in, &tile->desc);
     struct rectangle area = {
         .port = work->port,
         .tile = tile,
+        .data = tile->data,
+        .pitch_bits = (size_t)tile->desc.columns * isa_dtype_bits(tile->desc.dtype),
         .base = work->in->gpr[0],
         .stride = isa_transfer_stride(work->in, shape.columns),
         .rows = shape.valid_rows,
@@ -49,7 +51,7 @@ static bool rows_are_bytes(const struct rectangle *area)
 
 static uint8_t *row_in_tile(const struct rectangle *area, size_t row)
 {
-    return area->tile->data + row * area->tile->desc.columns * area->bits / 8;
+    return area->data + row * area->pitch_bits / 8;
 }
 
 static bool check_alignment(const struct rectangle *area, uint64_t address)
@@ -67,20 +69,20 @@ static enum isa_rule element_fault(struct core_port *port)
 }
 
 /* Sweeps mostly go to the right, so what lies beside a short row is fetched for the next tile. */
-static bool load_row_bytes(const struct rectangle *area, size_t row, uint64_t address)
+static inline bool load_row_bytes(struct core_port *port, uint64_t address, uint8_t *to,
+                                  size_t size)
 {
-    size_t size = area->columns * area->bits / 8;
     const uint8_t *host = NULL;
 
     if (address % CORE_PAGE_SIZE + size <= CORE_PAGE_SIZE) {
-        host = core_direct(area->port, address, CORE_READ);
-        if (!host && !core_probe(area->port, address, size, CORE_READ))
+        host = core_direct(port, address, CORE_READ);
+        if (!host && !core_probe(port, address, size, CORE_READ))
             return false;
-        host = host ?: core_direct(area->port, address, CORE_READ);
+        host = host ?: core_direct(port, address, CORE_READ);
     }
     if (!host)
-        return core_read(area->port, address, row_in_tile(area, row), size);
-    core_copy(row_in_tile(area, row), host, size, (uintptr_t)host + size);
+        return core_read(port, address, to, size);
+    port->copy(to, host, size, (uintptr_t)host + size);
     return true;
 }
 
@@ -98,14 +100,16 @@ static bool load_row_elements(const struct rectangle *area, size_t row, uint64_t
 
 enum isa_rule core_engine_load(struct core_work *work)
 {
-    struct rectangle area = rectangle_of(work, &work->result[0]);
+    const struct rectangle area = rectangle_of(work, &work->result[0]);
     bool bytes = rows_are_bytes(&area);
+    size_t size = area.columns * area.bits / 8;
 
     for (size_t row = 0; row < area.rows; row++) {
         uint64_t address = area.base + row * area.stride;
 
         if (!check_alignment(&area, address) ||
-            !(bytes ? load_row_bytes(&area, row, address) : load_row_elements(&area, row, address)))
+            !(bytes ? load_row_bytes(area.port, address, row_in_tile(&area, row), size)
+                    : load_row_elements(&area, row, address)))
             return element_fault(work->port);
     }
     return ISA_OK;

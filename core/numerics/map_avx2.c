@@ -10,6 +10,8 @@
 /* Stands for a conversion where an operation is expected. */
 #define CONVERT ((enum num_op)(NUM_OP_FMA + 1))
 
+#define GROUP 4 /* vectors */
+
 /* A run of whole vectors. A source whose step is 0 repeats its first vector. */
 struct span {
     uint8_t *to;
@@ -21,6 +23,11 @@ struct span {
 
 /* Does vectors from `index` up to `end`, or through the first that needs the plain path. */
 typedef size_t span_kernel(struct span *span, size_t index, size_t end);
+
+static inline unsigned arity_of(enum num_op op)
+{
+    return op == CONVERT ? 1 : num_op_arity(op);
+}
 
 /* The host has no instruction for these, and their vector methods round to nearest even alone. */
 static inline bool is_estimated(enum num_op op)
@@ -53,34 +60,58 @@ AVX2_INLINE void note_fp16_range(__m256 x, struct lane_notes *notes)
         notes->flags |= NUM_UF;
 }
 
+/* Returns all ones in the lanes that need the plain path. */
+AVX2_INLINE __m256 run_vector(struct span *s, struct lane_notes *notes, enum num_op op,
+                              enum isa_dtype to, enum isa_dtype from)
+{
+    const unsigned arity = arity_of(op);
+    __m256 a = lanes_load(from, s->from[0]);
+    __m256 b = arity > 1 ? lanes_load(from, s->from[1]) : a;
+    __m256 c = arity > 2 ? lanes_load(from, s->from[2]) : a;
+
+    notes->redo = _mm256_setzero_ps();
+    if (op == CONVERT)
+        a = lanes_convert(to, from, a, notes);
+    else if (isa_dtype_is_integer(to))
+        a = (__m256)lanes_apply_integer(op, isa_dtype_is_signed(to), (__m256i)a, (__m256i)b);
+    else
+        a = lanes_apply(op, a, b, c, notes);
+    if (to != ISA_FP32 && is_estimated(op))
+        redo_midpoints(a, notes);
+    if (to == ISA_FP16 && op == NUM_OP_EXP)
+        note_fp16_range(a, notes);
+    lanes_store(to, s->to, a, notes);
+    s->to += AVX2_LANES * lanes_bytes(to);
+    for (unsigned i = 0; i < arity; i++)
+        s->from[i] += s->step[i];
+    return notes->redo;
+}
+
 AVX2_INLINE size_t run_span(struct span *span, size_t index, size_t end, enum num_op op,
                             enum isa_dtype to, enum isa_dtype from)
 {
-    const struct span s = *span;
-    const unsigned arity = op == CONVERT ? 1 : num_op_arity(op);
-    const size_t to_step = AVX2_LANES * lanes_bytes(to);
+    struct span s = *span;
     struct lane_notes notes = {.inexact = lanes_of(0)};
     unsigned redo = 0;
 
-    for (; index < end && __builtin_expect(!redo, true); index++) {
-        __m256 a = lanes_load(from, s.from[0] + index * s.step[0]);
-        __m256 b = arity > 1 ? lanes_load(from, s.from[1] + index * s.step[1]) : a;
-        __m256 c = arity > 2 ? lanes_load(from, s.from[2] + index * s.step[2]) : a;
+    s.to += index * AVX2_LANES * lanes_bytes(to);
+    for (unsigned i = 0; i < arity_of(op); i++)
+        s.from[i] += index * s.step[i];
+    /* A cheap operation would spend most of its time on the loop and its test. */
+    for (; !is_estimated(op) && end - index >= GROUP; index += GROUP) {
+        struct span before = s;
+        __m256 any = _mm256_setzero_ps();
 
-        notes.redo = _mm256_setzero_ps();
-        if (op == CONVERT)
-            a = lanes_convert(to, from, a, &notes);
-        else if (isa_dtype_is_integer(to))
-            a = (__m256)lanes_apply_integer(op, isa_dtype_is_signed(to), (__m256i)a, (__m256i)b);
-        else
-            a = lanes_apply(op, a, b, c, &notes);
-        if (to != ISA_FP32 && is_estimated(op))
-            redo_midpoints(a, &notes);
-        if (to == ISA_FP16 && op == NUM_OP_EXP)
-            note_fp16_range(a, &notes);
-        lanes_store(to, s.to + index * to_step, a, &notes);
-        redo = _mm256_movemask_ps(notes.redo);
+#pragma GCC unroll 4
+        for (unsigned i = 0; i < GROUP; i++)
+            any = _mm256_or_ps(any, run_vector(&s, &notes, op, to, from));
+        if (__builtin_expect(_mm256_movemask_ps(any), 0)) {
+            s = before;
+            break;
+        }
     }
+    for (; index < end && __builtin_expect(!redo, true); index++)
+        redo = _mm256_movemask_ps(run_vector(&s, &notes, op, to, from));
     span->redo = redo;
     span->flags |= notes.flags | (_mm256_testz_si256(notes.inexact, notes.inexact) ? 0 : NUM_NX);
     return index;
@@ -205,7 +236,7 @@ static AVX2 bool run(const struct num_job *job, enum num_op op, span_kernel *ker
     walk.job = job;
     walk.kernel = kernel;
     walk.plain = op == CONVERT ? num_convert_one : num_map_one;
-    walk.arity = op == CONVERT ? 1 : num_op_arity(op);
+    walk.arity = arity_of(op);
     walk.to_bits = isa_dtype_bits(job->to);
     walk.from_bits = isa_dtype_bits(job->from);
     walk.span = (struct span){0};
