@@ -99,6 +99,11 @@ static bool parse_type(struct parser *parser)
     file->big_endian = descr[0] == '>';
     file->array.kind = code[0];
     file->array.item_size = strlen(code) == 2 ? code[1] - '0' : 0;
+    if (code[0] == 'V')
+        return fail(file,
+                    "its type '%s' is opaque, as bfloat16 is saved; convert it, or view it as "
+                    "unsigned integers",
+                    descr);
     return npy_type_name(&file->array) ||
            fail(file, "its type '%s' is not bool, an integer, float16, float32 or float64", descr);
 }
@@ -246,12 +251,26 @@ static void *allocate_data(struct npy_file *file)
     return data;
 }
 
+/* More data than the header promises would be ignored, or shows that all of it is out of place. */
+static bool read_end(struct npy_file *file)
+{
+    char next[MAGIC_SIZE] = {0};
+
+    if (!fread(next, 1, sizeof(next), file->stream))
+        return true;
+    if (!memcmp(next, MAGIC, MAGIC_SIZE))
+        return fail(file, "holds several arrays; save each in a file of its own");
+    return fail(file, "damaged: it goes on past the %zu bytes of data that its header promises",
+                file->array.count * file->array.item_size);
+}
+
 bool npy_read_data(struct npy_file *file, void *data)
 {
     const struct npy_array *array = &file->array;
     bool reorder = file->fortran_order;
     void *stored = reorder ? allocate_data(file) : data;
-    bool whole = stored && read_part(file, stored, array->count * array->item_size, "data");
+    bool whole = stored && read_part(file, stored, array->count * array->item_size, "data") &&
+                 read_end(file);
 
     if (reorder) {
         if (whole)

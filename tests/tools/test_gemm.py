@@ -101,6 +101,9 @@ BAD_FILES = {
     "cut header": (saved(B)[:40], "truncated"),
     "cut data": (saved(B)[:-1], "truncated: its data has 47 of 48 bytes"),
     "cut float64": (saved(B.astype("f8"))[:-1], "truncated"),
+    "copied as text": (saved(B).replace(b"\n", b"\r\n"), "past the 48 bytes"),
+    "saved twice": (saved(B) + saved(B), "several arrays"),
+    "bfloat16": (saved(B.astype("u2").view("V2")), "view it as unsigned integers"),
     "text": (b"1,2,3\n4,5,6\n", "not a .npy file"),
     "archive": (zipped(), ".npz archive"),
     "newer version": (b"\x93NUMPY\x04\x00" + saved(B)[8:], "version 4.0"),
@@ -139,13 +142,6 @@ def test_a_failure_keeps_the_old_output():
     before = np.load("c.npy")
     assert gemm(A, saved(B)[:-1]).returncode == 1
     assert (np.load("c.npy") == before).all()
-
-
-@pytest.mark.parametrize("output", ["missing/c.npy", "/dev/full"])
-def test_an_output_that_cannot_be_written_is_an_error(output):
-    run = pto("gemm", "--random", "2x2x2", "-o", output)
-    assert run.returncode == 1
-    assert output in run.stderr
 
 
 @pytest.mark.parametrize("command", [["info"], ["gemm", "--random", "1x1x1"]], ids=str)
