@@ -6,11 +6,16 @@
 #include <string.h>
 
 #include <pto/device.h>
+#include <pto/program.h>
 
 #include "tools/commands.h"
 #include "tools/conform/runner.h"
 
 #define BOM "\xef\xbb\xbf"
+/* The largest code, in hex, and the rest of its case. */
+#define LINE_MOST (2 * PTO_PROGRAM_MAX + (1 << 20))
+/* A file with so many malformed lines is not one of vectors. */
+#define MALFORMED_MAX 10
 
 struct conform {
     const char *device, *pattern;
@@ -83,42 +88,86 @@ static void run_case(struct conform *conform, const struct vector *vector, const
         outcome_print(vector, &outcome);
 }
 
-static void run_line(struct conform *conform, const char *text, size_t length, const char *path,
-                     size_t line)
+/* Returns false for a malformed line. */
+static bool run_line(struct conform *conform, const char *text, const char *path, size_t line)
 {
     struct vector vector;
+    bool good;
 
-    if (!strncmp(text, BOM, strlen(BOM))) {
+    if (!strncmp(text, BOM, strlen(BOM)))
         text += strlen(BOM);
-        length -= strlen(BOM);
-    }
-    if (strspn(text, " \t\r\n") == length)
-        return;
-    if (!vector_read(&vector, text, length)) {
+    if (!text[strspn(text, " \t\r\n")])
+        return true;
+    good = vector_read(&vector, text, strlen(text));
+    if (!good)
         fail("%s:%zu: %s", path, line, vector.problem);
-        conform->failed++;
-    } else if (!conform->pattern || !fnmatch(conform->pattern, vector.id, FNM_LEADING_DIR)) {
+    else if (!conform->pattern || !fnmatch(conform->pattern, vector.id, FNM_LEADING_DIR))
         run_case(conform, &vector, path, line);
-    }
     vector_release(&vector);
+    return good;
+}
+
+struct line {
+    char *text;
+    size_t length, room;
+};
+
+/* getline() with a limit. It also stops at a NUL, and gives false with errno set or at the end. */
+static bool read_line(FILE *file, struct line *line)
+{
+    int byte;
+
+    line->length = 0;
+    while ((byte = getc_unlocked(file)) != EOF) {
+        if (line->length + 1 >= line->room) {
+            char *text = realloc(line->text, line->room = 2 * line->room + BUFSIZ);
+
+            if (!text)
+                return false;
+            line->text = text;
+        }
+        line->text[line->length++] = (char)byte;
+        line->text[line->length] = '\0';
+        if (byte == '\n' || !byte || line->length > LINE_MOST)
+            break;
+    }
+    return line->length;
+}
+
+/* Returns false if it could not read to the end. */
+static bool run_lines(struct conform *conform, FILE *file, const char *path, struct line *line)
+{
+    unsigned malformed = 0;
+
+    for (size_t number = 1; read_line(file, line); number++) {
+        if (line->length > LINE_MOST)
+            return !fail("%s:%zu: the line is over the limit of %u MiB", path, number,
+                         LINE_MOST >> 20);
+        if (!line->text[line->length - 1])
+            return !fail(
+                "%s:%zu: the file holds a NUL byte: it is binary, or text that is not UTF-8", path,
+                number);
+        if (run_line(conform, line->text, path, number))
+            continue;
+        if (++malformed == MALFORMED_MAX)
+            return !fail("%s: too many lines are malformed, so the rest is not read", path);
+        conform->failed++;
+    }
+    return feof(file) || !fail("%s: %m", path);
 }
 
 static void run_file(struct conform *conform, const char *path)
 {
     FILE *file = fopen(path, "re");
-    char *text = NULL;
-    size_t room = 0, line = 0;
-    ssize_t length;
+    struct line line = {0};
 
-    while (file && (length = getline(&text, &room, file)) >= 0)
-        run_line(conform, text, (size_t)length, path, ++line);
-    if (!file || !feof(file)) {
+    if (!file)
         fail("%s: %m", path);
+    if (!file || !run_lines(conform, file, path, &line))
         conform->failed++;
-    }
-    free(text);
     if (file)
         fclose(file);
+    free(line.text);
 }
 
 int command_conform(int argc, char **argv)

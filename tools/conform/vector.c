@@ -141,6 +141,25 @@ static bool read_fault(struct vector *vector, json_object *expect)
     return refuse(vector, "\"%s\" is not a kind of fault", json_object_get_string(name));
 }
 
+/* An expectation that is misspelt, or newer than this reader, must not pass unchecked. */
+static bool check_keys(struct vector *vector, json_object *expect)
+{
+    static const char *const known[] = {"fault", "pc", "fault_addr", "gpr", "mem", NULL};
+    json_object_iter entry;
+
+    json_object_object_foreachC(expect, entry)
+    {
+        const char *const *key = known;
+
+        while (*key && strcmp(*key, entry.key) != 0)
+            key++;
+        if (!*key)
+            return refuse(vector, "\"expect\" takes fault, pc, fault_addr, gpr and mem, not \"%s\"",
+                          entry.key);
+    }
+    return true;
+}
+
 static bool read_expectation(struct vector *vector)
 {
     struct ending *expected = &vector->expected;
@@ -152,7 +171,7 @@ static bool read_expectation(struct vector *vector)
     memcpy(expected->memory, vector->memory, sizeof(expected->memory));
     vector->expects_pc = json_object_object_get(expect, "pc");
     vector->expects_fault_address = json_object_object_get(expect, "fault_addr");
-    return read_fault(vector, expect) &&
+    return check_keys(vector, expect) && read_fault(vector, expect) &&
            (!vector->expects_pc || read_number(vector, expect, "pc", &expected->pc)) &&
            (!vector->expects_fault_address ||
             read_number(vector, expect, "fault_addr", &expected->fault_address)) &&
@@ -186,17 +205,22 @@ static bool parse_json(struct vector *vector, const char *line, size_t length)
 {
     json_tokener *tokener = length < INT_MAX ? json_tokener_new() : NULL;
     enum json_tokener_error error;
+    size_t end;
 
     if (!tokener)
         return refuse(vector, "out of memory");
     json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
     vector->json = json_tokener_parse_ex(tokener, line, (int)length);
     error = json_tokener_get_error(tokener);
+    end = json_tokener_get_parse_end(tokener);
     json_tokener_free(tokener);
     if (error == json_tokener_continue)
         return refuse(vector, "the line ends inside its JSON; a case takes one line");
+    if (error && end && line[end - 1] == '\r')
+        return refuse(vector, "the line ends in a lone CR; save the file with LF or CRLF");
     if (error)
-        return refuse(vector, "this is not JSON: %s", json_tokener_error_desc(error));
+        return refuse(vector, "this is not one JSON object: %s at column %zu",
+                      json_tokener_error_desc(error), end + 1);
     return json_object_is_type(vector->json, json_type_object) ||
            refuse(vector, "a case must be a JSON object");
 }
