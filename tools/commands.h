@@ -6,6 +6,8 @@
 #include <argp.h>
 #include <stdint.h>
 
+#define EXIT_USAGE 2
+
 /* argv[0] is "pto NAME". */
 int command_as(int argc, char **argv);
 int command_check(int argc, char **argv);

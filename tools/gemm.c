@@ -82,7 +82,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         break;
     case ARGP_KEY_ARG:
         if (state->arg_num > B)
-            return ARGP_ERR_UNKNOWN;
+            argp_error(state, "'%s' is a third file; give the output with -o", argument);
         gemm->path[state->arg_num] = argument;
         break;
     case ARGP_KEY_END:
@@ -311,9 +311,10 @@ int command_gemm(int argc, char **argv)
 
     argp_parse(&argp, argc, argv, 0, NULL, &gemm);
 
-    bool done = (gemm.random || read_shapes(&gemm)) && check_sizes(&gemm) && open_device(&gemm) &&
-                fill(&gemm, A) && fill(&gemm, B) && multiply(&gemm) &&
-                (!gemm.check || check(&gemm)) && (!gemm.path[C] || save(&gemm));
+    bool done = (gemm.random || read_shapes(&gemm)) && check_sizes(&gemm) &&
+                output_try(gemm.path[C]) && open_device(&gemm) && fill(&gemm, A) &&
+                fill(&gemm, B) && multiply(&gemm) && (!gemm.check || check(&gemm)) &&
+                (!gemm.path[C] || save(&gemm));
 
     for (unsigned which = A; which < MATRICES; which++)
         pto_buffer_free(gemm.buffer[which]);

@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 /* Finds the command, and hands it the rest of the arguments. */
 #include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <pto/base.h>
 
 #include "tools/commands.h"
-
-#define EXIT_USAGE 2
 
 static const struct command {
     const char *name;
@@ -117,12 +117,21 @@ static struct invocation find_command(int argc, char **argv)
     return invocation;
 }
 
+/* At exit, since argp ends the process itself after --help. */
+static void check_standard_output(int status, void *unused)
+{
+    if ((fflush(stdout) || ferror(stdout)) && !status)
+        _exit(fail("cannot write to standard output: %m"));
+}
+
 int main(int argc, char **argv)
 {
     static char name[32] = "pto";
     struct invocation invocation;
-    int status;
 
+    /* A file over the size limit is then an error like any other, with a message. */
+    signal(SIGXFSZ, SIG_IGN);
+    on_exit(check_standard_output, NULL);
     argp_err_exit_status = EXIT_USAGE;
     argp_program_version_hook = print_version;
     argv[0] = program_invocation_name = program_invocation_short_name = name;
@@ -130,8 +139,5 @@ int main(int argc, char **argv)
 
     snprintf(name, sizeof(name), "pto %s", invocation.command->name);
     argv[invocation.first] = name;
-    status = invocation.command->run(argc - invocation.first, argv + invocation.first);
-    if ((fflush(stdout) || ferror(stdout)) && !status)
-        return fail("cannot write to standard output: %m");
-    return status;
+    return invocation.command->run(argc - invocation.first, argv + invocation.first);
 }

@@ -16,7 +16,10 @@ struct output {
 /* Refuses two paths, such as a source's and an output's, that name one file. Skips a NULL. */
 bool output_paths_differ(const char *const *paths, size_t count);
 
-/* `output` must stay where it is until it is committed or abandoned. */
+/* Finds out before a long run whether its output can be written. Skips a NULL. */
+bool output_try(const char *path);
+
+/* "-" is standard output. `output` must stay where it is until it is committed or abandoned. */
 bool output_open(struct output *output, const char *path);
 /* Puts the file in place, unless a write to the stream has failed. */
 bool output_commit(struct output *output);

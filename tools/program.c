@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "tools/program.h"
 
+#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,20 +18,31 @@ static void print_diagnostic(const struct pto_diagnostic *diagnostic, void *data
         *explained = true;
 }
 
+const char *program_path(const char *argument)
+{
+    return strcmp(argument, "-") ? argument : "/dev/stdin";
+}
+
 struct pto_program *program_load(const char *path, enum pto_format format)
 {
     struct pto_program *program = NULL;
     bool explained = false;
+    const void *code;
     size_t size;
 
     if (pto_program_from_file(path, format, print_diagnostic, &explained, &program)) {
         if (!explained)
             fail_pto();
+        if (format != PTO_FORMAT_SOURCE &&
+            (strstr(pto_last_error(), "not an ELF") || strstr(pto_last_error(), "is binary")))
+            fail("note: bare code needs --raw");
         return NULL;
     }
-    pto_program_get_code(program, &size);
+    code = pto_program_get_code(program, &size);
     if (!size)
         fprintf(stderr, "%s: warning: it holds no code\n", path);
+    if (format == PTO_FORMAT_CODE && size >= SELFMAG && !memcmp(code, ELFMAG, SELFMAG))
+        fprintf(stderr, "%s: warning: it is an ELF image, but --raw reads it as bare code\n", path);
     return program;
 }
 

@@ -7,6 +7,9 @@
 
 #include <pto/program.h>
 
+/* The file that a command line means: "-" is standard input. */
+const char *program_path(const char *argument);
+
 /* NULL on failure. */
 struct pto_program *program_load(const char *path, enum pto_format format);
 

@@ -38,7 +38,7 @@ static error_t parse(int key, char *value, struct argp_state *state)
     case ARGP_KEY_ARG:
         if (request->input)
             argp_error(state, "name one file, not '%s' as well", value);
-        request->input = value;
+        request->input = program_path(value);
         return 0;
     case ARGP_KEY_END:
         if (!request->input)

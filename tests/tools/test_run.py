@@ -187,33 +187,49 @@ def test_an_array_that_is_too_small_is_named():
     assert run.returncode == 1 and "byte 4096 of x.npy, in a0, which has 256 bytes" in run.stderr
 
 
-def test_numpys_default_type_gets_a_warning():
-    run = pto("run", ADD, save("a.npy", A), save("b.npy", np.ones((16, 16))), SUM)
-    assert run.stderr == ("pto run: warning: b.npy is float64, but the program moves FP32; "
-                          "arrays are not converted\n")
-
-
-@pytest.mark.parametrize("argument, cause", [
-    ("1.5", "none of a 64-bit integer"),
-    (str(2**64), "none of a 64-bit integer"),
-    ("absent.npy", "No such file"),
-    ("in:", "lacks a file's name"),
-    ("in:in.s", "not a .npy file"),
-    ("cut.npy", "truncated"),
-    ("out:x.npy", "out:FILE:TYPE:SHAPE"),
-    ("out:x.npy:real:4", "not 'real'"),
-    ("out:x.npy:int8:4x", "the shape"),
-    ("out:x.npy:int8:65536x65536", "at most 268435456"),
-    ("out:absent/x.npy:int8:4", "No such file"),
-    ("out:in.s:int8:4", "named twice"),
-    (SUM, "named twice"),
+@pytest.mark.parametrize("moved, dtype, suits", [
+    ("FP32", "float64", False), ("FP32", "float16", False), ("FP32", "int32", False),
+    ("BF16", "float16", False), ("S32", "int64", False), ("S32", "float32", False),
+    ("FP32", "uint32", True), ("FP32", "uint8", True), ("BF16", "uint16", True),
+    ("U32", "float32", True), ("S32", "int32", True), ("TF32", "float32", True),
 ])
-def test_a_bad_argument_is_named_and_nothing_is_written(argument, cause):
+def test_an_array_of_another_type_gets_a_warning(moved, dtype, suits):
+    write("in.s", f"BSTART.TLOAD {moved}\nC.B.DIMI 4, ->LB0\nB.IOR a0\n"
+                  "B.IOT mask=1111, last, ->T<128B>\nBSTOP\n")
+    run = pto("run", "in.s", save("a.npy", np.ones(4, dtype)), 7)
+    assert run.returncode == 0
+    assert run.stderr == ("" if suits else f"pto run: warning: a.npy is {dtype}, but the program "
+                                           f"moves {moved}; arrays are not converted\n")
+
+
+@pytest.mark.parametrize("argument, status, cause", [
+    ("1.5", 2, "none of a 64-bit integer"),
+    (str(2**64), 2, "none of a 64-bit integer"),
+    ("in:", 2, "lacks a file's name"),
+    ("out:x.npy", 2, "out:FILE:TYPE:SHAPE"),
+    ("out:x.npy:real:4", 2, "not 'real'"),
+    ("out:x.npy:int8:4x", 2, "the shape"),
+    ("out:x.npy:int8:65536x65536", 2, "at most 268435456"),
+    ("absent.npy", 1, "No such file or directory; an output is out:"),
+    ("in:in.s", 1, "not a .npy file"),
+    ("cut.npy", 1, "truncated"),
+    ("out:absent/x.npy:int8:4", 1, "No such file"),
+    ("out:in.s:int8:4", 1, "named twice"),
+    (SUM, 1, "named twice"),
+    ("out:./sum.npy:int8:4", 1, "named twice"),
+])
+def test_a_bad_argument_is_named_and_nothing_is_written(argument, status, cause):
     write("cut.npy", read(save("cut.npy", A))[:-1])
     run = pto("run", write("in.s", NOTHING), SUM, argument)
-    assert run.returncode == 1 and cause in run.stderr
+    assert run.returncode == status and cause in run.stderr
     assert any(part in run.stderr for part in argument.split(":")[-3:])
     assert sorted(os.listdir()) == ["cut.npy", "in.s"]
+
+
+def test_a_timeline_does_not_replace_an_input():
+    run = pto("run", "--trace", save("a.npy", A), write("in.s", NOTHING), "a.npy")
+    assert run.returncode == 1 and "a.npy is named twice" in run.stderr
+    assert (np.load("a.npy") == A).all()
 
 
 @pytest.mark.parametrize("source", [ENDLESS, "BSTART.STD\nagain: j again\nBSTOP\n"])
@@ -237,14 +253,18 @@ def interrupt_once(ready, *arguments):
             child.kill()
 
 
+def has_threads(child):
+    return len(os.listdir(f"/proc/{child.pid}/task")) > 1
+
+
 def test_ctrl_c_stops_a_running_program():
-    interrupt_once(lambda child: len(os.listdir(f"/proc/{child.pid}/task")) > 1,
+    interrupt_once(has_threads,
                    "run", "--device", "emu,timeout-ms=600000", write("in.s", ENDLESS), SUM)
     assert os.listdir() == ["in.s"]
 
 
 def test_ctrl_c_leaves_no_half_written_file():
     os.mkfifo("pipe")  # Nothing reads it, so the second output waits while the first is unfinished.
-    interrupt_once(lambda child: any(pathlib.Path().glob("sum.npy*")),
+    interrupt_once(lambda child: has_threads(child) and any(pathlib.Path().glob("pto-part-*")),
                    "run", write("in.s", NOTHING), SUM, "out:pipe:int8:1")
     assert sorted(os.listdir()) == ["in.s", "pipe"]

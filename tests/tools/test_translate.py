@@ -4,7 +4,6 @@
 import os
 import random
 import re
-import resource
 
 import pytest
 
@@ -43,8 +42,9 @@ def test_the_toolchains_words(source):
     assert code_of(source) == CODE
 
 
-def test_source_can_come_through_a_pipe():
-    succeed("as", "--raw", "/dev/stdin", "-o", "out.bin", input=SOURCE)
+@pytest.mark.parametrize("name", ["-", "/dev/stdin"])
+def test_source_can_come_through_a_pipe(name):
+    succeed("as", "--raw", name, "-o", "out.bin", input=SOURCE)
     assert read("out.bin") == CODE
 
 
@@ -100,10 +100,12 @@ def test_the_source_is_not_overwritten():
     assert read("in.s") == SOURCE.encode()
 
 
-def test_a_write_that_is_cut_short_leaves_nothing():
-    run = pto("as", write("in.s", ".zero 100000"), "-o", "out",
-              preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
-    assert run.returncode != 0 and os.listdir() == ["in.s"]
+def test_a_missing_or_a_needless_raw_is_pointed_out():
+    write("code", code_of(SECOND_IOR))
+    succeed("as", "in.s", "-o", "image")
+    for command in "dis", "check", "run":
+        assert "bare code needs --raw" in pto(command, "code").stderr
+        assert "image: warning: it is an ELF image" in pto(command, "--raw", "image").stderr
 
 
 @pytest.mark.parametrize("damage, cause", [

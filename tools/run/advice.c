@@ -7,10 +7,15 @@
 
 #include "tools/commands.h"
 
-/* The type of a TLOAD or TSTORE, if the program has some and nothing in it is 64 bits wide. */
-static enum pto_dtype narrow_type(const struct pto_program *program)
+#define BIT(dtype) (UINT32_C(1) << (dtype))
+
+/*
+ * Gives the set of types that the program names, and that of one of its TLOADs or TSTOREs. Where it
+ * has a scalar access, which may have any purpose, or no such block, that is PTO_DTYPE_NONE.
+ */
+static enum pto_dtype find_types(const struct pto_program *program, uint32_t *named)
 {
-    enum pto_dtype found = PTO_DTYPE_NONE;
+    enum pto_dtype moved = PTO_DTYPE_NONE;
     char text[PTO_INSTRUCTION_TEXT_MAX];
     size_t size, length;
     const void *code = pto_program_get_code(program, &size);
@@ -20,30 +25,51 @@ static enum pto_dtype narrow_type(const struct pto_program *program)
         const char *last = strrchr(text, ' ');
         enum pto_dtype dtype = last ? pto_dtype_from_name(last + 1) : PTO_DTYPE_NONE;
 
-        /* A scalar access may have any purpose. Only they have brackets. */
-        if (pto_dtype_bits(dtype) == 64 || strchr(text, '['))
+        /* Only scalar accesses have brackets. */
+        if (strchr(text, '['))
             return PTO_DTYPE_NONE;
-        if (strstr(text, "TLOAD") || strstr(text, "TSTORE"))
-            found = dtype;
+        if (dtype != PTO_DTYPE_NONE)
+            *named |= BIT(dtype);
+        if (moved == PTO_DTYPE_NONE && (strstr(text, "TLOAD") || strstr(text, "TSTORE")))
+            moved = dtype;
     }
-    return found;
+    return moved;
+}
+
+/* On either side, an unsigned integer may stand for the bits of any type of its width. */
+static bool may_hold(const struct npy_array *array, enum pto_dtype dtype)
+{
+    char letter = *pto_dtype_name(dtype);
+    bool is_signed = letter == 'S';
+
+    if (pto_dtype_bits(dtype) != 8 * array->item_size)
+        return false;
+    if (array->kind == 'u' || letter == 'U')
+        return true;
+    return array->kind == 'i' ? is_signed : !is_signed && dtype != PTO_BF16;
+}
+
+static bool is_out_of_place(const struct npy_array *array, uint32_t named)
+{
+    for (enum pto_dtype dtype = 0; dtype < PTO_DTYPE_NONE; dtype++) {
+        if (named & BIT(dtype) && may_hold(array, dtype))
+            return false;
+    }
+    /* Bytes may be anything, and an integer argument has no size. */
+    return array->item_size > 1;
 }
 
 void advise_on_types(const struct argument *arguments, size_t count,
                      const struct pto_program *program)
 {
-    enum pto_dtype dtype = PTO_DTYPE_NONE;
+    uint32_t named = 0;
+    enum pto_dtype moved = count ? find_types(program, &named) : PTO_DTYPE_NONE;
 
-    for (size_t i = 0; i < count; i++) {
-        if (arguments[i].array.item_size != 8)
-            continue;
-        if (dtype == PTO_DTYPE_NONE)
-            dtype = narrow_type(program);
-        if (dtype == PTO_DTYPE_NONE)
-            return;
-        fail("warning: %s is %s, but the program moves %s; arrays are not converted",
-             argument_path(&arguments[i]), npy_type_name(&arguments[i].array),
-             pto_dtype_name(dtype));
+    for (size_t i = 0; i < count && moved != PTO_DTYPE_NONE; i++) {
+        if (is_out_of_place(&arguments[i].array, named))
+            fail("warning: %s is %s, but the program moves %s; arrays are not converted",
+                 argument_path(&arguments[i]), npy_type_name(&arguments[i].array),
+                 pto_dtype_name(moved));
     }
 }
 

@@ -8,7 +8,7 @@
 
 #include "tools/run/argument.h"
 
-/* Warns of an array of 64-bit elements, which NumPy makes by default, that no tile could hold. */
+/* Warns of an array that suits none of the program's types, as NumPy's default float64 may not. */
 void advise_on_types(const struct argument *arguments, size_t count,
                      const struct pto_program *program);
 

@@ -110,7 +110,7 @@ bool argument_parse(struct argument *argument, const char *text)
         argument->output = second ? second : rest;
     } else if ((rest = after_prefix(argument->text, "in:"))) {
         argument->input = rest;
-    } else if (suffix && !strcasecmp(suffix, ".npy")) {
+    } else if (suffix && (!strcasecmp(suffix, ".npy") || !strcasecmp(suffix, ".npz"))) {
         argument->input = argument->text;
     } else {
         return !fail("'%s' is none of a 64-bit integer, FILE.npy, in:FILE, out:FILE:TYPE:SHAPE and "
@@ -160,7 +160,10 @@ bool argument_load(struct argument *argument, struct pto_device *device)
         return !argument->output || allocate(argument, device);
     stream = fopen(argument->input, "re");
     if (!stream)
-        return !fail("%s: %m", argument->input);
+        return !fail("%s: %m%s", argument->input,
+                     errno == ENOENT && argument->input == argument->text
+                         ? "; an output is out:FILE:TYPE:SHAPE"
+                         : "");
     loaded = read_input(argument, device, stream);
     fclose(stream);
     return loaded;

@@ -54,7 +54,7 @@ static void add_argument(struct argp_state *state, const char *text)
     struct run_options *options = state->input;
 
     if (!options->path)
-        options->path = text;
+        options->path = program_path(text);
     else if (options->argument_count == RUN_ARGUMENTS)
         argp_error(state, "a program takes at most %d arguments, in a0 to a7", RUN_ARGUMENTS);
     else

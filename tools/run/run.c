@@ -45,25 +45,37 @@ static enum pto_trap_action on_trap(struct pto_trap *trap, void *data)
     return PTO_TRAP_KEEP;
 }
 
-/* An output may replace an input array, but neither the program nor another output. */
-static bool outputs_are_apart(const struct run *run)
+static bool parse_arguments(struct run *run)
+{
+    for (size_t i = 0; i < run->options.argument_count; i++) {
+        if (!argument_parse(&run->arguments[i], run->options.arguments[i]))
+            return false;
+    }
+    return true;
+}
+
+/* An array may replace an input array. Nothing else that the command names may be replaced. */
+static bool check_outputs(const struct run *run)
 {
     const char *paths[RUN_ARGUMENTS + 2] = {run->options.path, run->options.trace_path};
 
-    for (size_t i = 0; i < run->options.argument_count; i++)
-        paths[2 + i] = run->arguments[i].output;
-    return output_paths_differ(paths, sizeof(paths) / sizeof(*paths));
+    for (size_t i = 0; i < run->options.argument_count; i++) {
+        const struct argument *argument = &run->arguments[i];
+
+        paths[2 + i] = argument->output;
+        if (!output_paths_differ((const char *[]){argument->input, run->options.trace_path}, 2) ||
+            !output_try(argument->output))
+            return false;
+    }
+    return output_paths_differ(paths, sizeof(paths) / sizeof(*paths)) &&
+           output_try(run->options.trace_path);
 }
 
 static bool prepare(struct run *run)
 {
     const struct run_options *options = &run->options;
 
-    for (size_t i = 0; i < options->argument_count; i++) {
-        if (!argument_parse(&run->arguments[i], options->arguments[i]))
-            return false;
-    }
-    if (!outputs_are_apart(run))
+    if (!check_outputs(run))
         return false;
     run->program = program_load(options->path, options->raw ? PTO_FORMAT_CODE : PTO_FORMAT_AUTO);
     if (!run->program || (!options->no_validate && !program_check(run->program, options->pe_mask)))
@@ -179,10 +191,11 @@ static int execute(struct run *run)
 int command_run(int argc, char **argv)
 {
     struct run run = {0};
-    int status;
+    int status = EXIT_USAGE;
 
     run_options_parse(&run.options, argc, argv);
-    status = prepare(&run) ? execute(&run) : EXIT_FAILURE;
+    if (parse_arguments(&run))
+        status = prepare(&run) ? execute(&run) : EXIT_FAILURE;
 
     pto_context_free(run.context);
     pto_trace_free(run.trace);
