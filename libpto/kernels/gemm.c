@@ -6,11 +6,12 @@
  */
 #include "libpto/kernels/sweep.h"
 
-#define GROUP     4
-#define TILE_M    32
-#define TILE_N    64
-#define SUM_BYTES 4
-#define FLAG_BIAS 1
+#define GROUP      4
+#define TILE_M     32
+#define TILE_N     64
+#define SUM_BYTES  4
+#define FLAG_BIAS  1
+#define STORE_COST 64 /* of an element of C, which outweighs its terms where K is small */
 
 enum {
     A,
@@ -70,10 +71,13 @@ static void build_piece(struct pto_builder *b, struct piece *piece)
 {
     const struct kernel_shape *shape = piece->shape;
     unsigned element = kernel_element_size(shape->dtype);
+    unsigned rows = piece->m->length[0], columns = piece->n->length[0];
+    /* Narrow tiles are deeper, so that a thin product does not spend its time on headers. */
+    unsigned width = rows > columns ? rows : columns;
     struct sweep k = {
         b,
         .extent = shape->depth,
-        .tile = TILE_BYTES / TILE_N / element,
+        .tile = TILE_BYTES / width / element,
         .powers_of_two = true,
         .step = {[A] = element, [B] = shape->stride[B]},
         .carried = piece->sum,
@@ -138,6 +142,7 @@ int pto_gemm(struct pto_kernels *kernels, const struct pto_gemm_params *params)
         return error;
     call.argument[A].per_column = call.argument[B].per_row = call.argument[BIAS].per_row = 0;
     call.shape.flags = p.bias ? FLAG_BIAS : 0;
-    call.shape.depth = call.cost = p.k;
+    call.shape.depth = p.k;
+    call.cost = p.k + STORE_COST;
     return kernel_run(kernels, &call);
 }

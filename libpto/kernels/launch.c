@@ -8,6 +8,7 @@
 #include <pto/device.h>
 #include <pto/job.h>
 
+#include "core/numerics/vector.h"
 #include "libpto/kernels/kernel.h"
 #include "libpto/runtime/objects.h"
 
@@ -16,8 +17,9 @@
 
 /* In multiply-adds. A smaller job costs more to hand over than it saves. */
 #define JOB_COST_MIN (UINT64_C(1) << 24)
-/* A job holds its core until it ends, and must end well within the device's timeout. */
-#define JOB_COST_MAX (UINT64_C(1) << 30)
+/* What any core does in a fraction of a millisecond, and one that has only the plain C paths. */
+#define COST_PER_MS       (UINT64_C(1) << 17)
+#define PLAIN_COST_PER_MS (UINT64_C(1) << 13)
 
 struct cached_program {
     struct kernel_shape shape;
@@ -127,14 +129,23 @@ static uint64_t part_of(uint64_t extent, uint64_t parts, uint64_t granule)
     return granule ? divide_up(divide_up(extent, parts), granule) * granule : extent;
 }
 
-static struct split split_call(const struct kernel_call *call, unsigned cores)
+/* A job holds its core until it ends, and must end well within the device's timeout. */
+static uint64_t job_cost_max(const struct pto_device_info *info)
 {
+    bool plain = info->embedded && !num_vector_enabled();
+
+    return info->job_timeout_ms * (plain ? PLAIN_COST_PER_MS : COST_PER_MS);
+}
+
+static struct split split_call(const struct pto_kernels *kernels, const struct kernel_call *call)
+{
+    uint64_t cores = kernels->cores, cost_max = job_cost_max(pto_device_get_info(kernels->device));
     uint64_t rows = call->shape.rows, columns = call->shape.columns, cost;
 
     if (__builtin_mul_overflow(rows * columns, call->cost, &cost))
         cost = UINT64_MAX / 2;
 
-    uint64_t waves = cost / cores / (JOB_COST_MAX + 1) + 1;
+    uint64_t waves = cost / cores / (cost_max + 1) + 1;
     uint64_t jobs = smaller(waves * cores, cost / JOB_COST_MIN ?: 1);
     struct split split = {.rows = part_of(rows, jobs, call->row_granule)};
     uint64_t down = divide_up(rows, split.rows);
@@ -209,7 +220,7 @@ static int fail_call(struct pto_kernels *kernels, const struct kernel_call *call
 
 int kernel_run(struct pto_kernels *kernels, const struct kernel_call *call)
 {
-    struct split split = split_call(call, kernels->cores);
+    struct split split = split_call(kernels, call);
 
     for (uint64_t first = 0; first < split.jobs; first += kernels->cores) {
         int error = run_wave(kernels, call, &split, first);

@@ -74,6 +74,7 @@ static void gemm_in_every_type(void **state)
         check_gemm(types[t], 1, 1, 1, 0, false);
         check_gemm(types[t], 37, 129, 65, 0, true);
         check_gemm(types[t], 3, 7, 1023, 5, false);
+        check_gemm(types[t], 1, 1, 16411, 0, false);
     }
     check_gemm(PTO_FP32, 383, 767, 7, 1, true);
 }
