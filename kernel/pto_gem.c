@@ -3,7 +3,8 @@
  * Buffers: the card's own in shmem, and other devices' through dma-buf.
  *
  * A buffer can outlive the card, and a DMA mapping must not. So DMA mappings and
- * dma-buf attachments belong to pins, which the address spaces drop at unbind.
+ * dma-buf attachments last only while a buffer is pinned, and the address spaces
+ * drop their pins at unbind.
  */
 
 #include <linux/dma-buf.h>
@@ -18,6 +19,18 @@
 #include "pto_gem.h"
 
 /**
+ * struct pto_pins - A buffer's one DMA mapping, which all its device addresses share.
+ */
+struct pto_pins {
+	/** @lock: Protects the rest. */
+	struct mutex lock;
+	/** @count: Number of pins. */
+	unsigned long count;
+	/** @sgt: The bus addresses, while @count is not zero. */
+	struct sg_table *sgt;
+};
+
+/**
  * struct pto_bo - A buffer of this card.
  */
 struct pto_bo {
@@ -25,6 +38,8 @@ struct pto_bo {
 	struct drm_gem_shmem_object shmem;
 	/** @account: Who is charged for it, or NULL. */
 	struct pto_account *account;
+	/** @pins: Its DMA mapping. */
+	struct pto_pins pins;
 };
 
 /**
@@ -37,6 +52,10 @@ struct pto_import {
 	struct dma_buf *dmabuf;
 	/** @account: Who is charged for keeping it alive. */
 	struct pto_account *account;
+	/** @pins: Its DMA mapping. */
+	struct pto_pins pins;
+	/** @attachment: The attachment to @dmabuf, while it is pinned. */
+	struct dma_buf_attachment *attachment;
 };
 
 static void pto_bo_free(struct drm_gem_object *obj)
@@ -45,6 +64,7 @@ static void pto_bo_free(struct drm_gem_object *obj)
 
 	pto_account_uncharge(bo->account, obj->size);
 	pto_account_put(bo->account);
+	mutex_destroy(&bo->pins.lock);
 	drm_gem_shmem_free(&bo->shmem);
 }
 
@@ -73,6 +93,7 @@ struct drm_gem_object *pto_gem_create_object(struct drm_device *drm, size_t size
 	if (!bo)
 		return ERR_PTR(-ENOMEM);
 
+	mutex_init(&bo->pins.lock);
 	bo->shmem.base.funcs = &pto_bo_funcs;
 	/* The card's writes set no dirty bit, and must survive swapping. */
 	bo->shmem.pages_mark_dirty_on_put = true;
@@ -99,6 +120,7 @@ static void pto_import_free(struct drm_gem_object *obj)
 	pto_account_put(import->account);
 	drm_gem_object_release(obj);
 	dma_buf_put(import->dmabuf);
+	mutex_destroy(&import->pins.lock);
 	kfree(import);
 }
 
@@ -127,6 +149,7 @@ struct drm_gem_object *pto_gem_import(struct drm_device *drm, struct dma_buf *dm
 		return ERR_PTR(-ENOMEM);
 	}
 
+	mutex_init(&import->pins.lock);
 	get_dma_buf(dmabuf);
 	import->dmabuf = dmabuf;
 	import->base.funcs = &pto_import_funcs;
@@ -135,80 +158,112 @@ struct drm_gem_object *pto_gem_import(struct drm_device *drm, struct dma_buf *dm
 	return &import->base;
 }
 
-static int pto_import_pin(struct pto_gem_pin *pin, u64 offset)
+static struct sg_table *pto_import_map(struct drm_gem_object *obj)
 {
-	struct dma_buf *dmabuf = container_of(pin->obj, struct pto_import, base)->dmabuf;
+	struct pto_import *import = container_of(obj, struct pto_import, base);
+	struct sg_table *sgt;
 
-	pin->attachment = dma_buf_attach(dmabuf, pin->obj->dev->dev);
-	if (IS_ERR(pin->attachment))
-		return PTR_ERR(pin->attachment);
+	import->attachment = dma_buf_attach(import->dmabuf, obj->dev->dev);
+	if (IS_ERR(import->attachment))
+		return ERR_CAST(import->attachment);
 
-	pin->sgt = dma_buf_map_attachment_unlocked(pin->attachment, DMA_BIDIRECTIONAL);
-	if (IS_ERR(pin->sgt)) {
-		dma_buf_detach(dmabuf, pin->attachment);
-		return PTR_ERR(pin->sgt);
-	}
-
-	pin->skip = offset;
-	return 0;
+	sgt = dma_buf_map_attachment_unlocked(import->attachment, DMA_BIDIRECTIONAL);
+	if (IS_ERR(sgt))
+		dma_buf_detach(import->dmabuf, import->attachment);
+	return sgt;
 }
 
-static int pto_bo_pin(struct pto_gem_pin *pin, u64 offset, u64 size)
+static void pto_import_unmap(struct drm_gem_object *obj, struct sg_table *sgt)
 {
-	struct drm_gem_shmem_object *shmem = to_drm_gem_shmem_obj(pin->obj);
-	struct drm_device *drm = pin->obj->dev;
+	struct pto_import *import = container_of(obj, struct pto_import, base);
+
+	dma_buf_unmap_attachment_unlocked(import->attachment, sgt, DMA_BIDIRECTIONAL);
+	dma_buf_detach(import->dmabuf, import->attachment);
+}
+
+static struct sg_table *pto_bo_map(struct drm_gem_object *obj)
+{
+	struct drm_gem_shmem_object *shmem = to_drm_gem_shmem_obj(obj);
+	struct sg_table *sgt;
 	int ret;
 
 	ret = drm_gem_shmem_pin(shmem);
 	if (ret)
-		return ret;
+		return ERR_PTR(ret);
 
-	pin->skip = offset_in_page(offset);
-	pin->sgt = drm_prime_pages_to_sg(drm, shmem->pages + (offset >> PAGE_SHIFT),
-					 PFN_UP(pin->skip + size));
-	if (IS_ERR(pin->sgt)) {
-		ret = PTR_ERR(pin->sgt);
+	sgt = drm_gem_shmem_get_sg_table(shmem);
+	if (IS_ERR(sgt)) {
+		ret = PTR_ERR(sgt);
 		goto err_unpin;
 	}
 
-	ret = dma_map_sgtable(drm->dev, pin->sgt, DMA_BIDIRECTIONAL, 0);
+	/* The card is coherent, and shares the pages with the CPU and with importers. */
+	ret = dma_map_sgtable(obj->dev->dev, sgt, DMA_BIDIRECTIONAL, DMA_ATTR_SKIP_CPU_SYNC);
 	if (ret)
 		goto err_free_sgt;
 
-	return 0;
+	return sgt;
 
 err_free_sgt:
-	sg_free_table(pin->sgt);
-	kfree(pin->sgt);
+	sg_free_table(sgt);
+	kfree(sgt);
 err_unpin:
 	drm_gem_shmem_unpin(shmem);
-	return ret;
+	return ERR_PTR(ret);
 }
 
-int pto_gem_pin(struct pto_gem_pin *pin, struct drm_gem_object *obj, u64 offset, u64 size)
+static void pto_bo_unmap(struct drm_gem_object *obj, struct sg_table *sgt)
 {
-	int ret;
+	dma_unmap_sgtable(obj->dev->dev, sgt, DMA_BIDIRECTIONAL, DMA_ATTR_SKIP_CPU_SYNC);
+	sg_free_table(sgt);
+	kfree(sgt);
+	drm_gem_shmem_unpin(to_drm_gem_shmem_obj(obj));
+}
 
-	*pin = (struct pto_gem_pin){ .obj = obj };
-	ret = obj->funcs == &pto_import_funcs ? pto_import_pin(pin, offset) :
-						pto_bo_pin(pin, offset, size);
-	if (!ret)
+bool pto_gem_is_import(const struct drm_gem_object *obj)
+{
+	return obj->funcs == &pto_import_funcs;
+}
+
+static struct pto_pins *pto_gem_pins(struct drm_gem_object *obj)
+{
+	return pto_gem_is_import(obj) ? &container_of(obj, struct pto_import, base)->pins :
+					&container_of(obj, struct pto_bo, shmem.base)->pins;
+}
+
+/**
+ * pto_gem_pin() - Keep a buffer alive, in memory and mapped for DMA.
+ * @obj: The buffer.
+ *
+ * Return: Its bus addresses, which last until pto_gem_unpin(), or an ERR_PTR().
+ */
+struct sg_table *pto_gem_pin(struct drm_gem_object *obj)
+{
+	struct pto_pins *pins = pto_gem_pins(obj);
+
+	guard(mutex)(&pins->lock);
+	if (!pins->count)
+		pins->sgt = pto_gem_is_import(obj) ? pto_import_map(obj) : pto_bo_map(obj);
+	if (!IS_ERR(pins->sgt)) {
+		pins->count++;
 		drm_gem_object_get(obj);
-	return ret;
+	}
+	return pins->sgt;
 }
 
-void pto_gem_unpin(struct pto_gem_pin *pin)
+void pto_gem_unpin(struct drm_gem_object *obj)
 {
-	if (pin->attachment) {
-		dma_buf_unmap_attachment_unlocked(pin->attachment, pin->sgt, DMA_BIDIRECTIONAL);
-		dma_buf_detach(pin->attachment->dmabuf, pin->attachment);
-	} else {
-		dma_unmap_sgtable(pin->obj->dev->dev, pin->sgt, DMA_BIDIRECTIONAL, 0);
-		sg_free_table(pin->sgt);
-		kfree(pin->sgt);
-		drm_gem_shmem_unpin(to_drm_gem_shmem_obj(pin->obj));
+	struct pto_pins *pins = pto_gem_pins(obj);
+
+	mutex_lock(&pins->lock);
+	if (!--pins->count) {
+		if (pto_gem_is_import(obj))
+			pto_import_unmap(obj, pins->sgt);
+		else
+			pto_bo_unmap(obj, pins->sgt);
 	}
-	drm_gem_object_put(pin->obj);
+	mutex_unlock(&pins->lock);
+	drm_gem_object_put(obj);
 }
 
 int pto_ioctl_bo_create(struct drm_device *drm, void *data, struct drm_file *file)

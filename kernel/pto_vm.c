@@ -24,8 +24,10 @@
 struct pto_mapping {
 	/** @range: The addresses. */
 	struct drm_mm_node range;
-	/** @pin: The pages. */
-	struct pto_gem_pin pin;
+	/** @obj: The buffer, which this pins. */
+	struct drm_gem_object *obj;
+	/** @sgt: The bus addresses of the whole buffer. */
+	struct sg_table *sgt;
 	/** @flags: DRM_PTO_MAP_* rights. */
 	u32 flags;
 };
@@ -43,22 +45,16 @@ static bool pto_vm_range_valid(struct pto_device *ptodev, u64 address, u64 size)
 	       pto_vm_holds(ptodev, address, size);
 }
 
-/* A buffer can be mapped many times over, and each time takes a scatterlist. */
-static u64 pto_mapping_charge(struct pto_mapping *mapping)
-{
-	return sizeof(*mapping) + mapping->pin.sgt->orig_nents * sizeof(struct scatterlist);
-}
-
-static int pto_mapping_write(struct pto_vm *vm, struct pto_mapping *mapping)
+static int pto_mapping_write(struct pto_vm *vm, struct pto_mapping *mapping, u64 skip)
 {
 	u64 rights = (mapping->flags & DRM_PTO_MAP_READ ? PTO_HW_PTE_READ : 0) |
 		     (mapping->flags & DRM_PTO_MAP_WRITE ? PTO_HW_PTE_WRITE : 0) |
 		     (mapping->flags & DRM_PTO_MAP_EXEC ? PTO_HW_PTE_EXEC : 0);
-	u64 va = mapping->range.start, left = mapping->range.size, skip = mapping->pin.skip;
+	u64 va = mapping->range.start, left = mapping->range.size;
 	struct scatterlist *sg;
 	unsigned int i;
 
-	for_each_sgtable_dma_sg(mapping->pin.sgt, sg, i) {
+	for_each_sgtable_dma_sg(mapping->sgt, sg, i) {
 		u64 size = sg_dma_len(sg);
 		int ret;
 
@@ -85,8 +81,8 @@ static int pto_mapping_write(struct pto_vm *vm, struct pto_mapping *mapping)
 /* The card must no longer reach the mapping. */
 static void pto_mapping_free(struct pto_vm *vm, struct pto_mapping *mapping)
 {
-	pto_account_uncharge(vm->mmu.account, pto_mapping_charge(mapping));
-	pto_gem_unpin(&mapping->pin);
+	pto_account_uncharge(vm->mmu.account, sizeof(*mapping));
+	pto_gem_unpin(mapping->obj);
 	drm_mm_remove_node(&mapping->range);
 	vm->count--;
 	kfree(mapping);
@@ -107,11 +103,14 @@ static struct pto_mapping *pto_mapping_create(struct pto_vm *vm, struct drm_gem_
 	if (drm_mm_reserve_node(&vm->ranges, &mapping->range))
 		goto err_free;
 
-	ret = pto_gem_pin(&mapping->pin, obj, args->offset, args->size);
-	if (ret)
+	mapping->obj = obj;
+	mapping->sgt = pto_gem_pin(obj);
+	if (IS_ERR(mapping->sgt)) {
+		ret = PTR_ERR(mapping->sgt);
 		goto err_remove;
+	}
 
-	ret = pto_account_charge(vm->mmu.account, pto_mapping_charge(mapping));
+	ret = pto_account_charge(vm->mmu.account, sizeof(*mapping));
 	if (ret)
 		goto err_unpin;
 
@@ -119,7 +118,7 @@ static struct pto_mapping *pto_mapping_create(struct pto_vm *vm, struct drm_gem_
 	return mapping;
 
 err_unpin:
-	pto_gem_unpin(&mapping->pin);
+	pto_gem_unpin(obj);
 err_remove:
 	drm_mm_remove_node(&mapping->range);
 err_free:
@@ -148,7 +147,7 @@ int pto_vm_map(struct pto_vm *vm, struct drm_gem_object *obj, const struct drm_p
 	if (IS_ERR(mapping))
 		return PTR_ERR(mapping);
 
-	ret = pto_mapping_write(vm, mapping);
+	ret = pto_mapping_write(vm, mapping, args->offset);
 	if (ret) {
 		pto_mmu_unmap(&vm->mmu, args->address, args->size);
 		pto_mapping_free(vm, mapping);
@@ -269,7 +268,7 @@ void pto_vm_print(struct pto_vm *vm, struct drm_printer *p)
 			   mapping->flags & DRM_PTO_MAP_READ ? 'r' : '-',
 			   mapping->flags & DRM_PTO_MAP_WRITE ? 'w' : '-',
 			   mapping->flags & DRM_PTO_MAP_EXEC ? 'x' : '-',
-			   mapping->pin.attachment ? " imported" : "");
+			   pto_gem_is_import(mapping->obj) ? " imported" : "");
 	}
 }
 
