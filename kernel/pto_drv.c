@@ -75,13 +75,43 @@ static const struct drm_ioctl_desc pto_ioctls[] = {
 	DRM_IOCTL_DEF_DRV(PTO_TRAP_DISCARD, pto_ioctl_trap_discard, 0),
 };
 
+/*
+ * The DRM core lets an accel node call the ioctls of a primary node too, and some
+ * of those assume a master, which it does not have. Allow what a render node does.
+ */
+static bool pto_ioctl_refused(unsigned int cmd)
+{
+	unsigned int flags;
+
+	return DRM_IOCTL_TYPE(cmd) == DRM_IOCTL_BASE &&
+	       drm_ioctl_flags(DRM_IOCTL_NR(cmd), &flags) && !(flags & DRM_RENDER_ALLOW);
+}
+
+static long pto_ioctl(struct file *filp, unsigned int cmd, unsigned long arg)
+{
+	return pto_ioctl_refused(cmd) ? -EACCES : drm_ioctl(filp, cmd, arg);
+}
+
+#ifdef CONFIG_COMPAT
+static long pto_compat_ioctl(struct file *filp, unsigned int cmd, unsigned long arg)
+{
+	/* The compat table goes by the number alone. */
+	if (DRM_IOCTL_TYPE(cmd) != DRM_IOCTL_BASE)
+		return -ENOTTY;
+
+	return pto_ioctl_refused(cmd) ? -EACCES : drm_compat_ioctl(filp, cmd, arg);
+}
+#else
+#define pto_compat_ioctl NULL
+#endif
+
 /* DRM_ACCEL_FOPS, but with traps for events, and with fdinfo. */
 static const struct file_operations pto_fops = {
 	.owner = THIS_MODULE,
 	.open = accel_open,
 	.release = drm_release,
-	.unlocked_ioctl = drm_ioctl,
-	.compat_ioctl = drm_compat_ioctl,
+	.unlocked_ioctl = pto_ioctl,
+	.compat_ioctl = pto_compat_ioctl,
 	.poll = pto_client_poll,
 	.llseek = noop_llseek,
 	.mmap = drm_gem_mmap,

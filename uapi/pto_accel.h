@@ -20,7 +20,8 @@ extern "C" {
  * core: four PEs, their tile queues and a Shared bank. Its jobs run in order.
  *
  * Buffers are GEM objects: DRM_IOCTL_GEM_CLOSE and the PRIME ioctls apply. Jobs
- * wait for and signal syncobjs. There is no implicit synchronisation.
+ * wait for and signal syncobjs. There is no implicit synchronisation. Of the DRM
+ * core's ioctls, those that a render node refuses give EACCES here too.
  *
  * No ioctl needs authentication. All give ENODEV once the card is gone, and
  * EFAULT for a bad pointer. None refuses a request with EAGAIN or EINTR, and
@@ -35,6 +36,8 @@ extern "C" {
  *   zero on output.
  * - A struct grows only at its end, and zero in a new field means the old
  *   behaviour. Structs that ioctl arguments embed never grow.
+ * - The DRM core ignores the end of an ioctl's argument that is longer than it
+ *   knows. So a new input there comes with a flag, which an older kernel refuses.
  * - An indirect struct travels with its size, and an array with its stride. On
  *   input the kernel takes any size from the first version's up to 4096 bytes,
  *   if the bytes that it does not know are zero (E2BIG). On output it fills what
