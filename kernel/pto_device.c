@@ -116,6 +116,29 @@ static int pto_device_init_queues(struct pto_device *ptodev)
 	return 0;
 }
 
+static void pto_device_free_pci_state(struct drm_device *drm, void *state)
+{
+	kfree(state);
+}
+
+/* By the time that a card needs a reset, it may have lost its configuration. */
+static int pto_device_keep_pci_state(struct pto_device *ptodev)
+{
+	struct pci_dev *pdev = pto_pci_dev(ptodev);
+	int ret = pci_save_state(pdev);
+
+	if (ret)
+		return ret;
+
+	ptodev->pci_state = pci_store_saved_state(pdev);
+	/* The PCI core would take a state left saved as the driver's own power management. */
+	pci_load_saved_state(pdev, NULL);
+	if (!ptodev->pci_state)
+		return -ENOMEM;
+
+	return drmm_add_action_or_reset(&ptodev->drm, pto_device_free_pci_state, ptodev->pci_state);
+}
+
 static int pto_device_init_software(struct pto_device *ptodev)
 {
 	struct drm_device *drm = &ptodev->drm;
@@ -179,9 +202,9 @@ void pto_device_stop_locked(struct pto_device *ptodev)
 
 	/* pci_reset_function() wants the device lock, whose holder may be waiting for us. */
 	pci_clear_master(pdev);
-	pci_save_state(pdev);
 	if (pcie_flr(pdev))
 		drm_err(&ptodev->drm, "the card did not come back from its reset\n");
+	pci_load_saved_state(pdev, ptodev->pci_state);
 	pci_restore_state(pdev);
 }
 
@@ -205,6 +228,10 @@ int pto_device_init(struct pto_device *ptodev)
 		return ret;
 
 	ret = pto_device_init_queues(ptodev);
+	if (ret)
+		return ret;
+
+	ret = pto_device_keep_pci_state(ptodev);
 	if (ret)
 		return ret;
 

@@ -46,6 +46,8 @@ struct pto_device {
 	void __iomem *regs;
 	/** @info: What the registers say of the card's identity and limits. */
 	struct drm_pto_device_info info;
+	/** @pci_state: Its configuration space at probe, to restore after a reset. */
+	struct pci_saved_state *pci_state;
 
 	/**
 	 * @hw_lock: Serialises control commands, TLB flushes and resets. Fences
