@@ -78,11 +78,19 @@ lint_kernel_style() {
     [[ $(matching "$kernel_style") ]] || return 0
     install_packages kernel
     source=$(kernel_source)
-    matching "$kernel_style" |
-        on_files "$source/scripts/checkpatch.pl" --no-tree --strict --terse --show-types --file ||
-        status=1
+    matching "$kernel_style" | sed '/^tests/d' | kernel_checkpatch "$source" || status=1
+    # The tests are user programs, which use the C library's types and libdrm's names.
+    matching "$kernel_style" | sed '/^tests/!d' | kernel_checkpatch "$source" \
+        --ignore PREFER_KERNEL_TYPES,PREFER_DEFINED_ATTRIBUTE_MACRO,CAMELCASE || status=1
     matching "$kernel_style" | on_files "$source/scripts/kernel-doc" -none -Wall -Werror || status=1
     return "$status"
+}
+
+# kernel_checkpatch SOURCE OPTION...: it leaves a cache file wherever it runs.
+kernel_checkpatch() {
+    mkdir -p "$build"
+    sed 's|^|../|' | on_files env --chdir="$build" "$1/scripts/checkpatch.pl" \
+        --no-tree --strict --terse --show-types "${@:2}" --file
 }
 
 lint_kernel_build() {

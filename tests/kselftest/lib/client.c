@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <linux/sync_file.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "client.h"
+
+int call(int fd, unsigned long request, void *args)
+{
+	return drmIoctl(fd, request, args) ? -errno : 0;
+}
+
+int query(int fd, uint32_t type, uint32_t index, void *answer, size_t size)
+{
+	return CALL(fd, QUERY, query, .type = type, .index = index, .pointer = (uintptr_t)answer,
+		    .size = size);
+}
+
+uint64_t reset_count(int fd)
+{
+	struct drm_pto_device_info info;
+
+	must(!query(fd, DRM_PTO_QUERY_DEVICE, 0, &info, sizeof(info)));
+	return info.resets;
+}
+
+int open_card(int card)
+{
+	const char *node = card_node(card_address(card));
+	int fd = node ? open(node, O_RDWR | O_CLOEXEC) : -1;
+
+	must(fd >= 0);
+	return fd;
+}
+
+struct client client_open(int card)
+{
+	struct client client = { .fd = open_card(card) };
+
+	must(!query(client.fd, DRM_PTO_QUERY_DEVICE, 0, &client.info, sizeof(client.info)));
+	client.code = new_buffer(client.fd, PROGRAMS_SIZE);
+	client.buffer = new_buffer(client.fd, DATA_SIZE);
+	client.data = client.buffer.words;
+	memcpy(client.code.words, program_code, PROGRAMS_SIZE);
+	must(!map(client.fd, client.code.handle, CODE, PROGRAMS_SIZE, DRM_PTO_MAP_EXEC));
+	must(!map(client.fd, client.buffer.handle, DATA, DATA_SIZE, RW));
+	client.ctx = ctx_create(client.fd, 0, DRM_PTO_PRIORITY_NORMAL);
+	return client;
+}
+
+/* A CPU mapping would keep the file open. */
+void client_close(struct client *client)
+{
+	munmap(client->code.words, client->code.size);
+	munmap(client->buffer.words, client->buffer.size);
+	close(client->fd);
+}
+
+struct buffer new_buffer(int fd, size_t size)
+{
+	struct drm_pto_bo_create args = { .size = size };
+	void *words;
+
+	must(!call(fd, DRM_IOCTL_PTO_BO_CREATE, &args));
+	words = mmap(NULL, args.size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, args.mmap_offset);
+	must(words != MAP_FAILED);
+	return (struct buffer){ .handle = args.handle, .words = words, .size = args.size };
+}
+
+void free_buffer(int fd, struct buffer *buffer)
+{
+	must(!munmap(buffer->words, buffer->size) && !drmCloseBufferHandle(fd, buffer->handle));
+}
+
+int map(int fd, uint32_t handle, uint64_t address, uint64_t size, uint32_t rights)
+{
+	return CALL(fd, VM_MAP, vm_map, .handle = handle, .flags = rights, .address = address,
+		    .size = size);
+}
+
+int unmap(int fd, uint64_t address, uint64_t size)
+{
+	return CALL(fd, VM_UNMAP, vm_unmap, .address = address, .size = size);
+}
+
+uint32_t ctx_create(int fd, uint32_t core, int priority)
+{
+	struct drm_pto_ctx_create args = {
+		.flags = DRM_PTO_CTX_PIN_CORE,
+		.core = core,
+		.priority = priority,
+	};
+
+	must(!call(fd, DRM_IOCTL_PTO_CTX_CREATE, &args));
+	return args.ctx;
+}
+
+struct drm_pto_ctx_info ctx_info(const struct client *client)
+{
+	struct drm_pto_ctx_info info;
+
+	must(!query(client->fd, DRM_PTO_QUERY_CTX, client->ctx, &info, sizeof(info)));
+	return info;
+}
+
+struct client sibling(const struct client *client, uint32_t core, int priority)
+{
+	struct client other = *client;
+
+	other.ctx = ctx_create(client->fd, core, priority);
+	return other;
+}
+
+struct drm_pto_launch launch_of(enum program program, uint64_t a0, uint64_t a1)
+{
+	struct drm_pto_launch launch = {
+		.code_address = CODE + program * PROGRAM_STRIDE,
+		.code_size = program_size[program],
+		.entry = CODE + program * PROGRAM_STRIDE,
+		.pe_mask = program >= TILES_IN ? DRM_PTO_PE_ALL : DRM_PTO_PE_BIT(0),
+	};
+
+	for (int pe = 0; pe < DRM_PTO_NUM_PES; pe++) {
+		launch.gpr[pe][A0] = a0;
+		launch.gpr[pe][A1] = a1;
+	}
+	return launch;
+}
+
+struct drm_pto_submit submit_of(const struct client *client, const struct drm_pto_launch *launch)
+{
+	return (struct drm_pto_submit){
+		.ctx = client->ctx,
+		.launch = (uintptr_t)launch,
+		.launch_size = sizeof(*launch),
+	};
+}
+
+int64_t submit_launch(const struct client *client, const struct drm_pto_launch *launch,
+		      struct drm_pto_array syncs)
+{
+	struct drm_pto_submit args = submit_of(client, launch);
+
+	args.syncs = syncs;
+	return call(client->fd, DRM_IOCTL_PTO_SUBMIT, &args) ?: (int64_t)args.job;
+}
+
+int64_t submit(const struct client *client, enum program program, uint64_t a0, uint64_t a1)
+{
+	struct drm_pto_launch launch = launch_of(program, a0, a1);
+
+	return submit_launch(client, &launch, (struct drm_pto_array){});
+}
+
+int64_t resume(const struct client *client, uint64_t trap_seq, struct drm_pto_array writes)
+{
+	struct drm_pto_resume args = { .ctx = client->ctx, .trap_seq = trap_seq, .writes = writes };
+
+	return call(client->fd, DRM_IOCTL_PTO_RESUME, &args) ?: (int64_t)args.job;
+}
+
+struct drm_pto_job_status wait_until(const struct client *client, int64_t job, int64_t deadline)
+{
+	struct drm_pto_job_status status;
+
+	must(job > 0);
+	must(!CALL(client->fd, JOB_WAIT, job_wait, .ctx = client->ctx, .job = job,
+		   .deadline_ns = deadline, .status = (uintptr_t)&status,
+		   .status_size = sizeof(status)));
+	return status;
+}
+
+struct drm_pto_job_status finish(const struct client *client, int64_t job)
+{
+	return wait_until(client, job, now() + PATIENCE);
+}
+
+int outcome(const struct client *client, int64_t job)
+{
+	return finish(client, job).outcome;
+}
+
+int run(const struct client *client, enum program program, uint64_t a0, uint64_t a1)
+{
+	return outcome(client, submit(client, program, a0, a1));
+}
+
+struct trap trap_get(const struct client *client)
+{
+	struct trap trap = { .head = { .ctx = client->ctx, .pe_stride = sizeof(trap.pe[0]) } };
+
+	trap.head.pes = (uintptr_t)trap.pe;
+	must(!call(client->fd, DRM_IOCTL_PTO_TRAP_GET, &trap.head));
+	return trap;
+}
+
+int discard(const struct client *client, uint64_t trap_seq)
+{
+	return CALL(client->fd, TRAP_DISCARD, trap_discard, .ctx = client->ctx,
+		    .trap_seq = trap_seq);
+}
+
+int cancel(const struct client *client)
+{
+	return CALL(client->fd, CTX_CANCEL, ctx_op, .ctx = client->ctx);
+}
+
+void *read_state(const struct client *client, size_t *size)
+{
+	void *image = malloc(client->info.max_state_size);
+	struct drm_pto_ctx_read_state args = {
+		.ctx = client->ctx,
+		.pointer = (uintptr_t)image,
+		.size = client->info.max_state_size,
+	};
+
+	must(image && !call(client->fd, DRM_IOCTL_PTO_CTX_READ_STATE, &args));
+	*size = args.image_size;
+	return image;
+}
+
+bool works(const struct client *client)
+{
+	uint64_t value = now();
+
+	return run(client, STORE, WORD(GATE_WORD - 1), value) == DRM_PTO_JOB_DONE &&
+	       client->data[GATE_WORD - 1] == value;
+}
+
+int64_t gate_shut(const struct client *client)
+{
+	int64_t job;
+
+	client->data[GATE_WORD] = 0;
+	client->data[GATE_WORD + 1] = 0;
+	job = submit(client, GATE, WORD(GATE_WORD), 0);
+	must(job > 0 && eventually(client->data[GATE_WORD + 1]));
+	return job;
+}
+
+void gate_open(const struct client *client)
+{
+	__atomic_store_n(&client->data[GATE_WORD], 1, __ATOMIC_SEQ_CST);
+}
+
+int job_export(const struct client *client, int64_t job)
+{
+	struct drm_pto_job_export args = { .ctx = client->ctx, .job = job };
+
+	must(!call(client->fd, DRM_IOCTL_PTO_JOB_EXPORT, &args));
+	return args.fd;
+}
+
+/* Asks for the fence's names too, which is what would follow a stale pointer. */
+int fence_status(int sync_file)
+{
+	struct sync_fence_info fence;
+	struct sync_file_info info = { .num_fences = 1, .sync_fence_info = (uintptr_t)&fence };
+
+	must(!call(sync_file, SYNC_IOC_FILE_INFO, &info));
+	return fence.status;
+}
+
+uint32_t syncobj_create(int fd)
+{
+	uint32_t handle;
+
+	must(!drmSyncobjCreate(fd, 0, &handle));
+	return handle;
+}
+
+uint32_t syncobj_from(int fd, int sync_file)
+{
+	uint32_t handle = syncobj_create(fd);
+
+	must(!drmSyncobjImportSyncFile(fd, handle, sync_file));
+	return handle;
+}

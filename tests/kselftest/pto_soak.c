@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Eight processes mix jobs, traps, faults, cancels and timeouts, while they are
+ * killed at random. PTO_SOAK_JOBS is how many jobs to check, and PTO_SEED the seed.
+ */
+
+#include <signal.h>
+#include <stdatomic.h>
+
+#include "lib/fixture.h"
+
+#define WORKERS		8
+#define BATCH		16
+#define DEFAULT_JOBS	5000
+#define TIMEOUT_MS	1000
+
+struct tally {
+	atomic_long jobs, traps, faults, cancels, timeouts;
+};
+
+struct worker {
+	struct client client;
+	struct drm_pto_sync beacon;
+	struct tally *tally;
+	uint64_t seed;
+};
+
+/* Each job also goes in a syncobj, on which the parent waits once it has killed us. */
+static int64_t start(struct worker *worker, enum program program, uint64_t a0, uint64_t a1)
+{
+	struct drm_pto_launch launch = launch_of(program, a0, a1);
+
+	return submit_launch(&worker->client, &launch, ARRAY(&worker->beacon, 1));
+}
+
+static void soak_batch(struct worker *worker)
+{
+	struct client *client = &worker->client;
+	uint64_t base = next_random(&worker->seed);
+	int64_t last = 0;
+
+	client->data[0] = 0;
+	for (int i = 1; i <= BATCH; i++)
+		last = start(worker, APPEND, WORD(0), base + i);
+	must(outcome(client, last) == DRM_PTO_JOB_DONE && client->data[0] == BATCH);
+	for (int i = 1; i <= BATCH; i++)
+		must(client->data[i] == base + i);
+	worker->tally->jobs += BATCH;
+}
+
+static void soak_trap(struct worker *worker)
+{
+	struct drm_pto_reg_write write = { .reg = A1, .value = next_random(&worker->seed) };
+	struct client *client = &worker->client;
+	int64_t job, behind;
+
+	client->data[2] = 0;
+	job = start(worker, TRAP, WORD(0), 0);
+	behind = start(worker, STORE, WORD(2), 1);
+	must(outcome(client, job) == DRM_PTO_JOB_TRAPPED);
+	job = resume(client, trap_get(client).head.seq, ARRAY(&write, 1));
+	must(outcome(client, job) == DRM_PTO_JOB_DONE);
+	must(behind == -EBUSY || outcome(client, behind) == DRM_PTO_JOB_CANCELLED);
+	must(client->data[1] == write.value && !client->data[2]);
+	worker->tally->jobs += 2;
+	worker->tally->traps++;
+}
+
+static void soak_fault(struct worker *worker)
+{
+	struct client *client = &worker->client;
+	struct buffer page = new_buffer(client->fd, PAGE);
+	uint64_t value = next_random(&worker->seed);
+
+	must(outcome(client, start(worker, STORE, SPARE, value)) == DRM_PTO_JOB_TRAPPED);
+	must(!map(client->fd, page.handle, SPARE, PAGE, RW));
+	must(outcome(client, resume(client, ctx_info(client).trap_seq, NO_ARRAY)) ==
+	     DRM_PTO_JOB_DONE);
+	must(page.words[0] == value && !unmap(client->fd, SPARE, PAGE));
+	free_buffer(client->fd, &page);
+	worker->tally->jobs += 2;
+	worker->tally->faults++;
+}
+
+static void soak_cancel(struct worker *worker)
+{
+	int64_t job = start(worker, SPIN, 0, 0);
+
+	must(!cancel(&worker->client) && outcome(&worker->client, job) == DRM_PTO_JOB_CANCELLED);
+	worker->tally->jobs++;
+	worker->tally->cancels++;
+}
+
+static void soak_new_context(struct worker *worker)
+{
+	struct drm_pto_ctx_create args = {};
+	struct client *client = &worker->client;
+
+	must(!CALL(client->fd, CTX_DESTROY, ctx_op, .ctx = client->ctx));
+	must(!call(client->fd, DRM_IOCTL_PTO_CTX_CREATE, &args));
+	client->ctx = args.ctx;
+}
+
+static void soak_timeout(struct worker *worker)
+{
+	must(outcome(&worker->client, start(worker, SPIN, 0, 0)) == DRM_PTO_JOB_TIMED_OUT);
+	soak_new_context(worker);
+	worker->tally->jobs++;
+	worker->tally->timeouts++;
+}
+
+static pid_t spawn(struct tally *tally, int beacon, uint64_t seed, bool hang_first)
+{
+	static void (*const steps[])(struct worker *worker) = {
+		soak_batch, soak_batch, soak_batch, soak_batch, soak_trap, soak_trap, soak_fault,
+		soak_cancel,
+	};
+	struct worker worker = { .tally = tally, .seed = seed };
+	pid_t pid = fork();
+
+	must(pid >= 0);
+	if (pid)
+		return pid;
+
+	worker.client = client_open(0);
+	worker.beacon.flags = DRM_PTO_SYNC_SIGNAL;
+	must(!drmSyncobjFDToHandle(worker.client.fd, beacon, &worker.beacon.handle));
+	soak_new_context(&worker);
+	if (hang_first)
+		soak_timeout(&worker);
+
+	for (;;) {
+		if (next_random(&worker.seed) % 1000)
+			steps[next_random(&worker.seed) % ARRAY_SIZE(steps)](&worker);
+		else
+			soak_timeout(&worker);
+	}
+}
+
+/* Says whether it was still running, and its last fence signalled. */
+static bool kill_worker(int fd, pid_t pid, uint32_t beacon)
+{
+	int status;
+
+	kill(pid, SIGKILL);
+	return waitpid(pid, &status, 0) == pid && WIFSIGNALED(status) &&
+	       WTERMSIG(status) == SIGKILL &&
+	       !drmSyncobjWait(fd, &beacon, 1, now() + PATIENCE, 0, NULL);
+}
+
+static long shmem_kib(void)
+{
+	return number_after(read_text("/proc/meminfo"), "Shmem:");
+}
+
+TEST_F_TIMEOUT(pto, soak, 3600)
+{
+	long target = atol(getenv("PTO_SOAK_JOBS") ?: "0") ?: DEFAULT_JOBS, kills = 0, shmem;
+	struct tally *tally = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON,
+				   -1, 0);
+	uint64_t seed = atol(getenv("PTO_SEED") ?: "1");
+	int fd = self->a.fd, shared[WORKERS];
+	uint32_t beacons[WORKERS];
+	pid_t pids[WORKERS];
+
+	REQUIRE(set_parameter("job_timeout_ms", TIMEOUT_MS), return, NEEDS_ROOT);
+
+	shmem = shmem_kib();
+	for (int i = 0; i < WORKERS; i++) {
+		ASSERT_EQ(0, drmSyncobjCreate(fd, DRM_SYNCOBJ_CREATE_SIGNALED, &beacons[i]));
+		ASSERT_EQ(0, drmSyncobjHandleToFD(fd, beacons[i], &shared[i]));
+		pids[i] = spawn(tally, shared[i], next_random(&seed), i == 0);
+	}
+
+	while (__test_passed(_metadata) && (tally->jobs < target || !tally->timeouts)) {
+		/* The first is spared until it has seen its timeout. */
+		int i = tally->timeouts ? next_random(&seed) % WORKERS : 1;
+
+		usleep(200 * 1000);
+		EXPECT_TRUE(kill_worker(fd, pids[i], beacons[i]));
+		pids[i] = spawn(tally, shared[i], next_random(&seed), false);
+		kills++;
+		EXPECT_EQ(0, waitpid(-1, NULL, WNOHANG));
+	}
+	for (int i = 0; i < WORKERS; i++)
+		EXPECT_TRUE(kill_worker(fd, pids[i], beacons[i]));
+
+	TH_LOG("%ld jobs: %ld traps, %ld faults, %ld cancels, %ld timeouts, %ld kills", tally->jobs,
+	       tally->traps, tally->faults, tally->cancels, tally->timeouts, kills);
+	EXPECT_TRUE(tally->traps && tally->faults && tally->cancels);
+	EXPECT_EQ(self->a.info.resets, reset_count(fd));
+
+	client_close(&self->a);
+	EXPECT_TRUE(eventually(card_is_unused(0)));
+	/* The counter has some slack for each CPU. */
+	EXPECT_TRUE(eventually(shmem_kib() <= shmem + 256));
+}
+
+TEST_HARNESS_MAIN
