@@ -37,7 +37,7 @@ subdir('tools')
 
 pto = executable('pto', tools_sources,
   include_directories: top_include,
-  dependencies: [libpto, dependency('json-c'), cc.find_library('m')],
+  dependencies: [libpto, dependency('json-c'), dependency('libudev'), cc.find_library('m')],
   install: true,
 )
 

@@ -5,6 +5,7 @@ libpto_headers = files(
   'include/pto/builder.h',
   'include/pto/context.h',
   'include/pto/device.h',
+  'include/pto/dump.h',
   'include/pto/isa.h',
   'include/pto/job.h',
   'include/pto/kernels.h',
@@ -18,6 +19,7 @@ libpto_headers = files(
 )
 
 libpto_sources = files(
+  'dump.c',
   'error.c',
   'isa.c',
   'sized.c',

@@ -13,6 +13,8 @@ int command_as(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_conform(int argc, char **argv);
 int command_dis(int argc, char **argv);
+int command_doctor(int argc, char **argv);
+int command_dump(int argc, char **argv);
 int command_gemm(int argc, char **argv);
 int command_info(int argc, char **argv);
 int command_run(int argc, char **argv);

@@ -24,6 +24,8 @@ static const struct command {
     {"as", command_as, "Assemble source into an image"},
     {"dis", command_dis, "Disassemble an image"},
     {"conform", command_conform, "Run conformance vectors on a device"},
+    {"doctor", command_doctor, "Find what is wrong with a card"},
+    {"dump", command_dump, "Print the driver's core dump"},
 };
 
 #define COMMANDS (sizeof(commands) / sizeof(*commands))

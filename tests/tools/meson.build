@@ -21,7 +21,7 @@ custom_target('gemm-cases',
   build_by_default: true,
 )
 
-foreach name : ['conform', 'gemm', 'manual', 'output', 'run', 'translate']
+foreach name : ['conform', 'doctor', 'dump', 'gemm', 'manual', 'output', 'run', 'translate']
   test('command-' + name, python,
     args: ['-B', '-m', 'pytest', '-q', '-p', 'no:cacheprovider', files('test_' + name + '.py')],
     env: {'PTO': pto.full_path(), 'FMAF_GEMM': fmaf_gemm.full_path()},

@@ -11,6 +11,7 @@
 #include <pto/builder.h>
 #include <pto/context.h>
 #include <pto/device.h>
+#include <pto/dump.h>
 #include <pto/isa.h>
 #include <pto/job.h>
 #include <pto/kernels.h>
