@@ -17,7 +17,7 @@ const char *pto_gpr_name(unsigned gpr)
     return gpr < PTO_GPRS ? isa_register_name(gpr) : NULL;
 }
 
-const char *pto_dtype_name(enum pto_dtype dtype)
+const char *pto_dtype_name(unsigned dtype)
 {
     return isa_dtype_name((enum isa_dtype)dtype);
 }
@@ -27,12 +27,12 @@ enum pto_dtype pto_dtype_from_name(const char *name)
     return (enum pto_dtype)isa_dtype_from_name(name);
 }
 
-unsigned pto_dtype_bits(enum pto_dtype dtype)
+unsigned pto_dtype_bits(unsigned dtype)
 {
     return isa_dtype_bits((enum isa_dtype)dtype);
 }
 
-const char *pto_trap_kind_name(enum pto_trap_kind kind)
+const char *pto_trap_kind_name(unsigned kind)
 {
     static const char *const names[] = {
         [PTO_TRAP_NONE] = "none",
@@ -48,7 +48,7 @@ const char *pto_trap_kind_name(enum pto_trap_kind kind)
         [PTO_TRAP_SERVICE] = "ServiceRequest",
     };
 
-    return (unsigned)kind < sizeof(names) / sizeof(*names) ? names[kind] : "unknown";
+    return kind < sizeof(names) / sizeof(*names) ? names[kind] : "unknown";
 }
 
 const char *pto_rule_name(unsigned rule)

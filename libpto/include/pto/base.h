@@ -4,18 +4,25 @@
  * The conventions that all of libpto follows.
  *
  * **Errors.** A function that can fail returns 0 or a negative errno value, and gives a new object
- * through its last parameter, which it leaves alone on failure. pto_last_error() then has a plain
- * sentence. Any such function may return -ENOMEM. The library never prints, exits or aborts.
+ * through its last parameter, which it leaves alone on failure. `pto_last_error()` then has a plain
+ * sentence. Any such function may return `-ENOMEM`, and `-ENODEV` once its card is gone. The
+ * library never prints, exits or aborts. A pointer may be NULL only where that is stated.
  *
- * **Objects** are opaque. They may be freed in any order, and freeing NULL does nothing.
+ * **Objects** are opaque. They may be freed in any order, and freeing NULL does nothing. What a
+ * getter returns belongs to its object. Every file descriptor is close-on-exec.
  *
  * **Structs** open with `struct_size`, and only grow at their ends. Zero one, set `struct_size` to
  * its sizeof, and fill in what you need: zero is always the default. A field that this library is
- * too old to know must be zero (-E2BIG), and is zero on output.
+ * too old to know must be zero (`-E2BIG`), and is zero on output. Of a struct that the library
+ * owns, read only what its `struct_size` covers. `pto_matrix`, `pto_scalar`, `pto_tile` and
+ * `pto_label` are plain values, and never change.
  *
- * **Threads.** Devices, buffers, contexts, jobs, states and programs may be used by any number of
- * threads at once. Any other object takes one thread at a time. Nothing may be freed while another
- * thread uses it. An open device does not survive fork().
+ * **Enums and flags** gain values in later releases, so expect unknown ones in what you read.
+ *
+ * **Threads.** Devices, card lists, buffers, contexts, jobs, programs, states and dumps may be used
+ * by any number of threads at once. A builder, a set of kernels, a trap or a trace takes one thread
+ * at a time. Nothing may be freed while another thread uses it. The library's own threads block all
+ * signals. No function is async-signal-safe, and an open device does not survive `fork()`.
  */
 #ifndef PTO_BASE_H
 #define PTO_BASE_H
@@ -51,7 +58,7 @@ struct pto_trap;
 /** The library's version, such as "0.1.0". */
 const char *pto_version(void);
 
-/** Why this thread's last failed call failed. Never NULL, and valid until its next call. */
+/** Why this thread's last failed call failed. Never NULL. Its next failure overwrites the text. */
 const char *pto_last_error(void);
 
 PTO_END_DECLS

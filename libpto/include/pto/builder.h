@@ -22,6 +22,7 @@ PTO_BEGIN_DECLS
 
 struct pto_builder;
 
+/** Makes a builder with no code, and every PE in its mask. */
 int pto_builder_new(struct pto_builder **builder);
 void pto_builder_free(struct pto_builder *builder);
 
@@ -137,7 +138,7 @@ enum pto_option {
     PTO_WITH_ROUNDING,     /**< B.DATR's RMode. */
     PTO_WITH_SATURATE,     /**< B.DATR's Sat. */
 
-    PTO_WITH_PRE_QUANT, /**< This and the rest are B.FPATR's fields, for CUBE. */
+    PTO_WITH_PRE_QUANT, /**< From this to PTO_WITH_MAX_ABS: B.FPATR's fields, for CUBE. */
     PTO_WITH_RELU,
     PTO_WITH_GROUP_N,
     PTO_WITH_ROW_MAX,
@@ -205,8 +206,8 @@ void pto_loop_end(struct pto_builder *builder, pto_tile *carried, size_t carried
  * text are its own. Its tile results age the hands, each as if it ran once. If it is the last thing
  * in the program or before a label, it must end its own block.
  */
-__attribute__((format(printf, 2, 3))) void pto_emit(struct pto_builder *builder, const char *format,
-                                                    ...);
+void pto_emit(struct pto_builder *builder, const char *format, ...)
+    __attribute__((__format__(__printf__, 2, 3)));
 
 /** As pto_emit(), for bytes that are encoded already, and need not be instructions. */
 void pto_emit_code(struct pto_builder *builder, const void *code, size_t size);
@@ -216,6 +217,7 @@ typedef struct pto_label {
     uint32_t id;
 } pto_label;
 
+/** Makes a label, for pto_label_place() to place once. */
 pto_label pto_label_new(struct pto_builder *builder);
 
 /** Puts a label before whatever is emitted next. */

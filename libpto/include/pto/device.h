@@ -60,7 +60,7 @@ struct pto_device_info {
     uint64_t tile_capacity;   /**< Bytes of live tiles in a context; 0 if no program runs out. */
 };
 
-/** Valid for as long as the device. */
+/** As it was when the device was opened. */
 const struct pto_device_info *pto_device_get_info(const struct pto_device *device);
 
 /** What a core has done for all users, since the device was last reset. */
@@ -72,7 +72,7 @@ struct pto_core_counters {
     uint64_t busy_ns;    /**< Time spent on jobs. */
 };
 
-/** @return 0, or -EINVAL if there is no such core. */
+/** Reads a core's counters. @return 0, or -EINVAL if there is no such core. */
 int pto_device_read_counters(struct pto_device *device, unsigned core,
                              struct pto_core_counters *counters);
 

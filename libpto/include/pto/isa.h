@@ -90,13 +90,13 @@ enum pto_dtype {
 };
 
 /** A type's architectural spelling, or NULL for a code that is not a type. */
-const char *pto_dtype_name(enum pto_dtype dtype);
+const char *pto_dtype_name(unsigned dtype);
 
 /** The type with this name, in any letter case, or PTO_DTYPE_NONE. */
 enum pto_dtype pto_dtype_from_name(const char *name);
 
 /** The bits that one element occupies, or 0 for a code that is not a type. */
-unsigned pto_dtype_bits(enum pto_dtype dtype);
+unsigned pto_dtype_bits(unsigned dtype);
 
 /** The order of a tile's elements. */
 enum pto_layout {
@@ -122,7 +122,7 @@ enum pto_trap_kind {
 };
 
 /** A name such as "IllegalBlock"; "none" for PTO_TRAP_NONE and "unknown" for a newer kind. */
-const char *pto_trap_kind_name(enum pto_trap_kind kind);
+const char *pto_trap_kind_name(unsigned kind);
 
 /** A rule's name, such as "SECOND_CATR", from its stable id. NULL for an unknown id. */
 const char *pto_rule_name(unsigned rule);

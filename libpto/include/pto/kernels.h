@@ -25,10 +25,9 @@ PTO_BEGIN_DECLS
  */
 struct pto_kernels;
 
-/** @param cores The most cores that one call spreads over, or 0 for all that the device has. */
+/** Makes a set of kernels. One call spreads over at most @p cores, or with 0 over all. */
 int pto_kernels_new(struct pto_device *device, unsigned cores, struct pto_kernels **kernels);
 
-/** `kernels` may be NULL. */
 void pto_kernels_free(struct pto_kernels *kernels);
 
 /** A row-major matrix in device memory. Both members are multiples of the element's size. */
@@ -91,8 +90,7 @@ struct pto_rms_norm_params {
     uint64_t weight;       /**< The address of one element for each column, or 0 for ones. */
 };
 
-/** Each row becomes x / sqrt(mean(x * x) + epsilon) * weight. Tested to a relative error of 1e-5.
- */
+/** Each row becomes x / sqrt(mean(x * x) + epsilon) * weight, to a tested relative 1e-5. */
 int pto_rms_norm(struct pto_kernels *kernels, const struct pto_rms_norm_params *params);
 
 /** Use the approximation x / 2 * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x^3))). */
@@ -119,6 +117,7 @@ struct pto_transpose_params {
     struct pto_matrix out; /**< Columns x rows. */
 };
 
+/** out[j][i] = x[i][j] */
 int pto_transpose(struct pto_kernels *kernels, const struct pto_transpose_params *params);
 
 /** Query i attends to keys 0 to i + keys - queries alone. There must be no fewer keys. */

@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /**
  * @file
- * Programs: position-independent code with an entry point.
- *
- * A program is immutable and reference-counted, so any number of threads, jobs and devices may
- * use one at once.
+ * Programs: position-independent code with an entry point. A program is immutable and
+ * reference-counted, so any number of jobs and devices may use one at once.
  */
 #ifndef PTO_PROGRAM_H
 #define PTO_PROGRAM_H

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /**
  * @file
- * A copy of a context's architectural state: registers, tiles and Shared registers. What the
- * getters return is valid for as long as the state.
+ * A copy of a context's architectural state: registers, tiles and Shared registers.
  */
 #ifndef PTO_STATE_H
 #define PTO_STATE_H
@@ -19,7 +18,7 @@ int pto_state_from_image(const void *image, size_t size, struct pto_state **stat
 
 void pto_state_free(struct pto_state *state);
 
-/** The state as the device saved it, in a versioned format. */
+/** The state as the device saved it, in a versioned format. @p size gets its length. */
 const void *pto_state_get_image(const struct pto_state *state, size_t *size);
 
 /** The device address of the last launch's code. @p size, which may be NULL, gets its length. */

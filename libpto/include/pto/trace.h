@@ -2,7 +2,7 @@
 /**
  * @file
  * Traces: the device's record of each block that commits. Name one in a launch. It serves one
- * unfinished job at a time, and each job adds to it.
+ * unfinished job at a time, and each job adds to it. Read it once that job has been waited for.
  */
 #ifndef PTO_TRACE_H
 #define PTO_TRACE_H

@@ -47,7 +47,7 @@ int pto_device_next_trap(struct pto_device *device, struct pto_trap **trap);
 /** Frees the handle. The context stays parked, unless the trap was resumed or discarded. */
 void pto_trap_free(struct pto_trap *trap);
 
-/** The context that trapped. */
+/** The context that trapped. Once that has been freed, this serves only for comparison. */
 struct pto_context *pto_trap_get_context(const struct pto_trap *trap);
 
 /** A context's traps count from 1. */

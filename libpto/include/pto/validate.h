@@ -17,7 +17,7 @@
 PTO_BEGIN_DECLS
 
 /** No Shared register has been written when the program starts. */
-#define PTO_VALIDATE_FRESH_SHARED 0x1u
+#define PTO_VALIDATE_FRESH_SHARED (1u << 0)
 
 /** What is known of the launch. NULL is the same as all zeros. */
 struct pto_validate_params {
