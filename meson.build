@@ -39,8 +39,20 @@ pto = executable('pto', tools_sources,
   include_directories: top_include,
   dependencies: [libpto, dependency('json-c'), dependency('libudev'), cc.find_library('m')],
   install: true,
+  install_rpath: get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir'),
 )
+meson.override_find_program('pto', pto)
 
+# A project that embeds this one wants the library and the command alone.
+if meson.is_subproject()
+  subdir_done()
+endif
+
+install_data('kernel/70-pto.rules', install_dir: 'lib/udev/rules.d')
+install_subdir('docs', install_dir: get_option('datadir') / 'doc/pto', strip_directory: true)
+python3 = find_program('python3', native: true)
+subdir('man')
+subdir('libpto/abi')
 subdir('examples')
 
 cmocka = dependency('cmocka', required: get_option('tests'))

@@ -6,7 +6,7 @@ declare -A packages=(
     [host]='gcc libc6-dev meson ninja-build pkgconf libdrm-dev libudev-dev libjson-c-dev libelf-dev
             zlib1g-dev'
     [tests]='libcmocka-dev libgmp-dev libmpfr-dev libopenblas-serial-dev python3-numpy python3-pytest
-             dataset-fashion-mnist'
+             abigail-tools g++ git lowdown man-db dataset-fashion-mnist'
     [fuzz]='clang libclang-rt-dev'
     [qemu]='bzip2 dpkg-dev libattr1-dev libglib2.0-dev make python3-venv qemu-system-data rsync
             seabios xz-utils'

@@ -1,4 +1,10 @@
 # SPDX-License-Identifier: MIT
+foreach name : ['gmp', 'mpfr']
+  if not dependency(name, required: get_option('tests')).found()
+    subdir_done()
+  endif
+endforeach
+
 upstream_dependencies = [cmocka, dependency('json-c')]
 upstream = declare_dependency(
   link_with: static_library('upstream', 'upstream.c',
@@ -21,5 +27,6 @@ subdir('examples')
 subdir('conformance')
 subdir('fuzz')
 subdir('tools')
+subdir('install')
 subdir('bench')
 subdir('libpto')

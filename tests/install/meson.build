@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: MIT
+if not python.found()
+  subdir_done()
+endif
+
+foreach name : ['abi', 'files', 'headers', 'source']
+  test('install-' + name, python,
+    args: ['-B', '-m', 'pytest', '-q', '-p', 'no:cacheprovider', files('test_' + name + '.py')],
+    env: {'PTO_BUILD': meson.project_build_root()},
+    suite: 'install',
+    timeout: 900,
+  )
+endforeach
