@@ -75,7 +75,7 @@ static void describe(struct drm_pto_device_info *info, const uint32_t values[SET
         .max_mappings = 65536,
         .job_timeout_ms = values[TIMEOUT_MS],
         .max_bo_size = UINT64_C(2) << 30,
-        .max_code_size = 64u << 20,
+        .max_code_size = 256u << 20,
         .tile_capacity = values[TILE_CAPACITY],
         .isa_release = ISA_RELEASE,
     };
