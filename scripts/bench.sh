@@ -10,5 +10,6 @@ command_bench() {
     mkdir -p "$build/bench"
     "$build/$program" --device emu --save "$figures" "$@"
     # Native code is emulated in the guest, so the card is compared with the host's figures.
-    boot_guest --nvme --no-poison -- "$build/$program" --device "$guest_card" --baseline "$figures" "$@"
+    boot_guest --nvme --no-poison -- "$build/$program" --device "$guest_card" --baseline "$figures" \
+        --null-disk /dev/nvme0n1 "$@"
 }

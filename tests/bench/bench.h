@@ -9,6 +9,7 @@ struct bench {
     struct pto_device *device;
     struct pto_kernels *kernels; /* on one core */
     bool on_card;                /* then native code is emulated, and no baseline */
+    const char *null_disk;       /* or NULL */
 };
 
 /* A row's two measurements, in its unit. One that cannot be taken here is left 0. */
@@ -17,12 +18,14 @@ struct figures {
 };
 
 void require(int result);
-double seconds(void);
 
 struct task {
     void (*run)(const void *argument);
     const void *argument;
 };
+
+/* In seconds. */
+double time_of(struct task task);
 
 /*
  * The least time that each task takes. They run by turns, so that a busy moment on the machine

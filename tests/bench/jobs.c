@@ -11,10 +11,10 @@
 #include "tests/bench/native.h"
 
 #define SCALAR_ROUNDS  4000000
-#define SAMPLES        2001
+#define SAMPLES        4000
+#define SAMPLES_A_TURN 100
 #define BATCH          2048
 #define IN_FLIGHT      64
-#define NULL_DISK      "/dev/nvme0n1"
 #define DISK_READ_SIZE 4096
 
 /* native_scalar_loop(), with its sum left in the first word. */
@@ -98,18 +98,16 @@ static int by_value(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double median_microseconds(struct task task)
+static double median_microseconds(double samples[SAMPLES])
 {
-    static double samples[SAMPLES];
-
-    for (size_t i = 0; i < SAMPLES; i++) {
-        double start = seconds();
-
-        task.run(task.argument);
-        samples[i] = seconds() - start;
-    }
     qsort(samples, SAMPLES, sizeof(samples[0]), by_value);
     return samples[SAMPLES / 2] * 1e6;
+}
+
+static void sample_a_turn(struct task task, double *samples)
+{
+    for (size_t i = 0; i < SAMPLES_A_TURN; i++)
+        samples[i] = time_of(task);
 }
 
 static void read_disk(const void *fd)
@@ -117,21 +115,26 @@ static void read_disk(const void *fd)
     static _Alignas(DISK_READ_SIZE) char block[DISK_READ_SIZE];
 
     if (pread(*(const int *)fd, block, sizeof(block), 0) != sizeof(block))
-        error(EXIT_FAILURE, errno, NULL_DISK);
+        error(EXIT_FAILURE, errno, "cannot read the null disk");
 }
 
 struct figures bench_latency(const struct bench *bench, int variant)
 {
+    static double jobs[SAMPLES], reads[SAMPLES];
     struct job job = make_job(bench, "BSTART.STD\n BSTOP\n");
-    struct figures figures = {median_microseconds((struct task){run_job, &job})};
-    int fd = bench->on_card ? open(NULL_DISK, O_RDONLY | O_DIRECT | O_CLOEXEC) : -1;
+    int fd = bench->null_disk ? open(bench->null_disk, O_RDONLY | O_DIRECT | O_CLOEXEC) : -1;
 
-    if (fd >= 0) {
-        figures.baseline = median_microseconds((struct task){read_disk, &fd});
-        close(fd);
+    if (bench->null_disk && fd < 0)
+        error(EXIT_FAILURE, errno, "cannot open %s", bench->null_disk);
+    for (size_t i = 0; i < SAMPLES; i += SAMPLES_A_TURN) {
+        sample_a_turn((struct task){run_job, &job}, jobs + i);
+        if (fd >= 0)
+            sample_a_turn((struct task){read_disk, &fd}, reads + i);
     }
+    if (fd >= 0)
+        close(fd);
     free_job(&job);
-    return figures;
+    return (struct figures){median_microseconds(jobs), median_microseconds(reads)};
 }
 
 static void run_batch(const void *argument)

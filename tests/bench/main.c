@@ -35,7 +35,7 @@ static const struct row {
 #define ROW_COUNT (sizeof(rows) / sizeof(rows[0]))
 
 struct options {
-    const char *device, *save, *baseline;
+    const char *device, *save, *baseline, *null_disk;
     unsigned chosen; /* a bit for each row; none means all */
 };
 
@@ -53,6 +53,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         return 0;
     case 'b':
         options->baseline = argument;
+        return 0;
+    case 'n':
+        options->null_disk = argument;
         return 0;
     case ARGP_KEY_ARG:
         while (row < ROW_COUNT && strcmp(argument, rows[row].name) != 0)
@@ -102,6 +105,7 @@ int main(int argc, char **argv)
         {"device", 'd', "DEVICE", 0, "emu, or a card's node"},
         {"save", 's', "FILE", 0, "Save the figures"},
         {"baseline", 'b', "FILE", 0, "Also compare with the figures that the host saved"},
+        {"null-disk", 'n', "NODE", 0, "The disk whose reads are the latency's baseline"},
         {0},
     };
     static const struct argp argp = {known, parse_option, "[ROW...]", "Measures a device."};
@@ -114,6 +118,7 @@ int main(int argc, char **argv)
         transfer_figures(options.baseline, false, host);
     require(pto_device_open(options.device, &bench.device));
     require(pto_kernels_new(bench.device, 1, &bench.kernels));
+    bench.null_disk = options.null_disk;
     bench.on_card = !pto_device_get_info(bench.device)->embedded;
     printf("On %s\n%-11s %9s %-13s %9s %8s\n", pto_device_get_info(bench.device)->name, "row",
            "measured", "", "baseline", "ratio");

@@ -16,7 +16,7 @@ void require(int result)
         error(EXIT_FAILURE, 0, "%s", pto_last_error());
 }
 
-double seconds(void)
+static double seconds(void)
 {
     struct timespec now;
 
@@ -24,7 +24,7 @@ double seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-static double time_of(struct task task)
+double time_of(struct task task)
 {
     double start = seconds();
 
