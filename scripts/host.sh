@@ -27,7 +27,7 @@ compile_host() {
     if ((!$#)); then
         ninja -C "$build" build.ninja
         mapfile -t targets < <(ninja -C "$build" -t query all |
-            sed -n '/^  outputs:/q; \|^    tests/|d; s/^    //p')
+            sed -n '/^  outputs:/q; \|^    tests/|d; /^    meson-.*-prereq$/d; s/^    //p')
     fi
     ninja -C "$build" "${targets[@]}"
 }
