@@ -25,15 +25,6 @@ static void report_error(struct assembler *assembler, const char *at, const char
                           (unsigned)(at - assembler->line_start) + 1, message);
 }
 
-static bool define_label(struct assembler *assembler, struct isa_word name)
-{
-    struct isa_parser *parser = &assembler->parser;
-
-    if (isa_word_is(name, ISA_ASM_ENTRY))
-        assembler->assembly->entry = parser->size;
-    return isa_define(parser, name, (struct isa_value){parser->here, 1});
-}
-
 static bool parse_statement(struct assembler *assembler)
 {
     struct isa_parser *parser = &assembler->parser;
@@ -49,7 +40,7 @@ static bool parse_statement(struct assembler *assembler)
         if (!isa_accept(parser, ":"))
             return *name.text == '.' ? isa_parse_directive(parser, name)
                                      : isa_parse_instruction(parser, &assembler->mnemonics, name);
-        if (!define_label(assembler, name))
+        if (!isa_define(parser, name, (struct isa_value){parser->here, 1}))
             return false;
     }
     return true;
@@ -152,6 +143,7 @@ static enum isa_asm_status run_passes(struct assembler *assembler, const char *t
     if (assembler->errors)
         return ISA_ASM_INVALID;
     assembly->size = parser->size;
+    assembly->entry = parser->entry;
     return !parser->out_of_memory && isa_symbols_export(&parser->symbols, assembly)
                ? ISA_ASM_OK
                : ISA_ASM_NO_MEMORY;

@@ -26,6 +26,14 @@ bool isa_emit(struct isa_parser *parser, const uint8_t *bytes, uint8_t fill, uin
     return true;
 }
 
+static bool set_entry(struct isa_parser *parser, struct isa_word name, struct isa_value value)
+{
+    if (value.addresses != 1 || (uint64_t)value.number > parser->capacity)
+        return isa_fail(parser, name.text, "'" ISA_ASM_ENTRY "' must be an address in the code");
+    parser->entry = (size_t)value.number;
+    return true;
+}
+
 bool isa_define(struct isa_parser *parser, struct isa_word name, struct isa_value value)
 {
     struct isa_symbol *symbol = isa_symbol_find(&parser->symbols, name);
@@ -43,6 +51,9 @@ bool isa_define(struct isa_parser *parser, struct isa_word name, struct isa_valu
     }
     symbol->value = value;
     symbol->line = parser->line;
+    if (parser->final_pass && name.length == strlen(ISA_ASM_ENTRY) &&
+        !memcmp(name.text, ISA_ASM_ENTRY, name.length))
+        return set_entry(parser, name, value);
     return true;
 }
 

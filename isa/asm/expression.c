@@ -68,7 +68,8 @@ static bool parse_symbol(struct isa_parser *parser, struct isa_value *value)
     if (!value->unknown || !parser->final_pass)
         return true;
     if (symbol)
-        return isa_fail(parser, name.text, "'%.*s' has no value yet; it is defined on line %u",
+        return isa_fail(parser, name.text,
+                        "'%.*s' has no value yet: its definition on line %u needs a later name",
                         ISA_QUOTE(name), symbol->line);
     return isa_fail(parser, name.text, "'%.*s' is not a label or a constant", ISA_QUOTE(name));
 }

@@ -234,6 +234,27 @@ static const struct isa_operation *tepl_operation(struct isa_word name)
     return NULL;
 }
 
+static const char *tepl_mnemonic(const struct isa_operation *operation)
+{
+    return operation->engine == ISA_ENGINE_SFU ? "BSTART.SFU" : "BSTART.VEC";
+}
+
+bool isa_fail_unknown(struct isa_parser *parser, struct isa_word name)
+{
+    const size_t prefix = strlen("BSTART.");
+    size_t skip =
+        name.length > prefix && isa_word_is((struct isa_word){name.text, prefix}, "BSTART.")
+            ? prefix
+            : 0;
+    const struct isa_operation *operation =
+        tepl_operation((struct isa_word){name.text + skip, name.length - skip});
+
+    if (operation)
+        return isa_fail(parser, name.text, "%s is a block, which begins %s %s, TYPE",
+                        operation->name, tepl_mnemonic(operation), operation->name);
+    return isa_fail(parser, name.text, "unknown instruction '%.*s'", ISA_QUOTE(name));
+}
+
 static bool parse_tepl_start(struct isa_parser *parser, struct isa_draft *draft,
                              struct isa_word mnemonic)
 {
@@ -248,7 +269,7 @@ static bool parse_tepl_start(struct isa_parser *parser, struct isa_draft *draft,
     }
     if (!operation)
         return isa_fail_expected(parser, name.text, "a VEC or SFU operation, such as TADD or TEXP");
-    proper = operation->engine == ISA_ENGINE_SFU ? "BSTART.SFU" : "BSTART.VEC";
+    proper = tepl_mnemonic(operation);
     if (!either && !isa_word_is(mnemonic, proper))
         return isa_fail(parser, name.text, "%s runs on the other engine: write %s", operation->name,
                         proper);

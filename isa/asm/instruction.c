@@ -105,7 +105,7 @@ bool isa_parse_instruction(struct isa_parser *parser, const struct isa_mnemonics
     if (!entry)
         entry = find_with_suffix(mnemonics, &name, &suffix);
     if (!entry)
-        return isa_fail(parser, name.text, "unknown instruction '%.*s'", ISA_QUOTE(name));
+        return isa_fail_unknown(parser, name);
     length = isa_forms[entry->form].format->length;
     for (; entry && parser->final_pass; entry = find(mnemonics, name, entry)) {
         parser->at = operands;

@@ -24,8 +24,9 @@ struct isa_parser {
     struct isa_symbols symbols;
     uint8_t *code;
     size_t size, capacity; /* the first pass only counts */
-    int64_t here;          /* the statement's offset */
-    int64_t page_origin;   /* that of the latest %tpcrel_hi, or -1 */
+    size_t entry;
+    int64_t here;        /* the statement's offset */
+    int64_t page_origin; /* that of the latest %tpcrel_hi, or -1 */
 };
 
 /* source.c */
@@ -112,6 +113,9 @@ bool isa_parse_field(struct isa_parser *parser, struct isa_draft *draft, enum is
 bool isa_parse_syntax(struct isa_parser *parser, struct isa_draft *draft, struct isa_word suffix);
 
 /* header.c */
+
+/* Fails at a word that is no mnemonic, with the right spelling if it names a tile operation. */
+bool isa_fail_unknown(struct isa_parser *parser, struct isa_word name);
 
 /* Parses any form's operands, in the several spellings that commands have. May change the form. */
 bool isa_parse_operands(struct isa_parser *parser, struct isa_draft *draft,

@@ -151,6 +151,22 @@ static void lines_symbols_and_the_entry(void **state)
     isa_assembly_free(&assembly);
 }
 
+static void the_entry_is_the_exact_name_however_it_is_defined(void **state)
+{
+    static const char *const texts[] = {
+        "BSTOP; _start: BSTOP; _Start: BSTOP",
+        "_start = main; BSTOP; main: BSTOP",
+        "main: BSTOP; BSTOP; .set _start, main + 4",
+    };
+
+    for (size_t i = 0; i < COUNT(texts); i++) {
+        struct isa_assembly assembly = assemble(texts[i]);
+
+        assert_int_equal(assembly.entry, 4);
+        isa_assembly_free(&assembly);
+    }
+}
+
 static void text_as_people_save_it(void **state)
 {
     static const char *const texts[] = {
@@ -184,6 +200,11 @@ static void errors_name_the_place_and_the_cause(void **state)
         {"x: addi a0, x, ->a0", "this is an address"},
         {".zero n\nn = 4", "only what earlier lines define"},
         {"a = b\nb = a", "'b' has no value yet"},
+        {".byte n\nn = m\nm = 1", "1:7: 'n' has no value yet: its definition on line 2 needs"},
+        {"_start = 0", "'_start' must be an address in the code"},
+        {"x: BSTOP\n_start = x + 6", "2:1: '_start' must be an address in the code"},
+        {"tadd t#1, t#2", "TADD is a block, which begins BSTART.VEC TADD, TYPE"},
+        {"BSTART.TEXP FP32", "begins BSTART.SFU TEXP, TYPE"},
         {".byte 256", "256 does not fit 8 bits"},
         {".byte 010", "may be decimal or octal"},
         {".quad 0x10000000000000000", "does not fit 64 bits"},
@@ -293,6 +314,7 @@ int main(void)
         cmocka_unit_test(each_spelling_has_one_canonical_form),
         cmocka_unit_test(expressions_and_data),
         cmocka_unit_test(lines_symbols_and_the_entry),
+        cmocka_unit_test(the_entry_is_the_exact_name_however_it_is_defined),
         cmocka_unit_test(text_as_people_save_it),
         cmocka_unit_test(errors_name_the_place_and_the_cause),
         cmocka_unit_test(limits),
