@@ -21,16 +21,8 @@
 #include "dma.h"
 #include "trace.h"
 
-#define PTO_DMA_CACHE_PAGES 16384
-
-struct PTODmaPage {
-    uint64_t addr;
-    uint8_t *host;
-    /* The port's stamp when each right was found; an IOMMU may grant one. */
-    uint64_t stamp[2];
-    /* The commit that will report the page dirty. */
-    uint64_t commit;
-};
+/* For rings and page tables. Data pages are cached in the TLB. */
+#define PTO_DMA_CACHE_PAGES 2048
 
 struct PTODmaRequest {
     uint64_t addr;
@@ -140,12 +132,11 @@ static uint8_t *pto_dma_resolve(PTODmaPort *port, uint64_t addr, bool write)
     return req.host;
 }
 
-void *pto_dma_map(PTODmaPort *port, uint64_t addr, bool write)
+void *pto_dma_map_with(PTODmaPort *port, PTODmaPage *page, uint64_t addr,
+                       bool write)
 {
     uint64_t stamp = qatomic_load_acquire(&port->dma->generation) + port->trims;
     uint64_t base = addr & PTO_HW_PTE_ADDRESS;
-    PTODmaPage *page =
-        &port->cache[(addr >> PTO_HW_PAGE_SHIFT) % PTO_DMA_CACHE_PAGES];
 
     if (page->addr != base || page->stamp[write] != stamp) {
         uint8_t *host = pto_dma_resolve(port, base, write);
@@ -163,6 +154,13 @@ void *pto_dma_map(PTODmaPort *port, uint64_t addr, bool write)
         g_ptr_array_add(port->written, page->host);
     }
     return page->host + (addr - base);
+}
+
+void *pto_dma_map(PTODmaPort *port, uint64_t addr, bool write)
+{
+    size_t index = (addr >> PTO_HW_PAGE_SHIFT) % PTO_DMA_CACHE_PAGES;
+
+    return pto_dma_map_with(port, &port->cache[index], addr, write);
 }
 
 void pto_dma_commit(PTODmaPort *port)

@@ -10,7 +10,6 @@
 #include "hw/pci/pci_device.h"
 #include "qemu/thread.h"
 
-typedef struct PTODmaPage PTODmaPage;
 typedef struct PTODmaRequest PTODmaRequest;
 typedef struct PTOIommu PTOIommu;
 
@@ -33,6 +32,16 @@ typedef struct PTODma {
     QEMUBH *bh;
     QSLIST_HEAD(, PTODmaRequest) requests;
 } PTODma;
+
+/* What a port last found out about a page. All zeros knows nothing. */
+typedef struct PTODmaPage {
+    uint64_t addr;
+    uint8_t *host;
+    /* The port's stamp when each right was found; an IOMMU may grant one. */
+    uint64_t stamp[2];
+    /* The commit that will report the page dirty. */
+    uint64_t commit;
+} PTODmaPage;
 
 /* One thread's way to guest RAM. */
 typedef struct PTODmaPort {
@@ -65,6 +74,10 @@ void pto_dma_port_destroy(PTODmaPort *port);
  * Call it without the card's lock.
  */
 void *pto_dma_map(PTODmaPort *port, uint64_t addr, bool write);
+
+/* The same, with a cache entry of the caller's in place of the port's. */
+void *pto_dma_map_with(PTODmaPort *port, PTODmaPage *page, uint64_t addr,
+                       bool write);
 
 /* Reports the pages that were mapped for writing as dirty. */
 void pto_dma_commit(PTODmaPort *port);

@@ -17,6 +17,7 @@ struct PTOTlbEntry {
     uint64_t root;
     uint64_t page;
     uint64_t pte;   /* 0 in an empty entry */
+    PTODmaPage dma;
 };
 
 /* Neighbouring pages never collide, and aligned buffers seldom do. */
@@ -62,17 +63,21 @@ void *pto_mmu_map(PTOMmu *mmu, uint64_t va, uint64_t rights)
     if (mmu->dma_error) {
         return NULL;
     }
+    /* A job that streams through memory pushes the TLB out of the caches. */
+    __builtin_prefetch(pto_tlb_entry(mmu, mmu->root, page + 2));
     if (!entry->pte || entry->page != page || entry->root != mmu->root) {
         mmu->misses++;
-        *entry = (PTOTlbEntry) { mmu->root, page, pto_mmu_walk(mmu, va) };
+        entry->root = mmu->root;
+        entry->page = page;
+        entry->pte = pto_mmu_walk(mmu, va);
     }
     if ((entry->pte & rights) != rights) {
         trace_pto_mmu_fault(mmu->root, va, rights, entry->pte);
         return NULL;
     }
-    host = pto_dma_map(mmu->port,
-                       (entry->pte & PTO_HW_PTE_ADDRESS) |
-                       (va % PTO_HW_PAGE_SIZE), rights & PTO_HW_PTE_WRITE);
+    host = pto_dma_map_with(mmu->port, &entry->dma,
+                            (entry->pte & PTO_HW_PTE_ADDRESS) |
+                            (va % PTO_HW_PAGE_SIZE), rights & PTO_HW_PTE_WRITE);
     if (!host) {
         mmu->dma_error = true;
     }
