@@ -34,10 +34,16 @@ static void pto_irq_bh(void *opaque)
     }
 }
 
-void pto_raise_irq(PTOState *s, unsigned vector)
+void pto_raise_irq_locked(PTOState *s, unsigned vector)
 {
     if (!pto_inject_strikes(s, PTO_FAULT_LOST_INTERRUPT)) {
         qatomic_or(&s->irq_pending, BIT(vector));
+    }
+}
+
+void pto_send_irqs(PTOState *s)
+{
+    if (qatomic_read(&s->irq_pending)) {
         qemu_bh_schedule(s->irq_bh);
     }
 }

@@ -7,6 +7,8 @@
  * Each queue has a thread, which works in slices of about a millisecond and
  * holds no lock during one. PTOState.lock guards what those threads share with
  * the registers. It nests inside the BQL, which the threads never take.
+ * Commands and interrupts wake their threads only once it is dropped, because
+ * the thread that is woken often preempts the one that woke it.
  */
 
 #ifndef HW_PTO_PTO_H
@@ -129,7 +131,9 @@ static inline uint64_t pto_clock_ns(void)
 }
 
 /* pci.c */
-void pto_raise_irq(PTOState *s, unsigned vector);
+void pto_raise_irq_locked(PTOState *s, unsigned vector);
+/* Call it after the above, once the lock is dropped. */
+void pto_send_irqs(PTOState *s);
 
 /* regs.c */
 extern const MemoryRegionOps pto_reg_ops;

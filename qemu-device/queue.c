@@ -74,7 +74,7 @@ static void pto_queue_halt(PTOQueue *q, enum pto_hw_queue_error error)
                   q->index, error);
     q->regs.error = error;
     pto_queue_abandon(q);
-    pto_raise_irq(q->card, q->index);
+    pto_raise_irq_locked(q->card, q->index);
 }
 
 static bool pto_ring_is_valid(uint64_t addr, uint64_t bytes)
@@ -121,7 +121,6 @@ void pto_queue_submit_locked(PTOQueue *q, uint32_t tail)
         pto_queue_halt(q, PTO_HW_QUEUE_ERROR_TAIL);
     } else {
         r->tail = tail;
-        qemu_event_set(&q->wake);
     }
 }
 
@@ -247,7 +246,7 @@ static void pto_queue_complete_locked(PTOQueue *q, const PTOSlice *slice)
     pto_inject_corruption(q->card, c);
     memcpy(slice->completion, c, offsetof(struct pto_hw_completion, sequence));
     qatomic_store_release(&slice->completion->sequence, c->sequence);
-    pto_raise_irq(q->card, q->index);
+    pto_raise_irq_locked(q->card, q->index);
     pto_queue_drop_work(q);
 }
 
@@ -284,8 +283,10 @@ static bool pto_queue_step(PTOQueue *q)
     }
     pto_slice_run(q, &slice);
 
-    QEMU_LOCK_GUARD(&s->lock);
-    pto_slice_end_locked(q, &slice);
+    WITH_QEMU_LOCK_GUARD(&s->lock) {
+        pto_slice_end_locked(q, &slice);
+    }
+    pto_send_irqs(s);
     return true;
 }
 

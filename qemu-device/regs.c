@@ -166,7 +166,7 @@ static bool pto_write_card(PTOState *s, hwaddr offset, uint32_t value)
         if (value >= pto_num_queues(s)) {
             return false;
         }
-        pto_raise_irq(s, value);
+        pto_raise_irq_locked(s, value);
         return true;
     case PTO_REG_FLUSH_ROOT_LO ... PTO_REG_FLUSH_ROOT_HI:
         return pto_set_half(&s->flush.root, offset, value, flushing);
@@ -274,7 +274,7 @@ static void pto_reg_write(void *opaque, hwaddr addr, uint64_t value,
         pto_illegal_access("write", addr, size);
         return;
     }
-    QEMU_LOCK_GUARD(&s->lock);
+    qemu_mutex_lock(&s->lock);
     for (unsigned i = 0; i < size; i += 4) {
         uint32_t word = value >> 8 * i;
 
@@ -283,6 +283,11 @@ static void pto_reg_write(void *opaque, hwaddr addr, uint64_t value,
             pto_illegal_access("write", addr + i, 4);
         }
     }
+    qemu_mutex_unlock(&s->lock);
+    if (q) {
+        qemu_event_set(&q->wake);
+    }
+    pto_send_irqs(s);
 }
 
 /* Every access comes through as it is, so that its result is the card's own. */
