@@ -119,7 +119,7 @@ static struct pto_dump_job *pto_dump_add_job(struct pto_dump *dump, struct pto_j
 	out->job = job->fence->job;
 	out->ctx = job->ctx->handle;
 	out->slot = job->ctx->slot;
-	out->core = pto_job_core(job);
+	out->core = job->core;
 	out->pid = job->ctx->pid;
 	strscpy(out->comm, job->ctx->comm);
 

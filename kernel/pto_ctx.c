@@ -60,6 +60,7 @@ static void pto_ctx_release_work(struct work_struct *work)
 
 	/* Its jobs held references, so the entity is empty. */
 	drm_sched_entity_fini(&ctx->entity);
+	dma_fence_put(ctx->last_scheduled);
 
 	if (ctx->slot != PTO_NO_SLOT) {
 		pto_control_release_slot(ctx);
@@ -182,8 +183,7 @@ static int pto_ctx_init_entity(struct pto_ctx *ctx)
 	else if (ctx->priority == DRM_PTO_PRIORITY_HIGH)
 		priority = DRM_SCHED_PRIORITY_HIGH;
 
-	return drm_sched_entity_init(&ctx->entity, priority, &ptodev->scheds[ctx->core],
-				     ctx->pinned ? 1 : ptodev->info.num_cores, NULL);
+	return drm_sched_entity_init(&ctx->entity, priority, &ptodev->scheds[ctx->home], 1, NULL);
 }
 
 static struct pto_ctx *pto_ctx_alloc(struct pto_client *client,
@@ -198,6 +198,7 @@ static struct pto_ctx *pto_ctx_alloc(struct pto_client *client,
 	ctx->priority = args->priority;
 	ctx->pinned = args->flags & DRM_PTO_CTX_PIN_CORE;
 	ctx->core = args->core;
+	ctx->home = args->core;
 	if (pto_ctx_init_entity(ctx))
 		return NULL;
 

@@ -44,6 +44,8 @@ struct pto_ctx {
 	char comm[TASK_COMM_LEN];
 	/** @entity: Its queue in the schedulers. */
 	struct drm_sched_entity entity;
+	/** @last_scheduled: The scheduler's finished fence of the last job on @entity, or NULL. */
+	struct dma_fence *last_scheduled;
 	/** @fence_context: The timeline of its jobs' fences. */
 	u64 fence_context;
 	/** @history: The last PTO_MAX_JOBS &struct pto_fence, by job number modulo that. */
@@ -59,6 +61,8 @@ struct pto_ctx {
 	bool closed;
 	/** @loss: An &enum drm_pto_loss. */
 	u32 loss;
+	/** @home: The core of its unfinished jobs, or else of its last. */
+	u32 home;
 	/** @route: The far route for new jobs. */
 	u32 route;
 	/**

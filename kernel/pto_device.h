@@ -31,6 +31,8 @@ struct pto_core {
 	struct drm_gpu_scheduler sched;
 	/** @name: Name of @sched. */
 	char name[16];
+	/** @num_jobs: Its jobs that have not ended. Protected by &pto_device.lock. */
+	u32 num_jobs;
 };
 
 /**
@@ -61,7 +63,7 @@ struct pto_device {
 	bool online;
 	/** @unbound: The card is no longer ours. Protected by @hw_lock. */
 	bool unbound;
-	/** @paused: Depth of pto_sched_pause_locked(). Protected by @hw_lock. */
+	/** @paused: Depth of pto_sched_pause_locked(). Changed under both @hw_lock and @lock. */
 	unsigned int paused;
 	/** @fault: The &enum pto_dump_reason of a reset to come, or 0. Protected by @lock. */
 	u32 fault;

@@ -2,8 +2,8 @@
 /*
  * A job's life after its submission: its turn, the ring, and its end.
  *
- * Every job passes through run_job, and a cancelled one goes round the ring as a
- * NOP. That is what keeps a context's fences signalling in order.
+ * Every job goes round the ring, a cancelled one as a NOP. That is what keeps a
+ * context's fences signalling in order.
  */
 
 #include <drm/drm_managed.h>
@@ -34,14 +34,14 @@ static struct pto_job *to_pto_job(struct drm_sched_job *base)
 	return container_of(base, struct pto_job, base);
 }
 
-static struct pto_queue *pto_job_queue(const struct pto_job *job)
+static struct pto_core *pto_job_core(const struct pto_job *job)
 {
-	return &container_of(job->base.sched, struct pto_core, sched)->queue;
+	return &job->ctx->ptodev->cores[job->core];
 }
 
-u32 pto_job_core(const struct pto_job *job)
+static struct pto_queue *pto_job_queue(const struct pto_job *job)
 {
-	return pto_job_queue(job)->id - PTO_HW_CORE_QUEUE(0);
+	return &pto_job_core(job)->queue;
 }
 
 static bool pto_job_stale(const struct pto_job *job)
@@ -49,23 +49,34 @@ static bool pto_job_stale(const struct pto_job *job)
 	return job->epoch != job->ctx->epoch;
 }
 
-/* The scheduler may free the job as soon as its fence has signalled. */
+static void pto_job_release(struct pto_job *job)
+{
+	dma_fence_put(&job->fence->base);
+	pto_ctx_put(job->ctx);
+	kfree(job);
+}
+
+/* The job may be freed as soon as its fence has signalled. */
 static void pto_job_end(struct pto_job *job, enum drm_pto_job_outcome outcome)
 {
 	struct pto_fence *fence = job->fence;
 	struct pto_ctx *ctx = job->ctx;
+	bool direct = job->direct;
 
 	lockdep_assert_held(&ctx->ptodev->lock);
 
 	WRITE_ONCE(ctx->num_on_card, ctx->num_on_card - job->on_card);
 	ctx->num_jobs--;
 	ctx->client->num_jobs--;
-	fence->status.core = pto_job_core(job);
+	pto_job_core(job)->num_jobs--;
+	fence->status.core = job->core;
 	trace_pto_job_end(job, outcome);
 
 	dma_fence_get(&fence->base);
 	pto_fence_signal(fence, outcome);
 	dma_fence_put(&fence->base);
+	if (direct)
+		pto_job_release(job);
 }
 
 static void pto_job_record(struct pto_job *job, const struct pto_hw_completion *done)
@@ -235,15 +246,13 @@ static void pto_job_emit(struct pto_job *job, struct pto_queue *queue)
 	WRITE_ONCE(ctx->num_on_card, ctx->num_on_card + 1);
 }
 
-static struct dma_fence *pto_job_run(struct drm_sched_job *base)
+static void pto_job_start_locked(struct pto_job *job)
 {
-	struct pto_job *job = to_pto_job(base);
 	struct pto_queue *queue = pto_job_queue(job);
 
-	guard(spinlock_irq)(&queue->ptodev->lock);
 	if (!queue->ptodev->online) {
 		pto_job_abandon_locked(job);
-		return dma_fence_get(&job->fence->base);
+		return;
 	}
 
 	trace_pto_job_run(job, DRM_PTO_JOB_PENDING);
@@ -252,17 +261,92 @@ static struct dma_fence *pto_job_run(struct drm_sched_job *base)
 	else
 		pto_job_emit(job, queue);
 	pto_queue_kick_locked(queue);
+}
+
+static struct dma_fence *pto_job_run(struct drm_sched_job *base)
+{
+	struct pto_job *job = to_pto_job(base);
+
+	guard(spinlock_irq)(&job->ctx->ptodev->lock);
+	pto_job_start_locked(job);
 	return dma_fence_get(&job->fence->base);
 }
 
 static void pto_job_free(struct drm_sched_job *base)
 {
-	struct pto_job *job = to_pto_job(base);
-
 	drm_sched_job_cleanup(base);
-	dma_fence_put(&job->fence->base);
-	pto_ctx_put(job->ctx);
-	kfree(job);
+	pto_job_release(to_pto_job(base));
+}
+
+/* The scheduler moves an entity only once it has seen its last job end. */
+static bool pto_ctx_can_move(struct pto_ctx *ctx)
+{
+	return !ctx->pinned && !ctx->num_jobs &&
+	       (!ctx->last_scheduled || dma_fence_is_signaled(ctx->last_scheduled));
+}
+
+/**
+ * pto_job_place_locked() - Give a new job the least busy core that it can have.
+ * @job: The job, which its context has not counted yet.
+ *
+ * drm_sched's own choice takes idle entities for load. It would move a lone context
+ * away from its warm TLB with each job, and put two busy ones on one core.
+ */
+void pto_job_place_locked(struct pto_job *job)
+{
+	struct pto_ctx *ctx = job->ctx;
+	struct pto_core *cores = ctx->ptodev->cores;
+
+	lockdep_assert_held(&ctx->submit_lock);
+	lockdep_assert_held(&ctx->ptodev->lock);
+
+	if (pto_ctx_can_move(ctx)) {
+		for (u32 core = 0; core < ctx->ptodev->info.num_cores; core++) {
+			if (cores[core].num_jobs < cores[ctx->home].num_jobs)
+				ctx->home = core;
+		}
+	}
+	job->core = ctx->home;
+	cores[job->core].num_jobs++;
+}
+
+/*
+ * A job that waits for nothing and is alone on its core leaves the scheduler nothing
+ * to decide, and waking it twice would cost more than a short job does.
+ */
+static bool pto_job_try_direct(struct pto_job *job)
+{
+	struct pto_device *ptodev = job->ctx->ptodev;
+
+	if (!xa_empty(&job->base.dependencies))
+		return false;
+
+	guard(spinlock_irq)(&ptodev->lock);
+	if (ptodev->paused || pto_job_core(job)->num_jobs > 1)
+		return false;
+
+	drm_sched_job_cleanup(&job->base);
+	job->direct = true;
+	pto_job_start_locked(job);
+	return true;
+}
+
+/**
+ * pto_job_push() - Send a placed job on its way. It is no longer the caller's.
+ * @job: The job, whose &pto_ctx.submit_lock has been held since it was placed.
+ */
+void pto_job_push(struct pto_job *job)
+{
+	struct pto_ctx *ctx = job->ctx;
+
+	if (pto_job_try_direct(job))
+		return;
+
+	drm_sched_entity_modify_sched(&ctx->entity, &ctx->ptodev->scheds[job->core], 1);
+	drm_sched_job_arm(&job->base);
+	dma_fence_put(ctx->last_scheduled);
+	ctx->last_scheduled = dma_fence_get(&job->base.s_fence->finished);
+	drm_sched_entity_push_job(&job->base);
 }
 
 /* No timedout_job: the schedulers have no timeout, and the queues have a watchdog. */
@@ -284,7 +368,9 @@ int pto_sched_init_all(struct pto_device *ptodev)
 		int ret;
 
 		snprintf(core->name, sizeof(core->name), "pto%u", i);
-		ret = pto_sched_init(&core->sched, &pto_sched_ops, core->queue.size,
+		/* The ring may also hold one direct job. */
+		ret = pto_sched_init(&core->sched, &pto_sched_ops,
+				     core->queue.size - PTO_JOB_CREDITS,
 				     MAX_SCHEDULE_TIMEOUT, core->name, ptodev->drm.dev);
 		if (ret)
 			return ret;
@@ -304,8 +390,10 @@ int pto_sched_init_all(struct pto_device *ptodev)
  */
 void pto_sched_pause_locked(struct pto_device *ptodev)
 {
-	if (ptodev->paused++)
-		return;
+	scoped_guard(spinlock_irq, &ptodev->lock) {
+		if (ptodev->paused++)
+			return;
+	}
 
 	for (u32 core = 0; core < ptodev->info.num_cores; core++)
 		drm_sched_wqueue_stop(ptodev->scheds[core]);
@@ -313,8 +401,10 @@ void pto_sched_pause_locked(struct pto_device *ptodev)
 
 void pto_sched_unpause_locked(struct pto_device *ptodev)
 {
-	if (--ptodev->paused)
-		return;
+	scoped_guard(spinlock_irq, &ptodev->lock) {
+		if (--ptodev->paused)
+			return;
+	}
 
 	for (u32 core = 0; core < ptodev->info.num_cores; core++)
 		drm_sched_wqueue_start(ptodev->scheds[core]);

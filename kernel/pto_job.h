@@ -26,6 +26,10 @@ struct pto_job {
 	u64 epoch;
 	/** @route: The context's far route at that time. */
 	u32 route;
+	/** @core: The core that it is queued on. */
+	u32 core;
+	/** @direct: It went to the ring without the scheduler, and @base is not in use. */
+	bool direct;
 	/** @on_card: Its command is in a ring, and not replaced by a NOP. */
 	bool on_card;
 	/** @stop: The card is to stop it. */
@@ -40,7 +44,8 @@ struct pto_job {
 	};
 };
 
-u32 pto_job_core(const struct pto_job *job);
+void pto_job_place_locked(struct pto_job *job);
+void pto_job_push(struct pto_job *job);
 void pto_job_complete_locked(struct pto_job *job, const struct pto_hw_completion *done,
 			     bool overdue);
 void pto_job_abandon_locked(struct pto_job *job);

@@ -36,6 +36,7 @@ static int pto_submit_admit(struct pto_job *job, u64 trap_seq)
 		return -ENOSPC;
 
 	pto_trap_clear_locked(ctx);
+	pto_job_place_locked(job);
 	ctx->client->num_jobs++;
 	ctx->num_jobs++;
 	ctx->last_job++;
@@ -44,7 +45,7 @@ static int pto_submit_admit(struct pto_job *job, u64 trap_seq)
 	return 0;
 }
 
-/* On success the job belongs to the scheduler. */
+/* On success the job is no longer the caller's. */
 static int pto_submit_push_locked(struct pto_job *job, struct pto_syncs *syncs, u64 trap_seq,
 				  u64 *number)
 {
@@ -66,10 +67,9 @@ static int pto_submit_push_locked(struct pto_job *job, struct pto_syncs *syncs, 
 	if (oldest)
 		dma_fence_put(&oldest->base);
 
-	drm_sched_job_arm(&job->base);
 	pto_syncs_install(syncs, &fence->base);
 	trace_pto_job_submit(job, DRM_PTO_JOB_PENDING);
-	drm_sched_entity_push_job(&job->base);
+	pto_job_push(job);
 	return 0;
 }
 

@@ -25,7 +25,7 @@ DECLARE_EVENT_CLASS(pto_job,
 				     __field(u64, job)
 				     __field(u64, fence_context)),
 		    TP_fast_assign(__entry->card = job->ctx->ptodev->drm.accel->index;
-				   __entry->core = pto_job_core(job);
+				   __entry->core = job->core;
 				   __entry->client = job->ctx->client->id;
 				   __entry->ctx = job->ctx->handle;
 				   __entry->outcome = outcome;

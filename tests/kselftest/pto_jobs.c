@@ -261,6 +261,50 @@ TEST_F(pto, unpinned_context_takes_the_idle_core)
 	EXPECT_NE(0, finish(&other, submit(&other, EMPTY, 0, 0)).core);
 }
 
+TEST_F(pto, idle_contexts_are_no_load)
+{
+	struct drm_pto_ctx_create any_core = {};
+	struct client *a = &self->a, mover = *a;
+	uint32_t core;
+
+	REQUIRE(a->info.num_cores > 1, return, NEEDS_TWO_CORES);
+
+	for (int i = 0; i < 4; i++) {
+		struct client idle = sibling(a, 1, DRM_PTO_PRIORITY_NORMAL);
+
+		ASSERT_TRUE(works(&idle));
+	}
+	ASSERT_EQ(0, call(a->fd, DRM_IOCTL_PTO_CTX_CREATE, &any_core));
+	mover.ctx = any_core.ctx;
+
+	/* With no reason to move, it stays. */
+	core = finish(&mover, submit(&mover, EMPTY, 0, 0)).core;
+	for (int i = 0; i < 4; i++)
+		EXPECT_EQ(core, finish(&mover, submit(&mover, EMPTY, 0, 0)).core);
+
+	gate_shut(a);
+	EXPECT_EQ(1, finish(&mover, submit(&mover, EMPTY, 0, 0)).core);
+}
+
+/* The first job skips the scheduler, whose entity must follow it to its new core. */
+TEST_F(pto, queued_jobs_follow_their_context_to_another_core)
+{
+	struct drm_pto_ctx_create any_core = {};
+	struct client *a = &self->a, mover = client_open(0);
+	int64_t job;
+
+	REQUIRE(a->info.num_cores > 1, return, NEEDS_TWO_CORES);
+
+	ASSERT_EQ(0, call(mover.fd, DRM_IOCTL_PTO_CTX_CREATE, &any_core));
+	mover.ctx = any_core.ctx;
+	gate_shut(a);
+	gate_shut(&mover);
+	job = submit(&mover, STORE, WORD(0), 7);
+	gate_open(&mover);
+	EXPECT_EQ(1, finish(&mover, job).core);
+	EXPECT_EQ(7, mover.data[0]);
+}
+
 TEST_F(pto, far_route_can_be_chosen_and_changed)
 {
 	struct drm_pto_ctx_create args = { .flags = DRM_PTO_CTX_PIN_CORE | DRM_PTO_CTX_FAR_ROUTE };
