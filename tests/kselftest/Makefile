@@ -18,7 +18,7 @@ TEST_GEN_PROGS := pto_libpto pto_refusals pto_memory pto_jobs pto_traps pto_sync
 
 CFLAGS += -O1 -Wall -Werror -pthread -I$(TOP) -I$(TOP)/libpto/include -isystem $(KSELFTEST_DIR) \
 	$(shell pkg-config --cflags libdrm)
-LDLIBS += $(shell pkg-config --libs libdrm libudev libelf) -lm
+LDLIBS += $(shell pkg-config --libs libdrm libudev libelf json-c) -lm
 LOCAL_HDRS := $(wildcard lib/*.h $(TOP)/uapi/*.h $(TOP)/libpto/include/pto/*.h)
 
 include $(KSELFTEST_DIR)/lib.mk
