@@ -282,7 +282,7 @@ TEST_F_TIMEOUT(pto, fuzz, 3600)
 	TH_LOG("%ld calls", calls);
 
 	/* Nothing that a client does may cost another its context. */
-	ASSERT_TRUE(set_parameter("job_timeout_ms", self->job_timeout_ms));
+	ASSERT_TRUE(set_parameter("job_timeout_ms", LONG_TIMEOUT_MS));
 	EXPECT_TRUE(works(&self->a));
 	client_close(&self->a);
 	EXPECT_TRUE(eventually(card_is_unused(0)));

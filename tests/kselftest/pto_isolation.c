@@ -94,13 +94,14 @@ TEST_F(pto, no_state_is_left_after_a_hang_or_a_reset)
 {
 	struct client b;
 
-	REQUIRE(set_parameter("job_timeout_ms", 300), return, NEEDS_ROOT);
+	REQUIRE(started_as_root(), return, NEEDS_ROOT);
 
 	fill_with_secret(&self->a, SPIN);
+	ASSERT_TRUE(set_parameter("job_timeout_ms", 100));
 	leave(&self->a, DRM_PTO_JOB_TIMED_OUT);
+	ASSERT_TRUE(set_parameter("job_timeout_ms", LONG_TIMEOUT_MS));
 	EXPECT_FALSE(finds_secret());
 
-	ASSERT_TRUE(set_parameter("job_timeout_ms", self->job_timeout_ms));
 	b = client_open(0);
 	fill_with_secret(&b, SPIN);
 	ASSERT_TRUE(write_text(path_of("/sys/bus/pci/devices/%s/reset", self->address), "1"));

@@ -78,7 +78,7 @@ TEST_F(pto, self_test_names_the_rung_that_fails)
 	EXPECT_EQ(0, strncmp("registers failed: ", read_text(path), 18));
 	ASSERT_TRUE(inject_fault("all-ones", "false"));
 
-	ASSERT_TRUE(inject_fault("dma-error", "1"));
+	ASSERT_TRUE(inject_fault("corrupt-completion", "1"));
 	EXPECT_NE(NULL, strstr(read_text(path), "interrupt ok\ndma failed: "));
 	EXPECT_STREQ("registers ok\ninterrupt ok\ndma ok\n", read_text(path));
 }

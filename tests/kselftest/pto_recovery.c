@@ -64,12 +64,13 @@ TEST_F(pto, timeout_loses_only_the_guilty_context)
 	struct client *a = &self->a, same_file = sibling(a, 0, 0), other = client_open(0);
 	int64_t start = now(), guilty, behind, innocent, neighbour;
 
-	REQUIRE(set_parameter("job_timeout_ms", SHORT_TIMEOUT_MS), return, NEEDS_ROOT);
+	REQUIRE(started_as_root(), return, NEEDS_ROOT);
 
 	guilty = submit(a, SPIN, 0, 0);
 	behind = submit(a, STORE, WORD(0), 1);
 	neighbour = submit(&same_file, STORE, WORD(1), 2);
 	innocent = submit(&other, STORE, WORD(0), 3);
+	ASSERT_TRUE(set_parameter("job_timeout_ms", SHORT_TIMEOUT_MS));
 
 	EXPECT_EQ(DRM_PTO_JOB_TIMED_OUT, outcome(a, guilty));
 	EXPECT_GE(now() - start, SHORT_TIMEOUT_MS * MS);
@@ -165,9 +166,12 @@ static void expect_reset(struct __test_metadata *_metadata, struct client *a, co
 	drop_core_dumps();
 	ASSERT_TRUE(inject_fault(fault, "1"));
 	ASSERT_TRUE(set_parameter("job_timeout_ms", SHORT_TIMEOUT_MS));
-	gate_open(a);
+	/* A core hangs only at the end of a slice, and the job must not end before that. */
+	if (strcmp(fault, "hung-core"))
+		gate_open(a);
 
 	EXPECT_EQ(DRM_PTO_JOB_FAILED, outcome(a, first));
+	ASSERT_TRUE(set_parameter("job_timeout_ms", LONG_TIMEOUT_MS));
 	EXPECT_EQ(-EIO, fence_status(job_export(a, first)));
 	EXPECT_EQ(DRM_PTO_JOB_CANCELLED, outcome(a, behind));
 	EXPECT_EQ(DRM_PTO_JOB_FAILED, outcome(&other, bystander));
@@ -265,7 +269,7 @@ TEST_F(pto, card_that_forgets_its_configuration_gets_it_back)
 	ASSERT_EQ(2, pwrite(config, &zero, 2, PCI_COMMAND));
 	ASSERT_EQ(8, pwrite(config, &zero, 8, PCI_BASE_ADDRESS_0));
 	EXPECT_EQ(DRM_PTO_JOB_FAILED, run(a, EMPTY, 0, 0));
-	ASSERT_TRUE(set_parameter("job_timeout_ms", self->job_timeout_ms));
+	ASSERT_TRUE(set_parameter("job_timeout_ms", LONG_TIMEOUT_MS));
 	EXPECT_TRUE(new_context_works(a));
 }
 

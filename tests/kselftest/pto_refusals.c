@@ -69,7 +69,7 @@ TEST_F(pto, timeout_parameter)
 
 	EXPECT_FALSE(set_parameter("job_timeout_ms", 0));
 	EXPECT_FALSE(set_parameter("job_timeout_ms", 3600 * 1000 + 1));
-	EXPECT_EQ(self->job_timeout_ms, get_parameter("job_timeout_ms"));
+	EXPECT_EQ(LONG_TIMEOUT_MS, get_parameter("job_timeout_ms"));
 }
 
 TEST_F(pto, buffers)

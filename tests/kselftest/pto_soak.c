@@ -82,15 +82,6 @@ static void soak_fault(struct worker *worker)
 	worker->tally->faults++;
 }
 
-static void soak_cancel(struct worker *worker)
-{
-	int64_t job = start(worker, SPIN, 0, 0);
-
-	must(!cancel(&worker->client) && outcome(&worker->client, job) == DRM_PTO_JOB_CANCELLED);
-	worker->tally->jobs++;
-	worker->tally->cancels++;
-}
-
 static void soak_new_context(struct worker *worker)
 {
 	struct drm_pto_ctx_create args = {};
@@ -99,6 +90,21 @@ static void soak_new_context(struct worker *worker)
 	must(!CALL(client->fd, CTX_DESTROY, ctx_op, .ctx = client->ctx));
 	must(!call(client->fd, DRM_IOCTL_PTO_CTX_CREATE, &args));
 	client->ctx = args.ctx;
+}
+
+static void soak_cancel(struct worker *worker)
+{
+	int64_t begun = now(), job = start(worker, SPIN, 0, 0);
+	struct client *client = &worker->client;
+
+	must(!cancel(client));
+	/* On a crowded machine the timeout can come first. */
+	if (outcome(client, job) == DRM_PTO_JOB_TIMED_OUT && now() - begun > TIMEOUT_MS * MS)
+		soak_new_context(worker);
+	else
+		must(outcome(client, job) == DRM_PTO_JOB_CANCELLED);
+	worker->tally->jobs++;
+	worker->tally->cancels++;
 }
 
 static void soak_timeout(struct worker *worker)

@@ -17,6 +17,9 @@
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT	180
 
+/* Tests hold a core at a gate while they do slow things, such as unplugging the card. */
+#define LONG_TIMEOUT_MS		(120 * 1000)
+
 #define NO_ARRAY	((struct drm_pto_array){})
 
 /* The harness's SKIP() takes the statement that leaves the test. */
@@ -48,6 +51,7 @@ FIXTURE_SETUP(pto)
 	snprintf(self->node, sizeof(self->node), "%s", card_node(self->address));
 	self->job_timeout_ms = get_parameter("job_timeout_ms");
 	self->user_memory_mb = get_parameter("user_memory_mb");
+	set_parameter("job_timeout_ms", LONG_TIMEOUT_MS);
 
 	become_user(NOBODY);
 	self->a = client_open(0);

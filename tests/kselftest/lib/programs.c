@@ -9,7 +9,7 @@
 #include "programs.h"
 
 #define STORE_BLOCK	"BSTART.STD FALL\n sdi a1, [a0, 0]\n BSTOP\n"
-#define TILE_SHAPE	"B.DIM LB0, 16\n B.DIM LB1, 4\n B.DIM LB2, 16\n B.IOR a0\n"
+#define TILE_SHAPE	"B.DIM LB0, 64\n B.DIM LB1, 1\n B.DIM LB2, 64\n B.IOR a0\n"
 #define LOAD(binding)	"BSTART.TLOAD U64\n" TILE_SHAPE binding "\n"
 
 static const char *const sources[PROGRAM_COUNT] = {

@@ -38,8 +38,6 @@ static void expect_removal(struct __test_metadata *_metadata, struct client *a, 
 	pthread_t thread;
 	uint32_t handle;
 
-	/* Some ways of removing a card take seconds. */
-	ASSERT_TRUE(set_parameter("job_timeout_ms", 60 * 1000));
 	a->data[0] = 17;
 	waiter.job = gate_shut(a);
 	running = job_export(a, waiter.job);
