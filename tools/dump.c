@@ -11,6 +11,7 @@
 #include <pto/job.h>
 
 #include "tools/commands.h"
+#include "tools/program.h"
 #include "tools/state.h"
 
 /* A dump of ours is one whose device has our driver. */
@@ -125,8 +126,9 @@ static void print_job(const struct pto_dump_job_info *job)
         puts("  its state was not saved");
 }
 
-static int print_dump(const char *path)
+static int print_dump(const char *argument)
 {
+    const char *path = program_path(argument);
     const struct pto_dump_job_info *job;
     struct pto_dump *dump;
     int status = EXIT_SUCCESS;

@@ -87,7 +87,7 @@ core 1    00000003  00000000           4          3          3
 
 def test_a_pipe_reads_as_a_file_does():
     with subprocess.Popen(["cat", DUMPS / "timeout-v1.dump"], stdout=subprocess.PIPE) as cat:
-        piped = succeed("dump", "/dev/stdin", stdin=cat.stdout)
+        piped = succeed("dump", "-", stdin=cat.stdout)
     assert piped.replace("/dev/stdin", "x.dump") == show(TIMEOUT)
 
 
