@@ -49,8 +49,8 @@ def describe_functions(library: Path, include: Path) -> Element:
          library]))
     functions = {item.attrib["name"]: item
                  for item in corpus.iterfind("abi-instr/function-decl[@elf-symbol-id]")}
-    unknown = {item.attrib["name"] for item in corpus.iterfind("elf-function-symbols/*")}
-    if unknown := unknown - set(functions):
+    exported = {item.attrib["name"] for item in corpus.iterfind("elf-function-symbols/*")}
+    if unknown := exported - set(functions):
         sys.exit(f"{library} has no debug information for {min(unknown)}; build it with -g")
 
     # abidw's --headers-dir goes by a file's last name, which some private headers share.
@@ -59,11 +59,14 @@ def describe_functions(library: Path, include: Path) -> Element:
         if struct.get("name") not in public:
             make_opaque(struct)
 
-    # One sorted unit, so that moving code between files changes nothing.
-    kept = [functions[name] for name in sorted(functions)]
+    # libabigail 2.6 compares types by these digests, which cover the private members too.
+    for item in corpus.iter():
+        item.attrib.pop("hash", None)
+
+    # One sorted unit with no imports, so that moving code between files changes nothing.
+    kept = [functions[name] for name in sorted(exported)]
     types = {item.attrib["id"]: item for item in corpus.iterfind("abi-instr/*[@id]")}
-    for unit in corpus.findall("abi-instr"):
-        corpus.remove(unit)
+    corpus[:] = [part for part in corpus if part.tag.startswith("elf-")]
     unit = ElementTree.SubElement(corpus, "abi-instr", {"address-size": "64", "path": "pto.h"})
     unit.extend(reachable(kept, types) + kept)
     return corpus

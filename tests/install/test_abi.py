@@ -4,6 +4,7 @@
 import re
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import pytest
 
@@ -76,6 +77,23 @@ def sample(tmp_path_factory):
 def test_libpto_keeps_its_abi():
     done = check(BUILD / "libpto/libpto.so", INCLUDE, STORED)
     assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.skipif(not OPTIONS["debug"], reason="abidw needs debug information")
+@pytest.mark.parametrize("dropped, status", [(-1, 0), (1, 1)], ids=["at the end", "before it"])
+def test_libpto_may_gain_a_field_only_at_the_end(tmp_path, dropped, status):
+    """The description becomes that of an older libpto, whose launch had one field less."""
+    corpus = ElementTree.parse(STORED / "libpto.xml").getroot()
+    for launch in corpus.findall(".//class-decl[@name='pto_launch']"):
+        *offsets, size = (member.get("layout-offset-in-bits") for member in launch)
+        launch.set("size-in-bits", size)
+        del launch[dropped]
+        for member, offset in zip(launch, offsets):
+            member.set("layout-offset-in-bits", offset)
+    (tmp_path / "libpto.xml").write_text(ElementTree.tostring(corpus, "unicode").replace('"', "'"))
+    (tmp_path / "constants.txt").write_text("")
+    done = check(BUILD / "libpto/libpto.so", INCLUDE, tmp_path)
+    assert done.returncode == status, done.stdout
 
 
 def test_the_description_has_no_path_and_no_private_type():

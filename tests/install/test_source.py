@@ -33,16 +33,16 @@ def repository(tmp_path_factory):
     return folder
 
 
-def build(folder):
-    run("meson", "setup", "build", cwd=folder)
+def build(folder, *options):
+    run("meson", "setup", "build", *options, cwd=folder)
     return run("ninja", "-C", "build", *([] if BUILDS else ["-n"]), cwd=folder)
 
 
 def test_the_tarball(repository, tmp_path):
     run("meson", "setup", "-Dtests=disabled", tmp_path / "dist", repository)
     run("meson", "dist", "-C", tmp_path / "dist", "--no-tests", "--formats", "gztar")
-    shutil.unpack_archive(tmp_path / f"dist/meson-dist/pto-{VERSION}.tar.gz", tmp_path)
-    assert "Linking target pto\n" in build(tmp_path / f"pto-{VERSION}")
+    run("tar", "-xf", f"dist/meson-dist/pto-{VERSION}.tar.gz", cwd=tmp_path)
+    assert "Linking target pto\n" in build(tmp_path / f"pto-{VERSION}", "-Dtests=disabled")
     if BUILDS:
         assert run(tmp_path / f"pto-{VERSION}/build/examples/vector-add") == APPLICATION_OUTPUT
 
