@@ -9,6 +9,7 @@ pto_core_sources = files(
   'copy.c',
   'cube/engine.c',
   'cube/kernel_avx2.c',
+  'cube/kernel_avx512.c',
   'cube/product.c',
   'cube/product_avx2.c',
   'cube/quantize.c',

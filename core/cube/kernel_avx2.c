@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: MIT
-/*
- * Each lane is one element of D and takes its terms in order, so the sums are the plain path's.
- * A block of 6 x 16 elements fills the registers: 12 totals, 2 vectors of B and 1 value of A.
- */
-#include "core/cube/kernel_avx2.h"
+/* A block of 6 x 16 elements fills the registers: 12 totals, 2 vectors of B and 1 value of A. */
+#include "core/cube/kernel.h"
 
 #include "core/numerics/vector.h"
 
 #if NUM_HAVE_AVX2
 #include "core/numerics/avx2.h"
 
-#define MAX_ROWS    6
-#define MAX_VECTORS 2
+#define KERNEL_INLINE AVX2_INLINE
+#define LANES         AVX2_LANES
+#define MAX_ROWS      6
+#define MAX_VECTORS   2
+
+typedef __m256 vector;
 
 /* Fewer than eight columns are repeated across the lanes: padding would raise flags of its own. */
 AVX2_INLINE __m256 load(const uint32_t *words, unsigned cols)
@@ -49,49 +50,12 @@ AVX2_INLINE __m256 add_term(bool integer, __m256 total, __m256 a, __m256 b)
     return total;
 }
 
-/* Returns whether a result is a NaN. */
-AVX2_INLINE bool block(const struct cube_panel *p, bool integer, size_t row, unsigned rows,
-                       size_t col, unsigned cols)
+AVX2_INLINE unsigned nan_lanes(__m256 x, __m256 y)
 {
-    const unsigned vectors = (cols + AVX2_LANES - 1) / AVX2_LANES;
-    const size_t a_pitch = p->a.pitch, b_pitch = p->b.pitch, d_pitch = p->d_pitch;
-    const uint32_t *a = p->a.data + row * a_pitch, *end = a + p->k, *b = p->b.data + col;
-    uint32_t *d = p->d + row * d_pitch + col;
-    __m256 totals[MAX_ROWS][MAX_VECTORS];
-    __m256 nans = _mm256_setzero_ps();
-
-#pragma GCC unroll 6
-    for (size_t i = 0; i < rows; i++) {
-#pragma GCC unroll 2
-        for (size_t j = 0; j < vectors; j++) {
-            size_t at = (row + i) * p->c.pitch + col + j * AVX2_LANES;
-
-            totals[i][j] = p->c.data ? load(p->c.data + at, cols) : _mm256_setzero_ps();
-        }
-    }
-    do {
-        __m256 right[MAX_VECTORS] = {load(b, cols), load(b + cols / 16 * AVX2_LANES, cols)};
-
-#pragma GCC unroll 6
-        for (size_t i = 0; i < rows; i++) {
-            __m256 left = load(a + i * a_pitch, 1);
-
-#pragma GCC unroll 2
-            for (size_t j = 0; j < vectors; j++)
-                totals[i][j] = add_term(integer, totals[i][j], left, right[j]);
-        }
-        b += b_pitch;
-    } while (++a != end);
-#pragma GCC unroll 6
-    for (size_t i = 0; i < rows; i++) {
-#pragma GCC unroll 2
-        for (size_t j = 0; j < vectors; j++)
-            store(d + i * d_pitch + j * AVX2_LANES, cols, totals[i][j]);
-        if (!integer)
-            nans = _mm256_or_ps(nans, avx2_either_is_nan(totals[i][0], totals[i][vectors - 1]));
-    }
-    return _mm256_movemask_ps(nans);
+    return _mm256_movemask_ps(avx2_either_is_nan(x, y));
 }
+
+#include "core/cube/kernel_block.h"
 
 /* Four rows just hide the latency of a multiply-add, so 8 rows go as 4 + 4, and not as 6 + 2. */
 AVX2_INLINE bool strip(const struct cube_panel *p, bool integer, size_t col, unsigned cols)
@@ -128,13 +92,8 @@ AVX2_INLINE bool multiply(const struct cube_panel *p, bool integer)
     return nan;
 }
 
-AVX2 bool cube_kernel_fp32(const struct cube_panel *panel)
+AVX2 bool cube_kernel_avx2(const struct cube_panel *panel, bool integer)
 {
-    return multiply(panel, false);
-}
-
-AVX2 void cube_kernel_s16(const struct cube_panel *panel)
-{
-    multiply(panel, true);
+    return integer ? multiply(panel, true) : multiply(panel, false);
 }
 #endif

@@ -58,10 +58,17 @@ static void make_nans_canonical(const struct cube_panel *p)
     }
 }
 
+static bool run_kernel(const struct cube_panel *panel, bool integer)
+{
+    if (num_path() == NUM_PATH_AVX512 && panel->n % AVX512_LANES == 0)
+        return cube_kernel_avx512(panel, integer);
+    return cube_kernel_avx2(panel, integer);
+}
+
 /* Returns the flags that the host does not raise. */
 static unsigned multiply_floats(const struct cube_panel *panel)
 {
-    if (!cube_kernel_fp32(panel))
+    if (!run_kernel(panel, false))
         return 0;
     make_nans_canonical(panel);
     return multiplies_zero_by_infinity(panel) ? NUM_NV : 0;
@@ -84,7 +91,7 @@ static bool multiply_regions(struct num_env *env, const struct cube_product *p,
         panel.k = (panel.k + 1) / 2;
         panel.a = cube_pair_columns(&p->a, a, &left);
         panel.b = cube_pair_rows(&p->b, b, &right);
-        cube_kernel_s16(&panel);
+        run_kernel(&panel, true);
         return true;
     }
     if (!cube_widen_floats(env, &p->a, true, a, &left, &panel.a) ||

@@ -3,7 +3,7 @@
 #ifndef CORE_CUBE_WIDEN_AVX2_H
 #define CORE_CUBE_WIDEN_AVX2_H
 
-#include "core/cube/kernel_avx2.h"
+#include "core/cube/kernel.h"
 #include "core/cube/product.h"
 #include "core/numerics/num.h"
 
@@ -16,7 +16,7 @@ struct cube_region {
 
 /* A place for one factor's widened panel. */
 struct cube_scratch {
-    _Alignas(32) uint32_t words[CUBE_PANEL * CUBE_PANEL];
+    _Alignas(64) uint32_t words[CUBE_PANEL * CUBE_PANEL];
 };
 
 /*

@@ -6,39 +6,38 @@
 #if NUM_HAVE_AVX2
 #include <cpuid.h>
 
-static bool host_has_vectors(void)
+static enum num_path best_of_host(void)
 {
     unsigned eax, ebx, ecx, edx;
 
     __builtin_cpu_init();
     /* Older compilers have no name for F16C. */
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-           __get_cpuid(1, &eax, &ebx, &ecx, &edx) && (ecx & bit_F16C);
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
+        !__get_cpuid(1, &eax, &ebx, &ecx, &edx) || !(ecx & bit_F16C))
+        return NUM_PATH_PLAIN;
+    return __builtin_cpu_supports("avx512bw") ? NUM_PATH_AVX512 : NUM_PATH_AVX2;
 }
 #else
-static bool host_has_vectors(void)
+static enum num_path best_of_host(void)
 {
-    return false;
+    return NUM_PATH_PLAIN;
 }
 #endif
 
-enum path {
-    PATH_UNKNOWN,
-    PATH_PLAIN,
-    PATH_VECTOR,
-};
+#define UNKNOWN (-1)
 
-static atomic_int path;
+static atomic_int path = UNKNOWN;
 
-bool num_vector_enabled(void)
+enum num_path num_path(void)
 {
-    if (atomic_load_explicit(&path, memory_order_relaxed) == PATH_UNKNOWN)
-        num_force_plain(false);
-    return atomic_load_explicit(&path, memory_order_relaxed) == PATH_VECTOR;
+    if (atomic_load_explicit(&path, memory_order_relaxed) == UNKNOWN)
+        num_limit_path(NUM_PATH_BEST);
+    return atomic_load_explicit(&path, memory_order_relaxed);
 }
 
-void num_force_plain(bool plain)
+void num_limit_path(enum num_path limit)
 {
-    atomic_store_explicit(&path, !plain && host_has_vectors() ? PATH_VECTOR : PATH_PLAIN,
-                          memory_order_relaxed);
+    enum num_path best = best_of_host();
+
+    atomic_store_explicit(&path, best < limit ? best : limit, memory_order_relaxed);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * The twelve matrix forms, with every type and with Local and Shared operands, against MPFR: bits
- * and flags, on the plain path and on the vector path.
+ * and flags, on the plain path and on each vector path that the host has.
  */
 #include <inttypes.h>
 #include <setjmp.h>
@@ -146,14 +146,16 @@ static void check(struct problem p)
 
     p.accumulator = p.a.type < ISA_S64 ? ISA_FP32 : p.a.type < ISA_U64 ? ISA_S32 : ISA_U32;
     bind_operands(&p);
-    num_force_plain(true);
+    num_limit_path(NUM_PATH_PLAIN);
     assert_int_equal(block_run(&block), ISA_OK);
     plain = block.result[0];
     plain_flags = block.flags;
-    num_force_plain(false);
-    assert_int_equal(block_run(&block), ISA_OK);
-    assert_memory_equal(block.result[0].data, plain.data, plain.desc.capacity);
-    assert_int_equal(block.flags, plain_flags);
+    for (enum num_path path = NUM_PATH_AVX2; path <= NUM_PATH_BEST; path++) {
+        num_limit_path(path);
+        assert_int_equal(block_run(&block), ISA_OK);
+        assert_memory_equal(block.result[0].data, plain.data, plain.desc.capacity);
+        assert_int_equal(block.flags, plain_flags);
+    }
 
     assert_int_equal(plain.desc.dtype, p.accumulator);
     assert_int_equal(plain.desc.flags, ISA_TILE_DEFINED | ISA_TILE_MATRIX);
@@ -183,7 +185,7 @@ static void check_pair(enum isa_dtype a, enum isa_dtype b, bool mx)
                             .b = {b}};
 
         p.m = p.gemv ? 1 : 1u << sample_below(tiny ? 2 : 5);
-        p.n = 1u << sample_below(tiny ? 2 : 6);
+        p.n = 1u << sample_below(tiny ? 2 : 7);
         p.k = 1u << sample_below(tiny ? 2 : 7);
         p.shared = p.gemv ? 0 : sample_below(3);
         p.rarity = tiny ? 1 : sample_below(3) * 40;
@@ -239,28 +241,47 @@ static void multiplies_the_largest_tiles(void **state)
     }
 }
 
-static uint64_t dot(uint32_t c, uint32_t a, uint32_t b, bool plain)
+/* c + a * b, in each of enough columns to fill the widest vector. */
+static uint64_t dot(uint32_t c, uint32_t a, uint32_t b)
 {
+    const unsigned n = 16;
+    struct block_tile *totals, *row;
+
     block_open(&block, ISA_OP_TMATMUL_ACC, ISA_FP32);
-    block_set(block_source(&block, ISA_FP32, block_dense(1, 1)), 0, 0, c);
+    block_dimensions(&block, 1, n, 1);
+    totals = block_source(&block, ISA_FP32, block_dense(1, n));
     block_set(block_source(&block, ISA_FP32, block_dense(1, 1)), 0, 0, a);
-    block_set(block_source(&block, ISA_FP32, block_dense(1, 1)), 0, 0, b);
-    block_result(&block, ISA_FP32, 1);
-    num_force_plain(plain);
+    row = block_source(&block, ISA_FP32, block_dense(1, n));
+    for (unsigned col = 0; col < n; col++) {
+        block_set(totals, 0, col, c);
+        block_set(row, 0, col, b);
+    }
+    block_result(&block, ISA_FP32, n);
     assert_int_equal(block_run(&block), ISA_OK);
-    return block_get(&block.result[0], 0, 0);
+    return block_get(&block.result[0], 0, n - 1);
 }
 
 static void keeps_signed_zeros_and_finds_hidden_invalid_products(void **state)
 {
-    for (int plain = 0; plain < 2; plain++) {
-        assert_int_equal(dot(0x80000000, 0x80000000, 0x3f800000, plain), 0x80000000);
-        assert_int_equal(dot(0, 0x80000000, 0x3f800000, plain), 0);
-        assert_int_equal(dot(0xffc12345, 0, 0x7f800000, plain), 0x7fc00000);
+    for (enum num_path path = NUM_PATH_PLAIN; path <= NUM_PATH_BEST; path++) {
+        num_limit_path(path);
+        assert_int_equal(dot(0x80000000, 0x80000000, 0x3f800000), 0x80000000);
+        assert_int_equal(dot(0, 0x80000000, 0x3f800000), 0);
+        assert_int_equal(dot(0xffc12345, 0, 0x7f800000), 0x7fc00000);
         assert_int_equal(block.flags, NUM_NV);
-        assert_int_equal(dot(0xffc12345, 1, 0x7f800000, plain), 0x7fc00000);
+        assert_int_equal(dot(0xffc12345, 1, 0x7f800000), 0x7fc00000);
         assert_int_equal(block.flags, 0);
     }
+}
+
+/* The other tests pass with the paths that the host has. This reports one that it lacks. */
+static void the_host_has_every_path(void **state)
+{
+    num_limit_path(NUM_PATH_BEST);
+    if (num_path() != NUM_PATH_BEST)
+        skip();
+    num_limit_path(NUM_PATH_AVX2);
+    assert_int_equal(num_path(), NUM_PATH_AVX2);
 }
 
 int main(void)
@@ -271,6 +292,7 @@ int main(void)
         cmocka_unit_test(multiplies_every_pair_of_mx_types),
         cmocka_unit_test(multiplies_the_largest_tiles),
         cmocka_unit_test(keeps_signed_zeros_and_finds_hidden_invalid_products),
+        cmocka_unit_test(the_host_has_every_path),
     };
     int failed;
 

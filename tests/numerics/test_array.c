@@ -34,13 +34,13 @@ struct call {
 
 static int use_plain(void **state)
 {
-    num_force_plain(true);
+    num_limit_path(NUM_PATH_PLAIN);
     return 0;
 }
 
 static int use_vectors(void **state)
 {
-    num_force_plain(false);
+    num_limit_path(NUM_PATH_BEST);
     *state = (void *)"vectors";
     return 0;
 }
