@@ -5,12 +5,6 @@
 
 #include "core/numerics/vector.h"
 
-static void copy_plain(uint8_t *restrict to, const uint8_t *restrict from, size_t size,
-                       uintptr_t ahead)
-{
-    memcpy(to, from, size);
-}
-
 #if NUM_HAVE_AVX2
 #include "core/numerics/avx2.h"
 
@@ -27,8 +21,8 @@ AVX2_INLINE void copy_line(uint8_t *to, const uint8_t *from, uintptr_t ahead)
 }
 
 /* For a page, libc takes `rep movsb`, which some hosts run at a third of this speed. */
-static AVX2 void copy_avx2(uint8_t *restrict to, const uint8_t *restrict from, size_t size,
-                           uintptr_t ahead)
+AVX2_INLINE void copy_lines(uint8_t *restrict to, const uint8_t *restrict from, size_t size,
+                            uintptr_t ahead)
 {
     size_t done = 0;
 
@@ -43,13 +37,41 @@ static AVX2 void copy_avx2(uint8_t *restrict to, const uint8_t *restrict from, s
     if (done != size)
         memcpy(to + done, from + done, size - done);
 }
+
+static AVX2 void copy_avx2(uint8_t *to, const uint8_t *from, size_t size, uintptr_t ahead)
+{
+    copy_lines(to, from, size, ahead);
+}
+
+/* Sweeps mostly go to the right, so what lies beside a row is fetched for the next tile. */
+static AVX2 void copy_rows_avx2(uint8_t *to, size_t pitch, const uint8_t *const *rows, size_t count,
+                                size_t size)
+{
+    for (size_t i = 0; i < count; i++)
+        copy_lines(to + i * pitch, rows[i], size, (uintptr_t)rows[i] + size);
+}
 #endif
 
-core_copier *core_choose_copier(void)
+void core_copy(uint8_t *restrict to, const uint8_t *restrict from, size_t size, uintptr_t ahead)
 {
 #if NUM_HAVE_AVX2
-    if (num_vector_enabled())
-        return copy_avx2;
+    if (num_vector_enabled()) {
+        copy_avx2(to, from, size, ahead);
+        return;
+    }
 #endif
-    return copy_plain;
+    memcpy(to, from, size);
+}
+
+void core_copy_rows(uint8_t *to, size_t pitch, const uint8_t *const *rows, size_t count,
+                    size_t size)
+{
+#if NUM_HAVE_AVX2
+    if (num_vector_enabled()) {
+        copy_rows_avx2(to, pitch, rows, count, size);
+        return;
+    }
+#endif
+    for (size_t i = 0; i < count; i++)
+        memcpy(to + i * pitch, rows[i], size);
 }

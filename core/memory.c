@@ -4,8 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/copy.h"
+
 /* A tag has 52 bits of page number, and the generation above them. */
 #define GENERATION_STEP (UINT64_C(1) << 52)
+#define ROWS_AT_ONCE    64
 
 void core_port_attach(struct core_port *port, const struct core_memory *memory,
                       struct isa_reservation reservations[ISA_PES])
@@ -16,7 +19,6 @@ void core_port_attach(struct core_port *port, const struct core_memory *memory,
         port->generation = GENERATION_STEP;
     }
     port->memory = memory;
-    port->copy = core_choose_copier();
     port->reservations = reservations;
     core_port_rewatch(port);
 }
@@ -159,8 +161,7 @@ static uint8_t merge(uint8_t old, uint8_t value, uint8_t bits)
     return (old & ~bits) | (value & bits);
 }
 
-static void write_host(const struct core_port *port, uint8_t *host, const uint8_t *bytes,
-                       size_t size, uint8_t bits)
+static void write_host(uint8_t *host, const uint8_t *bytes, size_t size, uint8_t bits)
 {
     uint64_t value = 0;
 
@@ -170,7 +171,7 @@ static void write_host(const struct core_port *port, uint8_t *host, const uint8_
         memcpy(&value, bytes, size);
         store_whole(host, size, value);
     } else {
-        port->copy(host, bytes, size, (uintptr_t)host + CORE_COPY_AHEAD);
+        core_copy(host, bytes, size, (uintptr_t)host + CORE_COPY_AHEAD);
     }
 }
 
@@ -213,7 +214,7 @@ static inline bool put(struct core_port *port, uint64_t address, uint8_t *host, 
         return core_port_fault(port, ISA_RULE_OUT_OF_MEMORY, 0);
     note_store(port, address, size);
     if (!port->deferring) {
-        write_host(port, host, bytes, size, bits);
+        write_host(host, bytes, size, bits);
         return true;
     }
     log->stores[log->count++] =
@@ -268,7 +269,7 @@ void core_port_commit(struct core_port *port)
     for (size_t i = 0; i < log->count; i++) {
         const struct core_deferred_store *store = &log->stores[i];
 
-        write_host(port, store->host, bytes_of(log, store), store->size, store->bits);
+        write_host(store->host, bytes_of(log, store), store->size, store->bits);
     }
     port->code_written |= log->writes_code;
     stop_deferring(port);
@@ -352,10 +353,29 @@ bool core_read(struct core_port *port, uint64_t address, void *bytes, size_t siz
         if (!host)
             return false;
         part = within_page(address + done, size - done);
-        port->copy((uint8_t *)bytes + done, host, part, (uintptr_t)host + CORE_COPY_AHEAD);
+        core_copy((uint8_t *)bytes + done, host, part, (uintptr_t)host + CORE_COPY_AHEAD);
         overlay(&port->log, host, (uint8_t *)bytes + done, part);
     }
     return true;
+}
+
+size_t core_read_rows(struct core_port *port, uint64_t address, uint64_t stride, size_t count,
+                      size_t size, uint8_t *to, size_t pitch)
+{
+    const uint8_t *rows[ROWS_AT_ONCE];
+    size_t found = 0;
+
+    if (port->log.count)
+        return 0;
+    for (; found < count && found < ROWS_AT_ONCE; found++, address += stride) {
+        if (within_page(address, size) != size)
+            break;
+        rows[found] = translate(port, address, CORE_READ);
+        if (!rows[found])
+            break;
+    }
+    core_copy_rows(to, pitch, rows, found, size);
+    return found;
 }
 
 static bool write_pages(struct core_port *port, uint64_t address, const uint8_t *bytes, size_t size,

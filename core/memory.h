@@ -6,7 +6,6 @@
 #ifndef CORE_MEMORY_H
 #define CORE_MEMORY_H
 
-#include "core/copy.h"
 #include "core/core.h"
 
 #define CORE_TLB_ENTRIES 4096
@@ -43,7 +42,6 @@ struct core_port {
     bool code_written;
     uint64_t generation;
     const struct core_memory *memory;
-    core_copier *copy;
     uint64_t code_address, code_size;
     struct isa_reservation *reservations; /* one for each PE */
     /* A fault sets `rule`, `fault_address` and `first_unreachable`. */
@@ -107,6 +105,12 @@ bool core_compare_exchange(struct core_port *port, uint64_t address, unsigned si
 /* Any bytes at any address. The fault address is the start of the access. */
 bool core_probe(struct core_port *port, uint64_t address, size_t size, enum core_right right);
 bool core_read(struct core_port *port, uint64_t address, void *bytes, size_t size);
+/*
+ * Reads the first of `count` rows, for as long as each lies in one page that can be read. Returns
+ * how many it read, and leaves the next one to core_read().
+ */
+size_t core_read_rows(struct core_port *port, uint64_t address, uint64_t stride, size_t count,
+                      size_t size, uint8_t *to, size_t pitch);
 bool core_write(struct core_port *port, uint64_t address, const void *bytes, size_t size);
 /* The same without a copy, for bytes that stay as they are until the block commits. */
 bool core_write_borrowed(struct core_port *port, uint64_t address, const void *bytes, size_t size);

@@ -54,9 +54,14 @@ static uint8_t *row_in_tile(const struct rectangle *area, size_t row)
     return area->data + row * area->pitch_bits / 8;
 }
 
+static bool is_aligned(const struct rectangle *area, uint64_t address)
+{
+    return !(address & ((area->bits + 7) / 8 - 1));
+}
+
 static bool check_alignment(const struct rectangle *area, uint64_t address)
 {
-    return !(address & ((area->bits + 7) / 8 - 1)) ||
+    return is_aligned(area, address) ||
            core_port_fault(area->port, ISA_RULE_DATA_ALIGNMENT, address);
 }
 
@@ -66,24 +71,6 @@ static enum isa_rule element_fault(struct core_port *port)
     if (port->trap.rule != ISA_RULE_DATA_ALIGNMENT)
         port->trap.fault_address = port->trap.first_unreachable;
     return port->trap.rule;
-}
-
-/* Sweeps mostly go to the right, so what lies beside a short row is fetched for the next tile. */
-static inline bool load_row_bytes(struct core_port *port, uint64_t address, uint8_t *to,
-                                  size_t size)
-{
-    const uint8_t *host = NULL;
-
-    if (address % CORE_PAGE_SIZE + size <= CORE_PAGE_SIZE) {
-        host = core_direct(port, address, CORE_READ);
-        if (!host && !core_probe(port, address, size, CORE_READ))
-            return false;
-        host = host ?: core_direct(port, address, CORE_READ);
-    }
-    if (!host)
-        return core_read(port, address, to, size);
-    port->copy(to, host, size, (uintptr_t)host + size);
-    return true;
 }
 
 static bool load_row_elements(const struct rectangle *area, size_t row, uint64_t address)
@@ -103,14 +90,20 @@ enum isa_rule core_engine_load(struct core_work *work)
     const struct rectangle area = rectangle_of(work, &work->result[0]);
     bool bytes = rows_are_bytes(&area);
     size_t size = area.columns * area.bits / 8;
+    bool plain_rows = bytes && area.rows > 1 && is_aligned(&area, area.base | area.stride);
 
-    for (size_t row = 0; row < area.rows; row++) {
+    for (size_t row = 0; row < area.rows;) {
         uint64_t address = area.base + row * area.stride;
+        uint8_t *to = row_in_tile(&area, row);
+        size_t done = plain_rows ? core_read_rows(area.port, address, area.stride, area.rows - row,
+                                                  size, to, area.pitch_bits / 8)
+                                 : 0;
 
-        if (!check_alignment(&area, address) ||
-            !(bytes ? load_row_bytes(area.port, address, row_in_tile(&area, row), size)
-                    : load_row_elements(&area, row, address)))
+        if (!done &&
+            (!check_alignment(&area, address) || !(bytes ? core_read(area.port, address, to, size)
+                                                         : load_row_elements(&area, row, address))))
             return element_fault(work->port);
+        row += done ? done : 1;
     }
     return ISA_OK;
 }
