@@ -168,8 +168,9 @@ void core_meeting_fail(struct core *core, unsigned pe)
         core_pe_trap(core, pe, registers->pc);
 }
 
-static bool run_operation(struct core *core, const struct isa_header *header, unsigned pes)
+static bool run_operation(struct core *core, const struct core_step *start, unsigned pes)
 {
+    const struct isa_header *header = start->header;
     /* Its compare and its store are one step for other cores, as an AMO's are. */
     bool exclusive = header->kind == ISA_BLOCK_TLSU && header->function == ISA_MGATHER_CAS;
     struct core_tile_effects effects;
@@ -178,7 +179,7 @@ static bool run_operation(struct core *core, const struct isa_header *header, un
         core_gate_exclude(core);
     core_port_defer(&core->port);
 
-    bool executed = core_tile_execute(core, header, pes, core->scalar, &effects);
+    bool executed = core_tile_execute(core, start, pes, core->scalar, &effects);
 
     if (executed) {
         core_port_commit(&core->port);
@@ -207,8 +208,7 @@ static void end_tile_block(struct core *core, unsigned pe, const struct core_ste
     }
 
     unsigned pes = core_meet(core, pe, start->header);
-    bool failed =
-        pes && isa_header_has_work(start->header) && !run_operation(core, start->header, pes);
+    bool failed = pes && start->planner && !run_operation(core, start, pes);
 
     for (unsigned i = core_first_pe(pes); i < ISA_PES; i = core_next_pe(pes, i)) {
         uint64_t pc = core->slot->pe[i].registers.pc;

@@ -224,7 +224,15 @@ static bool decode_start(struct core_code *code, struct core_step *step,
         .flags = ISA_BLOCK_OPEN | (taken ? ISA_BLOCK_TAKEN : 0) | (has_body ? ISA_BLOCK_BODY : 0),
     };
     step->header = keep(code, &header, sizeof(header));
-    return step->header;
+    step->planner = NULL;
+    if (!step->header || step->rule || !isa_header_has_work(&header))
+        return step->header;
+
+    struct core_planner planner = {0};
+
+    core_planner_init(&planner, &header);
+    step->planner = keep(code, &planner, sizeof(planner));
+    return step->planner;
 }
 
 /* False if out of memory. */

@@ -3,6 +3,7 @@
 #ifndef CORE_CODE_H
 #define CORE_CODE_H
 
+#include "core/plan.h"
 #include "core/scalar/scalar.h"
 
 enum core_step_kind {
@@ -32,6 +33,7 @@ struct core_step {
         struct {
             struct isa_block_state block; /* as the block opens, but for what registers decide */
             const struct isa_header *header;
+            struct core_planner *planner; /* NULL unless the header is whole, and has work */
         };
     };
 };

@@ -37,6 +37,7 @@ pto_core_sources = files(
   'numerics/real.c',
   'numerics/round.c',
   'numerics/vector.c',
+  'plan.c',
   'queues.c',
   'restore.c',
   'run.c',

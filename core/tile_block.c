@@ -18,7 +18,6 @@ struct part {
     struct isa_operands in;
     struct isa_plan plan;
     const struct core_tile *source[ISA_SOURCES_MAX];
-    unsigned source_count;
 };
 
 static void read_scalars(const struct core_slot *slot, const struct isa_header *header,
@@ -36,13 +35,11 @@ static void read_scalars(const struct core_slot *slot, const struct isa_header *
 }
 
 /* Plans the part on the Local sources that PE `owner` holds. */
-static enum isa_rule plan_on(const struct core_slot *slot, unsigned owner, struct part *part)
+static inline enum isa_rule plan_on(const struct core_slot *slot, struct core_planner *planner,
+                                    unsigned owner, struct part *part)
 {
-    uint8_t selector[ISA_SOURCES_MAX];
-
-    part->source_count = isa_operation_sources(part->in.header, selector);
-    for (unsigned i = 0; i < part->source_count; i++) {
-        part->source[i] = core_hands_entry(&slot->pe[owner].hands, selector[i]);
+    for (unsigned i = 0; i < planner->source_count; i++) {
+        part->source[i] = core_hands_entry(&slot->pe[owner].hands, planner->selector[i]);
         part->in.source[i] = &part->source[i]->desc;
 
         enum isa_rule rule = isa_source_readable(part->in.source[i], owner);
@@ -50,7 +47,7 @@ static enum isa_rule plan_on(const struct core_slot *slot, unsigned owner, struc
         if (rule)
             return rule;
     }
-    return isa_operation_plan(&part->in, &part->plan);
+    return core_plan(planner, &part->in, &part->plan);
 }
 
 /* TPREFETCH has no binding, and so no mask. */
@@ -59,17 +56,18 @@ static bool selected(const struct isa_header *header, unsigned pe)
     return !header->mask || (header->mask & ISA_PE_BIT(pe));
 }
 
-static enum isa_rule check_part(const struct core_slot *slot, unsigned pe, struct part *part)
+static enum isa_rule check_part(const struct core_slot *slot, struct core_planner *planner,
+                                unsigned pe, struct part *part)
 {
     const struct isa_header *header = part->in.header;
 
     if (header->operation->id != ISA_OP_GMOV)
-        return selected(header, pe) ? plan_on(slot, pe, part) : ISA_OK;
+        return selected(header, pe) ? plan_on(slot, planner, pe, part) : ISA_OK;
 
     /* Whatever the mask, every PE offers its source and names a peer. */
-    enum isa_rule rule = plan_on(slot, pe, part);
+    enum isa_rule rule = plan_on(slot, planner, pe, part);
 
-    return rule ? rule : plan_on(slot, part->in.gpr[0], part);
+    return rule ? rule : plan_on(slot, planner, part->in.gpr[0], part);
 }
 
 /* Live tiles are counted as they will be once the results have pushed the oldest entries out. */
@@ -97,27 +95,29 @@ static enum isa_rule check_capacity(const struct core *core, const struct isa_he
 }
 
 /* Gives every PE of the group its results' descriptors: for one left out, placeholders. */
-static enum isa_rule check(const struct core *core, const struct isa_header *header,
+static enum isa_rule check(const struct core *core, const struct core_step *start,
                            const struct core_scalar scalar[ISA_PES], struct part parts[ISA_PES],
                            struct core_tile_effects *effects)
 {
-    struct isa_tile placeholder[ISA_RESULTS_MAX];
+    const struct isa_header *header = start->header;
+    struct core_planner *planner = start->planner;
     bool shared = isa_header_writes_shared(header);
     unsigned first = core_first_pe(effects->pes);
 
-    effects->result_count = isa_operation_results(header, effects->hand, placeholder);
+    effects->result_count = planner->result_count;
+    memcpy(effects->hand, planner->hand, sizeof(effects->hand));
     if (shared && selected(header, first))
         effects->result_count = 1;
     for (unsigned pe = first; pe < ISA_PES; pe = core_next_pe(effects->pes, pe)) {
         read_scalars(core->slot, header, scalar[pe].registers, &parts[pe].in);
 
-        enum isa_rule rule = check_part(core->slot, pe, &parts[pe]);
+        enum isa_rule rule = check_part(core->slot, planner, pe, &parts[pe]);
 
         if (rule)
             return rule;
         for (unsigned i = 0; i < effects->result_count; i++)
             effects->result[pe][i] = (struct core_tile){
-                selected(header, pe) ? parts[pe].plan.result[i] : placeholder[i]};
+                selected(header, pe) ? parts[pe].plan.result[i] : planner->placeholder[i]};
         effects->numeric_flags[pe] = 0;
         if (!effects->result_count)
             continue;
@@ -151,7 +151,7 @@ static enum isa_rule execute_part(struct core *core, unsigned pe, const struct p
     struct core_work work = {.header = header, .in = &part->in, .port = &core->port};
     unsigned bytes = 0;
 
-    for (unsigned i = 0; i < part->source_count; i++) {
+    for (unsigned i = 0; i < header->source_count; i++) {
         work.source[i] = *part->source[i];
         bytes += work.source[i].desc.capacity;
     }
@@ -183,20 +183,20 @@ static void drop_results(struct core_pool *pool, const struct core_tile_effects 
             core_pool_give(pool, effects->result[pe][i].data, effects->result[pe][i].desc.capacity);
 }
 
-bool core_tile_execute(struct core *core, const struct isa_header *header, unsigned pes,
+bool core_tile_execute(struct core *core, const struct core_step *start, unsigned pes,
                        const struct core_scalar scalar[ISA_PES], struct core_tile_effects *effects)
 {
     struct part parts[ISA_PES];
 
     effects->pes = pes;
 
-    enum isa_rule rule = check(core, header, scalar, parts, effects);
+    enum isa_rule rule = check(core, start, scalar, parts, effects);
 
     if (rule)
         return core_port_fault(&core->port, rule, 0);
     core->port.trap.rule = ISA_OK;
     for (unsigned pe = core_first_pe(pes); pe < ISA_PES && !rule; pe = core_next_pe(pes, pe))
-        if (selected(header, pe))
+        if (selected(start->header, pe))
             rule = execute_part(core, pe, &parts[pe], effects);
     if (!rule)
         return true;

@@ -17,6 +17,7 @@ struct transaction {
     /* Copies, since a long body may empty the cache. */
     struct core_step start;
     struct isa_header header;
+    struct core_planner planner;
     struct core_step terminator[ISA_PES];
 
     struct isa_registers registers[ISA_PES];
@@ -75,8 +76,8 @@ static void execute(void *argument)
     for (unsigned pe = core_first_pe(pes); pe < ISA_PES; pe = core_next_pe(pes, pe))
         if (!execute_body(transaction, pe))
             return;
-    if (isa_header_has_work(&transaction->header) &&
-        !core_tile_execute(transaction->core, &transaction->header, pes, transaction->scalar,
+    if (transaction->start.planner &&
+        !core_tile_execute(transaction->core, &transaction->start, pes, transaction->scalar,
                            &transaction->tiles)) {
         transaction->core->port.trap.pc = transaction->terminator[core_first_pe(pes)].pc;
         return;
@@ -92,6 +93,10 @@ static void capture(struct transaction *transaction, struct core *core, unsigned
     transaction->header = *start->header;
     transaction->start = *start;
     transaction->start.header = &transaction->header;
+    if (start->planner) {
+        transaction->planner = *start->planner;
+        transaction->start.planner = &transaction->planner;
+    }
     transaction->queues = (struct core_queue_set){.base = &core->slot->queues};
     transaction->succeeded = false;
     for (unsigned pe = core_first_pe(pes); pe < ISA_PES; pe = core_next_pe(pes, pe)) {
@@ -125,7 +130,7 @@ static void commit(struct transaction *transaction)
     core_queues_commit(&transaction->queues);
     for (unsigned pe = core_first_pe(pes); pe < ISA_PES; pe = core_next_pe(pes, pe))
         slot->pe[pe].registers = transaction->registers[pe];
-    if (isa_header_has_work(&transaction->header))
+    if (transaction->start.planner)
         core_tile_commit(slot, &transaction->header, &transaction->tiles);
     if (transaction->header.attributes & ISA_ATTR_FAR)
         slot->counters.far_blocks += isa_pe_count(pes);

@@ -139,13 +139,6 @@ unsigned isa_operation_results(const struct isa_header *header, uint8_t hand[ISA
     return count;
 }
 
-enum isa_rule isa_source_readable(const struct isa_tile *entry, unsigned pe)
-{
-    if (!entry->capacity)
-        return ISA_RULE_EMPTY_SOURCE;
-    return entry->mask & ISA_PE_BIT(pe) ? ISA_OK : ISA_RULE_PLACEHOLDER_SOURCE;
-}
-
 enum isa_rule isa_operation_plan(const struct isa_operands *in, struct isa_plan *plan)
 {
     const struct isa_header *header = in->header;
@@ -164,4 +157,9 @@ enum isa_rule isa_operation_plan(const struct isa_operands *in, struct isa_plan 
     if (!rule && shared_result)
         rule = isa_shared_check_write(in->shared[0], &plan->result[0]);
     return rule;
+}
+
+bool isa_operation_plans_with_gprs(const struct isa_operation *operation)
+{
+    return !schemas[operation->family]->gprs_are_addresses;
 }

@@ -106,6 +106,8 @@ struct isa_schema {
     enum isa_rule (*check_header)(const struct isa_header *header, struct isa_arity *arity);
     /* The rules that need descriptors and values. Every source is a real tile. */
     enum isa_rule (*plan)(const struct isa_operands *in, struct isa_plan *plan);
+    /* Its GPRs only say where in memory, and plan() does not read them. */
+    bool gprs_are_addresses;
 };
 
 #define FAMILY(id, name) extern const struct isa_schema isa_schema_##name;
@@ -123,10 +125,18 @@ unsigned isa_operation_results(const struct isa_header *header, uint8_t hand[ISA
                                struct isa_tile result[ISA_RESULTS_MAX]);
 
 /* Whether PE `pe` may read this entry of a hand. */
-enum isa_rule isa_source_readable(const struct isa_tile *entry, unsigned pe);
+static inline enum isa_rule isa_source_readable(const struct isa_tile *entry, unsigned pe)
+{
+    if (!entry->capacity)
+        return ISA_RULE_EMPTY_SOURCE;
+    return entry->mask & ISA_PE_BIT(pe) ? ISA_OK : ISA_RULE_PLACEHOLDER_SOURCE;
+}
 
 /* Checks a block whose header has passed isa_header_finish(), and describes its results. */
 enum isa_rule isa_operation_plan(const struct isa_operands *in, struct isa_plan *plan);
+
+/* Whether that can depend on the GPRs' values. */
+bool isa_operation_plans_with_gprs(const struct isa_operation *operation);
 
 static inline bool isa_header_writes_shared(const struct isa_header *header)
 {

@@ -74,7 +74,7 @@ static enum isa_rule load_plan(const struct isa_operands *in, struct isa_plan *p
                     &plan->result[0]);
 }
 
-const struct isa_schema isa_schema_load = {load_header, load_plan};
+const struct isa_schema isa_schema_load = {load_header, load_plan, .gprs_are_addresses = true};
 
 static enum isa_rule store_header(const struct isa_header *header, struct isa_arity *arity)
 {
@@ -116,7 +116,7 @@ static enum isa_rule store_plan(const struct isa_operands *in, struct isa_plan *
     return check_source(source, in->header->dtype);
 }
 
-const struct isa_schema isa_schema_store = {store_header, store_plan};
+const struct isa_schema isa_schema_store = {store_header, store_plan, .gprs_are_addresses = true};
 
 static enum isa_rule move_header(const struct isa_header *header, struct isa_arity *arity)
 {

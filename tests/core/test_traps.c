@@ -158,6 +158,36 @@ static void a_store_to_the_code_is_seen(void **state)
     assert_int_equal(rig_gpr(rig, 0, A4), 101);
 }
 
+/* The block passes once, and `change` then makes it illegal for the loop's second pass. */
+static void check_second_pass(struct rig *rig, const char *block, const char *change,
+                              enum isa_rule rule)
+{
+    rig_set(rig, A4, 8);
+    rig_assemble(rig, LOAD("1111", "t") "again: %s %s BSTART.STD DIRECT, again\n BSTOP\n", block,
+                 change);
+    assert_int_equal(rig_run(rig), rule);
+    assert_int_equal(trap_of(rig, 0)->block, rig_label(rig, "again"));
+    assert_int_equal(rig->result.counters.blocks, 4);
+    core_slot_discard(rig->slot);
+}
+
+static void a_block_that_has_passed_is_checked_again(void **state)
+{
+    const char *clear_a4 = "BSTART.STD\n addi zero, 0, ->a4\n";
+
+    check_second_pass(*state, STORE("t#1", "1111"),
+                      "BSTART.TLOAD U32\n" DIMS "B.IOT mask=1111, last, ->t<128B>\n",
+                      ISA_RULE_TRANSFER_TYPE);
+    check_second_pass(*state,
+                      "BSTART.TLOAD S32\n B.DIM a4, 0, ->LB0\n"
+                      "B.IOT mask=1111, last, ->u<128B>\n",
+                      clear_a4, ISA_RULE_TRANSFER_ZERO_DIM);
+    check_second_pass(*state,
+                      "BSTART.VEC TDIVS, S32\n" DIMS "B.IOR [a4]\n"
+                      "B.IOT t#1, mask=1111, last, ->u<128B>\n",
+                      clear_a4, ISA_RULE_DIVISOR_ZERO);
+}
+
 static void pes_take_turns_by_blocks(void **state)
 {
     struct rig *rig = *state;
@@ -266,6 +296,7 @@ int main(void)
         SCENE_TEST(a_pc_outside_the_code_faults),
         SCENE_TEST(a_block_open_at_the_end_does_not_commit),
         SCENE_TEST(a_store_to_the_code_is_seen),
+        SCENE_TEST(a_block_that_has_passed_is_checked_again),
         SCENE_TEST(pes_take_turns_by_blocks),
         SCENE_TEST(pes_in_step_report_together),
         SCENE_TEST(pes_that_cannot_meet_trap),
