@@ -229,14 +229,18 @@ static bool multiply(const struct gemm *gemm)
     if (!failed)
         failed = pto_gemm(kernels, &params);
 
-    double seconds = now() - start;
+    double whole_ms = (now() - start) * 1e3;
 
-    if (failed)
+    if (failed) {
         fail_pto();
-    else
-        printf("%zux%zux%zu FP32 GEMM on %s%s: %.3f ms, %.3g GFLOP/s\n", gemm->m, gemm->n, gemm->k,
-               info->name, info->embedded ? " (the embedded core)" : "", seconds * 1e3,
-               2e-9 * (double)(gemm->m * gemm->n * gemm->k) / seconds);
+    } else {
+        double ns = (double)pto_kernels_get_run_ns(kernels);
+
+        printf(
+            "%zux%zux%zu FP32 GEMM on %s%s: %.3f ms, %.3g GFLOP/s (%.3f ms with the host's work)\n",
+            gemm->m, gemm->n, gemm->k, info->name, info->embedded ? " (the embedded core)" : "",
+            ns * 1e-6, 2 * (double)(gemm->m * gemm->n * gemm->k) / ns, whole_ms);
+    }
     pto_kernels_free(kernels);
     return !failed;
 }

@@ -33,6 +33,7 @@ struct pto_kernels {
     struct pto_context *context[CORES_MAX]; /* each made when first needed */
     struct cached_program cache[CACHED_PROGRAMS];
     uint64_t clock;
+    uint64_t run_ns;
 };
 
 struct split {
@@ -72,6 +73,11 @@ void pto_kernels_free(struct pto_kernels *kernels)
         pto_program_unref(kernels->cache[i].program);
     pto_device_close(kernels->device);
     free(kernels);
+}
+
+uint64_t pto_kernels_get_run_ns(const struct pto_kernels *kernels)
+{
+    return kernels->run_ns;
 }
 
 static int build(const struct kernel_shape *shape, struct pto_program **program)
@@ -150,7 +156,7 @@ static struct split split_call(const struct pto_kernels *kernels, const struct k
     struct split split = {.rows = part_of(rows, jobs, call->row_granule)};
     uint64_t down = divide_up(rows, split.rows);
 
-    split.columns = part_of(columns, jobs / down, call->column_granule);
+    split.columns = part_of(columns, jobs / (down ?: 1), call->column_granule);
     split.across = divide_up(columns, split.columns);
     split.jobs = down * split.across;
     return split;
@@ -184,6 +190,7 @@ static int run_wave(struct pto_kernels *kernels, const struct kernel_call *call,
                     const struct split *split, uint64_t first)
 {
     struct pto_job *job[CORES_MAX] = {0};
+    struct pto_result result = {sizeof(result)};
     unsigned count = smaller(kernels->cores, split->jobs - first);
     int error = 0;
 
@@ -193,15 +200,20 @@ static int run_wave(struct pto_kernels *kernels, const struct kernel_call *call,
         error = prepare(kernels, call, split, first + i, &launch);
         /* The last goes through the call that describes a trap, and may run it on this thread. */
         if (!error && i == count - 1)
-            error = pto_context_run(kernels->context[i], &launch, NULL);
+            error = pto_context_run(kernels->context[i], &launch, &result);
         else if (!error)
             error = pto_context_submit(kernels->context[i], &launch, &job[i]);
     }
+
+    uint64_t longest = result.run_ns;
+
     for (unsigned i = 0; i < count; i++) {
         if (job[i] && !error)
-            error = pto_job_wait(job[i], PTO_FOREVER);
+            error = pto_job_wait(job[i], PTO_FOREVER) ?: pto_job_get_result(job[i], &result);
+        longest = result.run_ns > longest ? result.run_ns : longest;
         pto_job_free(job[i]);
     }
+    kernels->run_ns += longest;
     return error;
 }
 

@@ -44,7 +44,8 @@ def test_any_shape_equals_fmaf(shape):
     a, b = gemm_cases.operands(*shape)
     run = gemm(a, b, "--device", "emu")
     assert_product(run, a, b)
-    assert re.search(r"on emu.*GFLOP/s", run.stdout)
+    times = re.search(r"on emu.*: (.*) ms, .* GFLOP/s \((.*) ms with", run.stdout)
+    assert 0 < float(times[1]) <= float(times[2])
     assert run.stderr == ""
 
 

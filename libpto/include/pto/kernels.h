@@ -30,6 +30,12 @@ int pto_kernels_new(struct pto_device *device, unsigned cores, struct pto_kernel
 
 void pto_kernels_free(struct pto_kernels *kernels);
 
+/**
+ * The device's time for all calls so far. Of jobs that ran side by side it counts the longest, and
+ * it leaves out the host's time, such as for building a new shape's program.
+ */
+uint64_t pto_kernels_get_run_ns(const struct pto_kernels *kernels);
+
 /** A row-major matrix in device memory. Both members are multiples of the element's size. */
 struct pto_matrix {
     uint64_t address; /**< The device address of the first element. */
