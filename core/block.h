@@ -7,8 +7,7 @@
 
 #define CORE_TRANSACTION (ISA_ATTR_ATOMIC | ISA_ATTR_FAR)
 
-/* Opens the block of a CORE_STEP_START. After false the port has the fault, and no block is open.
- */
+/* Opens the block of a CORE_STEP_START. After false the port has the fault, and none is open. */
 bool core_block_open(struct core *core, struct isa_registers *registers,
                      const struct core_step *start);
 
@@ -56,18 +55,18 @@ void core_block_retire(struct core *core, unsigned pe, const struct core_step *t
                        unsigned executor);
 
 /* Stops the PE on the port's trap. It will resume at its PC. */
-void core_pe_trap(struct core *core, unsigned pe, uint64_t block);
+void core_pe_trap(struct core *core, unsigned index, uint64_t block);
 
 /* The PE waits at its open block's terminator, or with none at a transaction's BSTART. */
-unsigned core_meet(struct core *core, unsigned pe, const struct isa_header *header);
+unsigned core_meet(struct core *core, unsigned index, const struct isa_header *header);
 
 /* Traps a waiting PE whose partners cannot come. */
 void core_meeting_fail(struct core *core, unsigned pe);
 
 /* Runs an atomic or far block from its BSTART to its commit, once its PEs have met. */
-void core_transaction_run(struct core *core, unsigned pe, const struct core_step *start);
+void core_transaction_run(struct core *core, unsigned arriving, const struct core_step *start);
 
 /* Records a committed block in the job's trace buffer. */
-void core_trace_block(struct core *core, unsigned pe, unsigned executor);
+void core_trace_block(struct core *core, unsigned index, unsigned executor);
 
 #endif

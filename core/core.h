@@ -161,6 +161,6 @@ void core_slot_result(const struct core_slot *slot, struct core_result *result);
 size_t core_slot_save_size(const struct core_slot *slot);
 void core_slot_save(const struct core_slot *slot, void *image);
 /* Makes a slot from an image. Returns 0, -EINVAL for one that is damaged or newer, or -ENOMEM. */
-int core_slot_restore(const void *image, size_t size, struct core_slot **slot);
+int core_slot_restore(const void *image, size_t size, struct core_slot **restored);
 
 #endif

@@ -12,6 +12,9 @@
 #include <linux/types.h>
 #ifdef __KERNEL__
 #include <linux/bits.h>
+#include <linux/build_bug.h>
+#else
+#include <assert.h>
 #endif
 
 /* From the range that QEMU keeps for experiments. */
@@ -319,7 +322,7 @@ struct pto_hw_completion {
 	__le32 sequence;
 };
 
-_Static_assert(sizeof(struct pto_hw_command) == 1024, "command size");
-_Static_assert(sizeof(struct pto_hw_completion) == 512, "completion size");
+static_assert(sizeof(struct pto_hw_command) == 1024, "command size");
+static_assert(sizeof(struct pto_hw_completion) == 512, "completion size");
 
 #endif /* PTO_HW_H */

@@ -119,8 +119,8 @@ struct backend_ops {
     int (*discard_trap)(struct backend *backend, uint32_t context, uint64_t sequence);
 };
 
-/* These two do set the sentence. `settings` is what follows "emu,". */
-int embedded_open(const char *settings, struct backend **backend);
+/* These two do set the sentence. `text` is what follows "emu,". */
+int embedded_open(const char *text, struct backend **backend);
 int driver_open(const char *path, struct backend **backend);
 
 #endif

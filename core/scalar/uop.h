@@ -80,6 +80,6 @@ struct core_run_end {
 };
 
 /* The room that it takes, in uops. */
-#define CORE_RUN_END_UOPS (sizeof(struct core_run_end) / sizeof(struct core_uop) + 1)
+#define CORE_RUN_END_UOPS ((sizeof(struct core_run_end) - 1) / sizeof(struct core_uop) + 1)
 
 #endif

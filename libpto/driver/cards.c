@@ -58,23 +58,23 @@ static int compare_paths(const void *left, const void *right)
     return strverscmp(*(char *const *)left, *(char *const *)right);
 }
 
-int pto_card_list_new(struct pto_card_list **result)
+int pto_card_list_new(struct pto_card_list **list)
 {
-    struct pto_card_list *list = calloc(1, sizeof(*list));
+    struct pto_card_list *made = calloc(1, sizeof(*made));
     struct udev *udev = udev_new();
     struct udev_enumerate *search = udev ? udev_enumerate_new(udev) : NULL;
-    int error = list && search ? scan(udev, search, list) : -ENOMEM;
+    int error = made && search ? scan(udev, search, made) : -ENOMEM;
 
     udev_enumerate_unref(search);
     udev_unref(udev);
     if (error < 0) {
-        pto_card_list_free(list);
+        pto_card_list_free(made);
         errno = -error;
         return pto_fail_errno("cannot list the cards");
     }
-    if (list->count)
-        qsort(list->paths, list->count, sizeof(*list->paths), compare_paths);
-    *result = list;
+    if (made->count)
+        qsort(made->paths, made->count, sizeof(*made->paths), compare_paths);
+    *list = made;
     return 0;
 }
 

@@ -106,7 +106,7 @@ int embedded_submit(struct backend *backend, const struct backend_work *work,
                     struct backend_job *job);
 int embedded_wait(struct backend *backend, struct backend_job job, int64_t deadline,
                   struct drm_pto_job_status *status);
-int embedded_export_job(struct backend *backend, struct backend_job job, int *fd);
+int embedded_export_job(struct backend *backend, struct backend_job job, int *result);
 
 /* worker.c */
 extern const struct core_host worker_host;

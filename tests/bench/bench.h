@@ -42,7 +42,7 @@ struct pto_buffer *random_buffer(const struct bench *bench, enum pto_dtype dtype
 struct pto_program *assemble(const char *source);
 
 /* `variant` is a row's own parameter. */
-struct figures bench_gemm(const struct bench *bench, int variant);
+struct figures bench_gemm(const struct bench *bench, int dtype);
 struct figures bench_add(const struct bench *bench, int variant);
 struct figures bench_softmax(const struct bench *bench, int variant);
 struct figures bench_attention(const struct bench *bench, int variant);

@@ -6,18 +6,16 @@
 #include "tests/core/scene.h"
 
 /* It stops in an open block, with every kind of state alive, and then uses each. */
-#define EVERY_KIND_OF_STATE                                                                      \
-    LOAD("1111", "t")                                                                            \
-    LOAD("0110", "t")                                                                            \
-    LOAD_SHARED(                                                                                 \
-        "S9",                                                                                    \
-        "1111") "BSTART.STD\n hl.qmt.i a1, a2, ->a4\n hl.qpush a1, a0, ->a4\n addi a0, 7, ->u\n" \
-                "BSTART.STD COND, taken\n lr.d [a0], ->a5\n setc.eq zero, zero\n ldi [a3, 0], "  \
-                "->a4\n BSTOP\n"                                                                 \
-                ".4byte 0xffffffff\n"                                                            \
-                "taken: BSTART.STD\n sc.d a5, [a0], ->a4\n hl.qpop a1, ->a5, a6\n addi u#1, 0, " \
-                "->a7\n" STORE("t#2",                                                            \
-                               "1111") "BSTART.STD\n addi a1, 512, ->a1\n" STORE_SHARED("S9")
+#define EVERY_KIND_OF_STATE                                                          \
+    LOAD("1111", "t")                                                                \
+    LOAD("0110", "t")                                                                \
+    LOAD_SHARED("S9", "1111")                                                        \
+    "BSTART.STD\n hl.qmt.i a1, a2, ->a4\n hl.qpush a1, a0, ->a4\n addi a0, 7, ->u\n" \
+    "BSTART.STD COND, taken\n lr.d [a0], ->a5\n setc.eq zero, zero\n ldi [a3, 0], "  \
+    "->a4\n BSTOP\n"                                                                 \
+    ".4byte 0xffffffff\n"                                                            \
+    "taken: BSTART.STD\n sc.d a5, [a0], ->a4\n hl.qpop a1, ->a5, a6\n addi u#1, 0, " \
+    "->a7\n" STORE("t#2", "1111") "BSTART.STD\n addi a1, 512, ->a1\n" STORE_SHARED("S9")
 
 static void park(struct rig *rig)
 {

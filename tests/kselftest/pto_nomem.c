@@ -6,15 +6,16 @@
 #define FAIL_NTH	"/proc/thread-self/fail-nth"
 
 /* One allocation fails, so a call that is refused must work when it is made again. */
-#define SURVIVE(expression) ({					\
-	int64_t __ret = (expression);				\
-								\
-	if (__ret == -ENOMEM) {					\
-		refusals++;					\
-		__ret = (expression);				\
-	}							\
-	must(__ret >= 0);					\
-	__ret;							\
+#define SURVIVE(expression) ({				\
+	int __tries = 0;				\
+	int64_t __ret;					\
+							\
+	do {						\
+		__ret = (expression);			\
+	} while (__ret == -ENOMEM && !__tries++);	\
+	refusals += __tries;				\
+	must(__ret >= 0);				\
+	__ret;						\
 })
 
 static int refusals;

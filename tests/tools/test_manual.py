@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The pages on the command and on assembly, and the examples' instructions, agree with the command."""
+"""The command's and the assembly pages, and the examples' instructions, agree with the command."""
 
 import os
 import re
