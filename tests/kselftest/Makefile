@@ -34,6 +34,7 @@ $(TEST_OBJS): $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 	$(call msg,CC,,$@)
 	$(Q)$(CC) $(CFLAGS) -c $< -o $@
 
-# Objects of their own, so that a new libpto costs only a link.
-$(TEST_GEN_PROGS): %: %.o $(LIB_OBJS) $(PTO_BUILD)/libpto/libpto.a
+# Objects of their own, so that a new libpto costs only a link. The internal archive also has
+# the reader of state images.
+$(TEST_GEN_PROGS): %: %.o $(LIB_OBJS) $(PTO_BUILD)/libpto/libpto-internal.a
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--strip-debug $^ $(LDLIBS) -o $@
