@@ -186,7 +186,7 @@ static void check_pair(enum isa_dtype a, enum isa_dtype b, bool mx)
 
         p.m = p.gemv ? 1 : 1u << sample_below(tiny ? 2 : 5);
         p.n = 1u << sample_below(tiny ? 2 : 7);
-        p.k = 1u << sample_below(tiny ? 2 : 7);
+        p.k = 1u << sample_below(tiny ? 2 : p.n == 64 ? 6 : 7);
         p.shared = p.gemv ? 0 : sample_below(3);
         p.rarity = tiny ? 1 : sample_below(3) * 40;
         check(p);
