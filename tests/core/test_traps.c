@@ -183,7 +183,7 @@ static void a_block_that_has_passed_is_checked_again(void **state)
                       "B.IOT mask=1111, last, ->u<128B>\n",
                       clear_a4, ISA_RULE_TRANSFER_ZERO_DIM);
     check_second_pass(*state,
-                      "BSTART.VEC TDIVS, S32\n" DIMS "B.IOR [a4]\n"
+                      "BSTART.SFU TDIVS, S32\n" DIMS "B.IOR [a4]\n"
                       "B.IOT t#1, mask=1111, last, ->u<128B>\n",
                       clear_a4, ISA_RULE_DIVISOR_ZERO);
 }
