@@ -3,12 +3,14 @@
 
 #include <string.h>
 
+#include "core/core.h"
 #include "core/numerics/vector.h"
 
 #if NUM_HAVE_AVX2
 #include "core/numerics/avx2.h"
 
-#define LINE ((size_t)64)
+#define LINE  ((size_t)64)
+#define AHEAD 2048
 
 AVX2_INLINE void copy_line(uint8_t *to, const uint8_t *from, uintptr_t ahead)
 {
@@ -38,9 +40,31 @@ AVX2_INLINE void copy_lines(uint8_t *restrict to, const uint8_t *restrict from, 
         memcpy(to + done, from + done, size - done);
 }
 
-static AVX2 void copy_avx2(uint8_t *to, const uint8_t *from, size_t size, uintptr_t ahead)
+/* The host fetches two pages side by side faster than one after the other. */
+static AVX2 void copy_in_avx2(uint8_t *to, const uint8_t *from, size_t size)
 {
-    copy_lines(to, from, size, ahead);
+    size_t half = size / 2;
+    uintptr_t next = (uintptr_t)from + size;
+
+    if (half < CORE_PAGE_SIZE || half % LINE) {
+        copy_lines(to, from, size, (uintptr_t)from + AHEAD);
+        return;
+    }
+    for (size_t done = 0; done != half; done += LINE) {
+        copy_line(to + done, from + done, next + done);
+        copy_line(to + half + done, from + half + done, next + half + done);
+    }
+}
+
+static AVX2 void copy_out_avx2(uint8_t *to, const uint8_t *from, size_t size)
+{
+    copy_lines(to, from, size, (uintptr_t)to + AHEAD);
+}
+
+static AVX2 void stream_avx2(uint8_t *to, const uint8_t *from, size_t size)
+{
+    for (size_t done = 0; done != size; done += sizeof(__m256i))
+        _mm256_stream_si256((void *)(to + done), _mm256_loadu_si256((const void *)(from + done)));
 }
 
 /* Sweeps mostly go to the right, so what lies beside a row is fetched for the next tile. */
@@ -52,15 +76,45 @@ static AVX2 void copy_rows_avx2(uint8_t *to, size_t pitch, const uint8_t *const 
 }
 #endif
 
-void core_copy(uint8_t *restrict to, const uint8_t *restrict from, size_t size, uintptr_t ahead)
+void core_copy_in(uint8_t *restrict to, const uint8_t *restrict memory, size_t size)
 {
 #if NUM_HAVE_AVX2
     if (num_vector_enabled()) {
-        copy_avx2(to, from, size, ahead);
+        copy_in_avx2(to, memory, size);
         return;
     }
 #endif
-    memcpy(to, from, size);
+    memcpy(to, memory, size);
+}
+
+void core_copy_out(uint8_t *restrict memory, const uint8_t *restrict from, size_t size)
+{
+#if NUM_HAVE_AVX2
+    if (num_vector_enabled()) {
+        copy_out_avx2(memory, from, size);
+        return;
+    }
+#endif
+    memcpy(memory, from, size);
+}
+
+bool core_copy_stream(uint8_t *restrict memory, const uint8_t *restrict from, size_t size)
+{
+#if NUM_HAVE_AVX2
+    /* Each run of them costs a fence, which a short one does not repay. */
+    if (num_vector_enabled() && size >= CORE_PAGE_SIZE && ((uintptr_t)memory | size) % LINE == 0) {
+        stream_avx2(memory, from, size);
+        return true;
+    }
+#endif
+    return false;
+}
+
+void core_copy_fence(void)
+{
+#if NUM_HAVE_AVX2
+    _mm_sfence();
+#endif
 }
 
 void core_copy_rows(uint8_t *to, size_t pitch, const uint8_t *const *rows, size_t count,

@@ -3,13 +3,21 @@
 #ifndef CORE_COPY_H
 #define CORE_COPY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#define CORE_COPY_AHEAD 2048
+/* Each also prefetches the memory that follows, which need not be mapped. */
+void core_copy_in(uint8_t *restrict to, const uint8_t *restrict memory, size_t size);
+void core_copy_out(uint8_t *restrict memory, const uint8_t *restrict from, size_t size);
 
-/* `ahead` is the part of memory that comes next. It is only prefetched, and need not be mapped. */
-void core_copy(uint8_t *restrict to, const uint8_t *restrict from, size_t size, uintptr_t ahead);
+/*
+ * Copies past the host's caches, which spares it the read of each line that it replaces. Returns
+ * false, with nothing done, where it cannot. Later stores may overtake these until the fence, an
+ * atomic read-modify-write or a sequentially consistent store.
+ */
+bool core_copy_stream(uint8_t *restrict memory, const uint8_t *restrict from, size_t size);
+void core_copy_fence(void);
 
 /*
  * Copies scattered rows of `size` bytes to `pitch` bytes apart. In so short a loop, the host waits

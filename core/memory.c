@@ -31,7 +31,7 @@ void core_port_destroy(struct core_port *port)
 
 void core_port_rewatch(struct core_port *port)
 {
-    port->watched = port->deferring;
+    port->watched = port->deferring || port->unfenced;
     for (unsigned pe = 0; pe < ISA_PES; pe++)
         port->watched |= port->reservations[pe].size != 0;
 }
@@ -79,6 +79,22 @@ static inline uint8_t *translate(struct core_port *port, uint64_t address, enum 
     if (entry->tag == core_tlb_tag(port, address))
         return entry->page + address % CORE_PAGE_SIZE;
     return refill(port, address, right);
+}
+
+/*
+ * Translates the start of an access that has been probed, and cuts `*size` to as much as the host
+ * holds in one piece.
+ */
+static inline uint8_t *translate_piece(struct core_port *port, uint64_t address, size_t *size,
+                                       enum core_right right)
+{
+    uint8_t *host = translate(port, address, right);
+    size_t most = *size < ISA_TILE_MAX ? *size : ISA_TILE_MAX;
+
+    *size = within_page(address, most);
+    while (host && *size < most && translate(port, address + *size, right) == host + *size)
+        *size += within_page(0, most - *size);
+    return host;
 }
 
 static uint8_t *translate_aligned(struct core_port *port, uint64_t address, unsigned size,
@@ -161,17 +177,28 @@ static uint8_t merge(uint8_t old, uint8_t value, uint8_t bits)
     return (old & ~bits) | (value & bits);
 }
 
-static void write_host(uint8_t *host, const uint8_t *bytes, size_t size, uint8_t bits)
+static void write_host(struct core_port *port, const struct core_deferred_store *store,
+                       const uint8_t *bytes)
 {
+    uint8_t *host = store->host;
+    size_t size = store->size;
     uint64_t value = 0;
 
-    if (bits != 0xff) {
-        *host = merge(*host, *bytes, bits);
+    /* Put off until now, the fence finds those stores done and has nothing to wait for. */
+    if (port->unfenced) {
+        core_copy_fence();
+        port->unfenced = false;
+        core_port_rewatch(port);
+    }
+    if (store->bits != 0xff) {
+        *host = merge(*host, *bytes, store->bits);
     } else if (size <= 8 && !(size & (size - 1)) && (uintptr_t)host % size == 0) {
         memcpy(&value, bytes, size);
         store_whole(host, size, value);
+    } else if (store->cold && core_copy_stream(host, bytes, size)) {
+        port->unfenced = port->watched = true;
     } else {
-        core_copy(host, bytes, size, (uintptr_t)host + CORE_COPY_AHEAD);
+        core_copy_out(host, bytes, size);
     }
 }
 
@@ -204,21 +231,32 @@ static const uint8_t *bytes_of(const struct core_store_log *log,
     return store->borrowed ? store->borrowed : log->bytes + store->offset;
 }
 
-/* Writes within one page, now or at commit. */
+/* Returns whether the store goes on with a sweep that has outgrown the host's caches. */
+static bool extend_sweep(struct core_port *port, uint64_t address, size_t size)
+{
+    if (address != port->sweep_end)
+        port->sweep_start = address;
+    port->sweep_end = address + size;
+    return address - port->sweep_start >= CORE_COLD_SWEEP;
+}
+
+/* Writes one piece of the host's memory, now or at commit. */
 static inline bool put(struct core_port *port, uint64_t address, uint8_t *host, const void *bytes,
                        size_t size, uint8_t bits, bool borrow)
 {
     struct core_store_log *log = &port->log;
+    struct core_deferred_store store = {
+        host, borrow ? bytes : NULL, log->byte_count, size, bits, extend_sweep(port, address, size),
+    };
 
     if (port->deferring && !grow_log(log, borrow ? 0 : size))
         return core_port_fault(port, ISA_RULE_OUT_OF_MEMORY, 0);
     note_store(port, address, size);
     if (!port->deferring) {
-        write_host(host, bytes, size, bits);
+        write_host(port, &store, bytes);
         return true;
     }
-    log->stores[log->count++] =
-        (struct core_deferred_store){host, borrow ? bytes : NULL, log->byte_count, size, bits};
+    log->stores[log->count++] = store;
     if (!borrow) {
         memcpy(log->bytes + log->byte_count, bytes, size);
         log->byte_count += size;
@@ -266,11 +304,8 @@ void core_port_commit(struct core_port *port)
 {
     const struct core_store_log *log = &port->log;
 
-    for (size_t i = 0; i < log->count; i++) {
-        const struct core_deferred_store *store = &log->stores[i];
-
-        write_host(store->host, bytes_of(log, store), store->size, store->bits);
-    }
+    for (size_t i = 0; i < log->count; i++)
+        write_host(port, &log->stores[i], bytes_of(log, &log->stores[i]));
     port->code_written |= log->writes_code;
     stop_deferring(port);
 }
@@ -348,12 +383,13 @@ bool core_read(struct core_port *port, uint64_t address, void *bytes, size_t siz
     if (!probe_crossing(port, address, size, CORE_READ))
         return false;
     for (size_t done = 0, part; done < size; done += part) {
-        const uint8_t *host = translate(port, address + done, CORE_READ);
+        part = size - done;
+
+        const uint8_t *host = translate_piece(port, address + done, &part, CORE_READ);
 
         if (!host)
             return false;
-        part = within_page(address + done, size - done);
-        core_copy((uint8_t *)bytes + done, host, part, (uintptr_t)host + CORE_COPY_AHEAD);
+        core_copy_in((uint8_t *)bytes + done, host, part);
         overlay(&port->log, host, (uint8_t *)bytes + done, part);
     }
     return true;
@@ -384,9 +420,10 @@ static bool write_pages(struct core_port *port, uint64_t address, const uint8_t 
     if (!probe_crossing(port, address, size, CORE_WRITE))
         return false;
     for (size_t done = 0, part; done < size; done += part) {
-        uint8_t *host = translate(port, address + done, CORE_WRITE);
+        part = size - done;
 
-        part = within_page(address + done, size - done);
+        uint8_t *host = translate_piece(port, address + done, &part, CORE_WRITE);
+
         if (!host || !put(port, address + done, host, bytes + done, part, 0xff, borrow))
             return false;
     }

@@ -9,19 +9,22 @@
 #include "core/core.h"
 
 #define CORE_TLB_ENTRIES 4096
+/* Stores that have swept so many bytes would only push more useful ones out of the host's cache. */
+#define CORE_COLD_SWEEP (UINT64_C(1) << 20)
 
 struct core_tlb_entry {
     uint64_t tag; /* the page number, under the port's generation */
     uint8_t *page;
 };
 
-/* A store that waits for its block to commit. It lies within one page. */
+/* A store that waits for its block to commit. It is at most ISA_TILE_MAX bytes. */
 struct core_deferred_store {
     uint8_t *host;
     const uint8_t *borrowed; /* its bytes; NULL where they are in the log, at `offset` */
     uint32_t offset;
     uint16_t size;
     uint8_t bits; /* of each byte that it writes */
+    bool cold;
 };
 
 struct core_store_log {
@@ -34,8 +37,11 @@ struct core_store_log {
 };
 
 struct core_port {
-    /* Stores must take the slow path: they are deferred, or may end a reservation. */
+    /* Stores must take the slow path: they are deferred, may end a reservation, or need a fence. */
     bool watched;
+    /* The latest store went past the caches, and total store order bars the next from passing it.
+     */
+    bool unfenced;
     /* Stores go to the log, and loads see it. */
     bool deferring;
     /* The code may have changed, so what was decoded from it must be checked. */
@@ -43,6 +49,8 @@ struct core_port {
     uint64_t generation;
     const struct core_memory *memory;
     uint64_t code_address, code_size;
+    /* The latest stores, for as far back as each began where the one before it ended. */
+    uint64_t sweep_start, sweep_end;
     struct isa_reservation *reservations; /* one for each PE */
     /* A fault sets `rule`, `fault_address` and `first_unreachable`. */
     struct isa_trap trap;
