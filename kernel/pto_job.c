@@ -310,19 +310,28 @@ void pto_job_place_locked(struct pto_job *job)
 	cores[job->core].num_jobs++;
 }
 
+/* Half of a ring is the scheduler's, and half is for the jobs that skip it. */
+static u32 pto_core_credits(const struct pto_core *core)
+{
+	return core->queue.size / 2;
+}
+
 /*
- * A job that waits for nothing and is alone on its core leaves the scheduler nothing
- * to decide, and waking it twice would cost more than a short job does.
+ * A job that waits for nothing, and has only its own context's jobs in the ring ahead
+ * of it, leaves the scheduler nothing to decide while the turn lasts. Waking the
+ * scheduler twice would cost more than a short job does.
  */
 static bool pto_job_try_direct(struct pto_job *job)
 {
-	struct pto_device *ptodev = job->ctx->ptodev;
+	struct pto_core *core = pto_job_core(job);
+	struct pto_ctx *ctx = job->ctx;
 
 	if (!xa_empty(&job->base.dependencies))
 		return false;
 
-	guard(spinlock_irq)(&ptodev->lock);
-	if (ptodev->paused || pto_job_core(job)->num_jobs > 1)
+	guard(spinlock_irq)(&ctx->ptodev->lock);
+	if (ctx->ptodev->paused || core->num_jobs != ctx->num_on_card + 1 ||
+	    core->num_jobs > min(ctx->client->turn, pto_core_credits(core) / PTO_JOB_CREDITS))
 		return false;
 
 	drm_sched_job_cleanup(&job->base);
@@ -368,9 +377,7 @@ int pto_sched_init_all(struct pto_device *ptodev)
 		int ret;
 
 		snprintf(core->name, sizeof(core->name), "pto%u", i);
-		/* The ring may also hold one direct job. */
-		ret = pto_sched_init(&core->sched, &pto_sched_ops,
-				     core->queue.size - PTO_JOB_CREDITS,
+		ret = pto_sched_init(&core->sched, &pto_sched_ops, pto_core_credits(core),
 				     MAX_SCHEDULE_TIMEOUT, core->name, ptodev->drm.dev);
 		if (ret)
 			return ret;
