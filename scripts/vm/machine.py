@@ -11,7 +11,7 @@ from contextlib import suppress
 from console import Console
 
 # In the order of their numbers, from 1, by which scripts/guest/init finds them.
-PORTS = ("control", "input", "qmp", "job")
+PORTS = ("control", "input", "job", "qmp")
 # TCG runs "rep movsb" a byte at a time, and a fifth level of page tables slows every TLB miss.
 TCG_CPU = "max,la57=off,erms=off,fsrm=off,fsrs=off,fsrc=off,fzrm=off"
 # A virtio device that is reset by a suspend takes the guest's root file system with it.
