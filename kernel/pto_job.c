@@ -49,8 +49,10 @@ static bool pto_job_stale(const struct pto_job *job)
 	return job->epoch != job->ctx->epoch;
 }
 
-static void pto_job_release(struct pto_job *job)
+static void pto_job_release(struct kref *ref)
 {
+	struct pto_job *job = container_of(ref, struct pto_job, ref);
+
 	dma_fence_put(&job->fence->base);
 	pto_ctx_put(job->ctx);
 	kfree(job);
@@ -76,7 +78,7 @@ static void pto_job_end(struct pto_job *job, enum drm_pto_job_outcome outcome)
 	pto_fence_signal(fence, outcome);
 	dma_fence_put(&fence->base);
 	if (direct)
-		pto_job_release(job);
+		kref_put(&job->ref, pto_job_release);
 }
 
 static void pto_job_record(struct pto_job *job, const struct pto_hw_completion *done)
@@ -275,7 +277,7 @@ static struct dma_fence *pto_job_run(struct drm_sched_job *base)
 static void pto_job_free(struct drm_sched_job *base)
 {
 	drm_sched_job_cleanup(base);
-	pto_job_release(to_pto_job(base));
+	kref_put(&to_pto_job(base)->ref, pto_job_release);
 }
 
 /* The scheduler moves an entity only once it has seen its last job end. */
@@ -334,7 +336,7 @@ static bool pto_job_try_direct(struct pto_job *job)
 	    core->num_jobs > min(ctx->client->turn, pto_core_credits(core) / PTO_JOB_CREDITS))
 		return false;
 
-	drm_sched_job_cleanup(&job->base);
+	kref_get(&job->ref);
 	job->direct = true;
 	pto_job_start_locked(job);
 	return true;
@@ -348,8 +350,11 @@ void pto_job_push(struct pto_job *job)
 {
 	struct pto_ctx *ctx = job->ctx;
 
-	if (pto_job_try_direct(job))
+	if (pto_job_try_direct(job)) {
+		/* Not under the card's lock: this takes one that leaves interrupts on. */
+		pto_job_free(&job->base);
 		return;
+	}
 
 	drm_sched_entity_modify_sched(&ctx->entity, &ctx->ptodev->scheds[job->core], 1);
 	drm_sched_job_arm(&job->base);

@@ -2,6 +2,8 @@
 #ifndef PTO_JOB_H
 #define PTO_JOB_H
 
+#include <linux/kref.h>
+
 #include <drm/gpu_scheduler.h>
 
 #include "pto_hw.h"
@@ -18,6 +20,8 @@ struct pto_device;
 struct pto_job {
 	/** @base: The scheduler's job. */
 	struct drm_sched_job base;
+	/** @ref: The scheduler's, or for a @direct job the submitter's and the ring's. */
+	struct kref ref;
 	/** @ctx: The context, of which this holds a reference. */
 	struct pto_ctx *ctx;
 	/** @fence: Its fence, of which this holds a reference. */

@@ -111,6 +111,7 @@ static struct pto_job *pto_submit_alloc(struct pto_ctx *ctx, enum pto_hw_opcode 
 	struct pto_job *job = kzalloc(sizeof(*job), GFP_KERNEL_ACCOUNT);
 
 	if (job) {
+		kref_init(&job->ref);
 		job->ctx = ctx;
 		job->opcode = opcode;
 	}
