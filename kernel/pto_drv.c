@@ -193,6 +193,10 @@ static int __init pto_module_init(void)
 {
 	int ret;
 
+	ret = pto_fence_register_class();
+	if (ret)
+		return ret;
+
 	pto_cleanup_wq = alloc_ordered_workqueue("pto-cleanup", 0);
 	if (!pto_cleanup_wq)
 		return -ENOMEM;

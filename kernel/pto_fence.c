@@ -8,6 +8,7 @@
  */
 
 #include <linux/file.h>
+#include <linux/slab.h>
 #include <linux/sync_file.h>
 
 #include <drm/drm_utils.h>
@@ -18,6 +19,27 @@
 #include "pto_fence.h"
 #include "pto_uaccess.h"
 
+/* spin_lock_init() would leave a fence with lockdep's key and name in the module. */
+static struct pto_fence_class {
+	struct lock_class_key key;
+	char name[16];
+} *pto_fence_class;
+
+/* The class is never freed, as nothing tells when the last fence has gone. */
+int __init pto_fence_register_class(void)
+{
+	if (!IS_ENABLED(CONFIG_LOCKDEP))
+		return 0;
+
+	pto_fence_class = kzalloc(sizeof(*pto_fence_class), GFP_KERNEL);
+	if (!pto_fence_class)
+		return -ENOMEM;
+
+	strscpy(pto_fence_class->name, "pto_fence.lock");
+	lockdep_register_key(&pto_fence_class->key);
+	return 0;
+}
+
 void pto_fence_init(struct pto_fence *fence, u64 context, u64 job)
 {
 	/* The stub's operations give two names, and are built into the kernel. */
@@ -25,6 +47,7 @@ void pto_fence_init(struct pto_fence *fence, u64 context, u64 job)
 
 	fence->job = job;
 	spin_lock_init(&fence->lock);
+	lockdep_set_class_and_name(&fence->lock, &pto_fence_class->key, pto_fence_class->name);
 	dma_fence_init(&fence->base, stub->ops, &fence->lock, context, job);
 	dma_fence_put(stub);
 }

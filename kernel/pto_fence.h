@@ -23,6 +23,7 @@ struct pto_fence {
 	struct drm_pto_job_status status;
 };
 
+int pto_fence_register_class(void);
 void pto_fence_init(struct pto_fence *fence, u64 context, u64 job);
 void pto_fence_signal(struct pto_fence *fence, enum drm_pto_job_outcome outcome);
 
