@@ -14,6 +14,7 @@ build_debug_kernel() {
     kernel_image=$folder/arch/x86/boot/bzImage
     kernel_root=$folder/root
     kernel_output+=-debug
+    guest_options+=(--acpi-hotplug)
 }
 
 compile_debug_kernel() {

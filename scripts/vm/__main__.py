@@ -37,7 +37,7 @@ def parse_arguments() -> Namespace:
     parser = ArgumentParser(prog="dev", usage="see ./dev help")
     for name in ("qemu", "kernel", "initramfs", "module", "build"):
         parser.add_argument(f"--{name}", required=True)
-    for name in ("iommu", "nvme", "kvm", "no-poison"):
+    for name in ("iommu", "nvme", "kvm", "no-poison", "acpi-hotplug"):
         parser.add_argument(f"--{name}", action="store_true")
     for name in ("card", "driver"):
         parser.add_argument(f"--{name}", type=assignment, action="append", default=[])

@@ -36,13 +36,14 @@ def root_port(name: str, slot: int, extra: str) -> list[str]:
 
 def board(options: Namespace) -> list[str]:
     accelerator = ("kvm,kernel-irqchip=split", "host") if options.kvm else ("tcg", TCG_CPU)
+    # A real board is hot-plugged by its PCIe slot.
+    by_acpi = "on" if options.acpi_hotplug else "off"
     return [
         *("-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"),
         *("-machine", "q35,sata=off,smbus=off,i8042=off,smm=off"),
         *("-accel", accelerator[0], "-cpu", accelerator[1]),
         *("-smp", str(options.cpus), "-m", str(options.memory)),
-        # Hot-plug as on a real board: by the PCIe slot, not by ACPI.
-        *("-global", "ICH9-LPC.acpi-pci-hotplug-with-bridge-support=off"),
+        *("-global", f"ICH9-LPC.acpi-pci-hotplug-with-bridge-support={by_acpi}"),
         *(("-device", "intel-iommu") if options.iommu else ()),
         *("-kernel", options.kernel, "-initrd", options.initramfs),
         *("-append", " ".join(kernel_arguments(options))),
