@@ -149,6 +149,9 @@ int job_submit(struct pto_context *context, struct backend_work *work, struct ho
     int error;
 
     collect_old_jobs(context);
+    /* If the oldest ended just now, the backend would take one more and forget its status. */
+    if (context->job_count >= context->device->info.max_jobs)
+        return submit_failure(context->device, -ENOSPC, !work->launch);
     error = trace ? aim_trace(trace, &work->trace) : 0;
     if (error)
         return error;

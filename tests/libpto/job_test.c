@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "libpto/runtime/objects.h"
 #include "tests/libpto/runtime.h"
 
 static struct pto_context *new_context(const struct fixture *f, int priority)
@@ -200,6 +201,42 @@ static void the_queue_is_limited_and_old_results_last(void **state)
     pto_program_unref(launch.program);
 }
 
+static const struct fixture *racing;
+static const struct backend_ops *real_ops;
+
+static int submit_once_the_first_job_ends(struct backend *backend, const struct backend_work *work,
+                                          struct backend_job *job)
+{
+    struct drm_pto_job_status status = {0};
+
+    open_gate(racing);
+    return real_ops->wait(backend, (struct backend_job){job->context, 1}, BACKEND_FOREVER, &status)
+               ?: real_ops->submit(backend, work, job);
+}
+
+/* The job that takes its place in a full queue also takes the place of its status. */
+static void a_job_that_ends_during_a_submit_keeps_its_result(void **state)
+{
+    const struct fixture *f = racing = *state;
+    struct backend *backend = f->device->backend;
+    struct backend_ops ops = *(real_ops = backend->ops);
+    struct pto_job *first = submit(f, f->context, GATE, NULL);
+    struct pto_launch launch = launch_on(f);
+    int error;
+
+    launch.program = assemble(INCREMENT);
+    for (unsigned i = 1; i < pto_device_get_info(f->device)->max_jobs; i++)
+        assert_ok(pto_context_submit(f->context, &launch, NULL));
+    ops.submit = submit_once_the_first_job_ends;
+    backend->ops = &ops;
+    error = pto_context_submit(f->context, &launch, NULL);
+    backend->ops = real_ops;
+    open_gate(f);
+    assert_ok(finish_job(first));
+    assert_int_equal(error, -ENOSPC);
+    pto_program_unref(launch.program);
+}
+
 struct waiter {
     struct pto_job *job;
     pthread_t thread;
@@ -252,6 +289,7 @@ int main(void)
         RUNTIME_TEST(a_higher_priority_goes_first),
         RUNTIME_TEST(an_endless_job_loses_its_context_alone),
         RUNTIME_TEST(the_queue_is_limited_and_old_results_last),
+        RUNTIME_TEST(a_job_that_ends_during_a_submit_keeps_its_result),
         RUNTIME_TEST(waiters_outlast_signals_and_all_see_a_cancellation),
     };
 

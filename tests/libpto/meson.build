@@ -10,7 +10,7 @@ foreach name : ['atomic', 'buffer', 'device', 'embedded', 'job', 'launch', 'thre
     executable(name + '_test', name + '_test.c',
       include_directories: top_include,
       link_with: runtime_fixture,
-      dependencies: [libpto, cmocka, dependency('threads'), cc.find_library('m')],
+      dependencies: [libpto, cmocka, libpto_dependencies, cc.find_library('m')],
     ),
     env: ['PTO_DEVICE=emu'],
     suite: 'libpto',
