@@ -276,9 +276,10 @@ int pto_ioctl_bo_create(struct drm_device *drm, void *data, struct drm_file *fil
 	if (args->flags || !args->size || args->size > PTO_MAX_BO_SIZE)
 		return -EINVAL;
 
+	/* shmem calls a failure to allocate its inode ENOSPC, which here means a limit. */
 	shmem = drm_gem_shmem_create(drm, args->size);
 	if (IS_ERR(shmem))
-		return PTR_ERR(shmem);
+		return PTR_ERR(shmem) == -ENOSPC ? -ENOMEM : PTR_ERR(shmem);
 
 	/* mmap() pins the whole buffer as a mapping does, so charge for it now. */
 	bo = container_of(shmem, struct pto_bo, shmem);
