@@ -56,6 +56,7 @@
 <elf-symbol name='pto_job_get_result' version='PTO_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
 <elf-symbol name='pto_job_wait' version='PTO_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
 <elf-symbol name='pto_kernels_free' version='PTO_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+<elf-symbol name='pto_kernels_get_run_ns' version='PTO_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
 <elf-symbol name='pto_kernels_new' version='PTO_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
 <elf-symbol name='pto_label_new' version='PTO_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
 <elf-symbol name='pto_label_place' version='PTO_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
@@ -1034,6 +1035,7 @@
 <pointer-type-def type-id='4b5e0588' size-in-bits='64' id='4702de06' />
 <pointer-type-def type-id='904e3235' size-in-bits='64' id='4a18e6cd' />
 <pointer-type-def type-id='6570d9b6' size-in-bits='64' id='4ca69094' />
+<pointer-type-def type-id='8724bfa4' size-in-bits='64' id='4cd98c8a' />
 <pointer-type-def type-id='e1cbf1f1' size-in-bits='64' id='4f0dbbc1' />
 <pointer-type-def type-id='cb2341ad' size-in-bits='64' id='4f802785' />
 <pointer-type-def type-id='9c313c2d' size-in-bits='64' id='5d6479ae' />
@@ -1099,6 +1101,7 @@
 <qualified-type-def type-id='b73de522' const='yes' id='62136b37' />
 <qualified-type-def type-id='c60cdaf7' const='yes' id='6fddd23c' />
 <qualified-type-def type-id='613e206e' const='yes' id='7be47159' />
+<qualified-type-def type-id='7d25dfe7' const='yes' id='8724bfa4' />
 <qualified-type-def type-id='25b9b8b9' const='yes' id='8e9c8ba6' />
 <qualified-type-def type-id='56f3eba6' const='yes' id='904e3235' />
 <qualified-type-def type-id='40a2b3c4' const='yes' id='9575ea8b' />
@@ -1422,6 +1425,10 @@
 <function-decl name='pto_kernels_free' mangled-name='pto_kernels_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='pto_kernels_free@@PTO_0.1'>
 <parameter type-id='e0a9fbaf' />
 <return type-id='48b5725f' />
+</function-decl>
+<function-decl name='pto_kernels_get_run_ns' mangled-name='pto_kernels_get_run_ns' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='pto_kernels_get_run_ns@@PTO_0.1'>
+<parameter type-id='4cd98c8a' />
+<return type-id='9c313c2d' />
 </function-decl>
 <function-decl name='pto_kernels_new' mangled-name='pto_kernels_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='pto_kernels_new@@PTO_0.1'>
 <parameter type-id='0ff1745d' />
