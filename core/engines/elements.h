@@ -3,7 +3,7 @@
 #ifndef CORE_ENGINES_ELEMENTS_H
 #define CORE_ENGINES_ELEMENTS_H
 
-#include "core/engine.h"
+#include "core/engines/engine.h"
 #include "core/numerics/array.h"
 #include "core/numerics/packed.h"
 #include "isa/ops/schema.h"

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "core/engine.h"
+#include "core/engines/engine.h"
 #include "core/numerics/packed.h"
 #include "isa/layout.h"
 

@@ -4,7 +4,7 @@
  * to open another whose target is in its BSTART, is only to count and to replace the block's state.
  * So the end of a run keeps that outcome, and uses it again while the committing block is the same.
  */
-#include "core/block.h"
+#include "core/exec/block.h"
 #include "core/scalar/thread.h"
 
 /* This bounds how late the core attends to its host, and the stack where calls are not jumps. */

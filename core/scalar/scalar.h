@@ -3,9 +3,9 @@
 #ifndef CORE_SCALAR_SCALAR_H
 #define CORE_SCALAR_SCALAR_H
 
-#include "core/memory.h"
-#include "core/queues.h"
+#include "core/memory/port.h"
 #include "core/scalar/uop.h"
+#include "core/state/queues.h"
 #include "isa/form.h"
 #include "isa/header.h"
 #include "isa/state.h"

@@ -7,7 +7,7 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 
-#include "core/slot.h"
+#include "core/state/slot.h"
 #include "isa/asm/asm.h"
 
 /* Data is mapped from address 0, and the code from RIG_CODE. */

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "core/memory.h"
+#include "core/memory/port.h"
 #include "core/numerics/vector.h"
 
 #define SPACE (2 * CORE_COLD_SWEEP)

@@ -6,7 +6,7 @@
 #ifndef TESTS_NUMERICS_BLOCK_H
 #define TESTS_NUMERICS_BLOCK_H
 
-#include "core/engine.h"
+#include "core/engines/engine.h"
 
 struct block_tile {
     struct isa_tile desc;

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/engine.h"
+#include "core/engines/engine.h"
 #include "isa/layout.h"
 #include "isa/ops/variants.h"
 #include "tests/tiles/script.h"

@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: MIT
+/* A CUBE block: the product, then the bias, then B.FPATR's conversion and maxima. */
+#include "core/engines/engine.h"
+
+#include "core/engines/cube/product.h"
+#include "core/engines/cube/quantize.h"
+#include "core/numerics/array.h"
+#include "core/numerics/packed.h"
+#include "isa/ops/cube.h"
+
+/* The largest D, which is of a 4-bit type. */
+#define MAX_TOTALS (2 * ISA_TILE_MAX)
+
+struct block {
+    struct core_work *work;
+    struct isa_cube_form form;
+    struct core_tile source[ISA_CUBE_SOURCES]; /* with no data where the form has none */
+    size_t m, n;
+    uint32_t *totals; /* m x n accumulators */
+    struct num_env env;
+};
+
+static void bind_sources(struct block *block)
+{
+    for (unsigned set = block->form.local, i = 0; set; set &= set - 1, i++)
+        block->source[__builtin_ctz(set)] = block->work->source[i];
+    for (unsigned set = block->form.shared, i = 0; set; set &= set - 1, i++)
+        block->source[__builtin_ctz(set)] = block->work->shared[i];
+}
+
+/* A column's word from a parameter vector, or else a GPR. */
+static uint64_t parameter(const struct block *block, enum isa_cube_source vector, size_t col)
+{
+    if (block->source[vector].data)
+        return num_load(block->source[vector].data, 64, col);
+    return block->work->in->gpr[vector == ISA_CUBE_RELU ? isa_cube_relu_gpr(&block->form) : 0];
+}
+
+static enum isa_rule check_parameter_vectors(const struct block *block)
+{
+    enum isa_rule rule = ISA_OK;
+
+    for (size_t col = 0; block->source[ISA_CUBE_QUANT].data && col < block->n && !rule; col++)
+        rule = isa_quant_check_word(block->form.quant, parameter(block, ISA_CUBE_QUANT, col));
+    for (size_t col = 0; block->source[ISA_CUBE_RELU].data && col < block->n && !rule; col++)
+        rule = isa_relu_check_word(parameter(block, ISA_CUBE_RELU, col));
+    return rule;
+}
+
+static struct cube_factor factor(const struct core_tile *values, const struct core_tile *scales)
+{
+    return (struct cube_factor){
+        .type = values->desc.dtype,
+        .data = values->data,
+        .pitch = values->desc.columns,
+        .scales = scales->data,
+        .scale_pitch = scales->desc.columns,
+    };
+}
+
+static void add_bias(struct block *block)
+{
+    const uint8_t *bias = block->source[ISA_CUBE_BIAS].data;
+    uint32_t sums[512];
+    const size_t room = sizeof(sums) / sizeof(sums[0]);
+    const size_t cols = block->n < room ? block->n : room;
+    const size_t rows = block->m < room / cols ? block->m : room / cols;
+
+    /* All three sizes are powers of two, so each piece is whole rows, or a part of one. */
+    for (size_t at = 0; at < block->m * block->n; at += rows * cols) {
+        const struct num_source terms[] = {
+            {block->totals + at, cols},
+            {bias + at % block->n * sizeof(sums[0]), 0},
+        };
+
+        num_array_map(&block->env, NUM_OP_ADD, block->form.accumulator,
+                      &(struct num_target){sums, cols, rows, cols}, terms);
+        memcpy(block->totals + at, sums, rows * cols * sizeof(sums[0]));
+    }
+}
+
+static void accumulate(struct block *block)
+{
+    const struct core_tile *c = &block->source[ISA_CUBE_C];
+    const struct cube_product product = {
+        .m = block->m,
+        .n = block->n,
+        .k = isa_cube_dimension(block->work->in, 2),
+        .a = factor(&block->source[ISA_CUBE_A], &block->source[ISA_CUBE_A_SCALES]),
+        .b = factor(&block->source[ISA_CUBE_B], &block->source[ISA_CUBE_B_SCALES]),
+        .c = (const uint32_t *)c->data,
+        .c_pitch = c->desc.columns,
+        .d = block->totals,
+        .d_pitch = block->n,
+    };
+
+    block->env.flags |= cube_multiply(&product, &block->work->cost);
+    if (block->source[ISA_CUBE_BIAS].data)
+        add_bias(block);
+}
+
+static void write_result(struct block *block)
+{
+    struct cube_quantizer q = cube_quantizer_for(block->work->header, block->form.accumulator);
+    uint8_t *d = block->work->result[0].data;
+    uint32_t *totals = block->totals;
+
+    if (q.relu == ISA_RELU_ZERO && q.mode->parameter == ISA_PARAMETER_NONE &&
+        block->work->header->destination_count == 1) {
+        /* No maximum needs the totals, so ReLU can go first. A NaN among them is positive. */
+        for (size_t i = 0, count = q.from == ISA_U32 ? 0 : block->m * block->n; i < count; i++)
+            totals[i] = (int32_t)totals[i] < 0 ? 0 : totals[i];
+        q.relu = ISA_RELU_NONE;
+    }
+    if (q.mode->parameter == ISA_PARAMETER_NONE && q.relu == ISA_RELU_NONE) {
+        /* What is left of these modes is an ordinary conversion. */
+        num_array_convert(&q.env, q.to, q.from,
+                          &(struct num_target){d, block->n, block->m, block->n},
+                          &(struct num_source){totals, block->n});
+    } else {
+        q.env.plain_steps = block->m * block->n;
+        for (size_t i = 0; i < block->m * block->n; i++) {
+            uint64_t quant = parameter(block, ISA_CUBE_QUANT, i & (block->n - 1));
+            uint64_t relu = parameter(block, ISA_CUBE_RELU, i & (block->n - 1));
+
+            num_store(d, isa_dtype_bits(q.to), i, cube_quantize(&q, totals[i], quant, relu));
+        }
+    }
+    block->env.flags |= q.env.flags;
+    block->env.plain_steps += q.env.plain_steps;
+}
+
+static uint32_t magnitude(struct block *block, uint32_t total)
+{
+    if (block->form.accumulator == ISA_S32 && total == num_lowest(ISA_S32)) {
+        block->env.flags |= NUM_OF;
+        return num_highest(ISA_S32);
+    }
+    return num_abs(&block->env, block->form.accumulator, total);
+}
+
+/* The maximum of each row's groups of `width` columns. */
+static void write_maxima(struct block *block, const struct core_tile *result, size_t width)
+{
+    enum isa_dtype type = block->form.accumulator;
+    uint64_t identity = type == ISA_FP32 ? num_nan(type) : num_lowest(type);
+    uint32_t *maxima = (uint32_t *)result->data;
+
+    for (size_t col = 0; col < block->n; col += width) {
+        num_array_fold_rows(&block->env, NUM_OP_MAX, type,
+                            &(struct num_target){maxima++, result->desc.columns, block->m, 1},
+                            &(struct num_source){block->totals + col, block->n},
+                            width < block->n - col ? width : block->n - col, identity);
+    }
+}
+
+static void merge_row_maxima(struct block *block, uint32_t *maxima)
+{
+    const struct core_tile *earlier = &block->source[ISA_CUBE_ROW_MAX_IN];
+
+    for (size_t row = 0; row < block->m; row++) {
+        uint32_t value = num_load(earlier->data, 32, row * earlier->desc.columns);
+
+        if (block->work->header->fpatr.max_abs)
+            value = magnitude(block, value);
+        maxima[row] = num_max(&block->env, block->form.accumulator, value, maxima[row]);
+    }
+}
+
+/* Not inlined, so that a block with no B.FPATR work does not pay for this frame. */
+static __attribute__((noinline)) void accumulate_and_process(struct block *block)
+{
+    const struct isa_fpatr *fpatr = &block->work->header->fpatr;
+    const struct core_tile *result = block->work->result;
+    _Alignas(64) uint32_t totals[MAX_TOTALS];
+
+    block->totals = totals;
+    accumulate(block);
+    write_result(block);
+    /* The maxima are of the totals, before any activation or conversion. */
+    for (size_t i = 0; fpatr->max_abs && i < block->m * block->n; i++)
+        totals[i] = magnitude(block, totals[i]);
+    if (fpatr->row_max)
+        write_maxima(block, ++result, block->n);
+    if (block->source[ISA_CUBE_ROW_MAX_IN].data)
+        merge_row_maxima(block, (uint32_t *)result->data);
+    if (fpatr->group_max)
+        write_maxima(block, ++result, isa_fpatr_group_columns(fpatr));
+    block->totals = NULL;
+}
+
+enum isa_rule core_engine_cube(struct core_work *work)
+{
+    const struct isa_fpatr *fpatr = &work->header->fpatr;
+    struct block block = {
+        .work = work,
+        .form = isa_cube_form(work->header),
+        .m = isa_cube_dimension(work->in, 0),
+        .n = isa_cube_dimension(work->in, 1),
+        .totals = (uint32_t *)work->result[0].data,
+    };
+    enum isa_rule rule;
+
+    bind_sources(&block);
+    rule = check_parameter_vectors(&block);
+    if (rule)
+        return rule;
+    if (fpatr->pre_quant || fpatr->relu || fpatr->row_max || fpatr->group_max)
+        accumulate_and_process(&block);
+    else
+        accumulate(&block);
+    work->numeric_flags |= block.env.flags;
+    work->cost += block.env.plain_steps * NUM_PLAIN_STEP_COST;
+    return ISA_OK;
+}

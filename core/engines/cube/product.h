@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* CUBE's dot products. */
+#ifndef CORE_ENGINES_CUBE_PRODUCT_H
+#define CORE_ENGINES_CUBE_PRODUCT_H
+
+#include <stddef.h>
+
+#include "isa/ops/cube.h"
+
+/* A row-major matrix. Pitches count elements. */
+struct cube_factor {
+    enum isa_dtype type;
+    const void *data;
+    size_t pitch;
+    const uint8_t *scales; /* E8M0, one for each block along K; or NULL */
+    size_t scale_pitch;
+};
+
+/*
+ * D = [C +] A x B, where A is m x k and B is k x n, each from 1 up. The factors are both floating
+ * or both integers. C and D are FP32 or 32-bit integers to match, and do not overlap.
+ */
+struct cube_product {
+    size_t m, n, k;
+    struct cube_factor a, b;
+    const uint32_t *c; /* or NULL, to start from +0 */
+    size_t c_pitch;
+    uint32_t *d;
+    size_t d_pitch;
+};
+
+/*
+ * One fused multiply-add a term, in increasing K, to nearest even. Returns the flags raised, and
+ * adds the time taken, in scalar instructions, to `cost`.
+ */
+unsigned cube_multiply(const struct cube_product *product, uint64_t *cost);
+
+/* The vector path, which returns false for a product that it cannot do. */
+bool cube_multiply_avx2(const struct cube_product *product, unsigned *flags);
+
+#endif

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* A region of a factor, as the words that a micro-kernel takes. Call these after avx2_enter(). */
+#ifndef CORE_ENGINES_CUBE_WIDEN_AVX2_H
+#define CORE_ENGINES_CUBE_WIDEN_AVX2_H
+
+#include "core/engines/cube/kernel.h"
+#include "core/engines/cube/product.h"
+#include "core/numerics/num.h"
+
+/* A panel is at most this many words each way. Both factors' panels then fit an L1 cache. */
+#define CUBE_PANEL 64
+
+struct cube_region {
+    size_t row, col, rows, cols;
+};
+
+/* A place for one factor's widened panel. */
+struct cube_scratch {
+    _Alignas(64) uint32_t words[CUBE_PANEL * CUBE_PANEL];
+};
+
+/*
+ * Every floating factor type converts to FP32 exactly. Returns false if a scaled element does not,
+ * as can happen at the ends of the range. `left` tells A from B.
+ */
+bool cube_widen_floats(struct num_env *env, const struct cube_factor *factor, bool left,
+                       struct cube_region r, struct cube_scratch *scratch,
+                       struct cube_words *words);
+
+/* A word is two neighbours in a row. An odd K is padded with 0, which no integer sum notices. */
+struct cube_words cube_pair_columns(const struct cube_factor *factor, struct cube_region r,
+                                    struct cube_scratch *scratch);
+
+/* A word is two neighbours in a column. An odd last row pairs with itself, and meets A's 0. */
+struct cube_words cube_pair_rows(const struct cube_factor *factor, struct cube_region r,
+                                 struct cube_scratch *scratch);
+
+#endif

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/* What the block machine hands to the engine of a tile operation's family. */
+#ifndef CORE_ENGINES_ENGINE_H
+#define CORE_ENGINES_ENGINE_H
+
+#include "core/memory/port.h"
+#include "isa/operation.h"
+
+/* A tile, with `desc.capacity` bytes of payload aligned to 64. */
+struct core_tile {
+    struct isa_tile desc;
+    uint8_t *data;
+};
+
+/*
+ * One PE's part of a block that isa_operation_plan() has accepted. All that an engine does is
+ * private until the block commits: the results are new tiles, and the port defers stores.
+ */
+struct core_work {
+    const struct isa_header *header;
+    const struct isa_operands *in;
+    struct core_tile source[ISA_SOURCES_MAX];     /* never written */
+    struct core_tile shared[ISA_SHARED_BINDINGS]; /* this PE's lane, under the plan's view */
+    /*
+     * The engine writes the whole valid region. A result that is larger than its valid region,
+     * or a predicate, comes filled with ISA_POISON.
+     */
+    struct core_tile result[ISA_RESULTS_MAX];
+    struct core_port *port;
+    unsigned numeric_flags; /* starts as zero; becomes sticky at commit */
+    /* Starts as a cost in proportion to the tiles' sizes. A slow engine adds to it. */
+    uint64_t cost;
+};
+
+/*
+ * Each returns ISA_OK or the broken rule: port->trap.rule after a memory fault, or one that
+ * depends on the tiles' values.
+ */
+#define FAMILY(id, name) enum isa_rule core_engine_##name(struct core_work *work);
+#include "isa/families.def"
+#undef FAMILY
+
+#endif

@@ -1,0 +1,298 @@
+/* SPDX-License-Identifier: MIT */
+#include "core/exec/code.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define RUN_MAX     64 /* instructions in one body step */
+#define CHUNK_BYTES (64u << 10)
+#define CACHE_BYTES (16u << 20)
+
+struct core_code_chunk {
+    struct core_code_chunk *next;
+    size_t used;
+    _Alignas(16) uint8_t bytes[CHUNK_BYTES];
+};
+
+/* The part of one page that lies in the code. */
+struct core_code_page {
+    struct core_code_page *next;
+    uint64_t address;
+    size_t size;
+    uint8_t bytes[];
+};
+
+struct fetched {
+    struct isa_insn insn;
+    enum isa_role role;
+    enum isa_rule rule;
+    uint64_t unreachable;
+};
+
+static uint64_t code_end(const struct core_code *code)
+{
+    return code->port->code_address + code->port->code_size;
+}
+
+static const uint8_t *executable(const struct core_code *code, uint64_t address)
+{
+    const struct core_memory *memory = code->port->memory;
+    size_t offset = address % CORE_PAGE_SIZE;
+    const uint8_t *page = memory->page(memory->opaque, address - offset, CORE_EXECUTE);
+
+    return page ? page + offset : NULL;
+}
+
+void core_code_flush(struct core_code *code)
+{
+    if (code->chunks)
+        memset(code->bucket, 0, sizeof(code->bucket));
+    for (struct core_code_chunk *next; code->chunks; code->chunks = next) {
+        next = code->chunks->next;
+        free(code->chunks);
+    }
+    for (struct core_code_page *next; code->pages; code->pages = next) {
+        next = code->pages->next;
+        free(code->pages);
+    }
+    code->page_count = 0;
+    code->bytes = 0;
+    code->stale = false;
+}
+
+void core_code_revalidate(struct core_code *code)
+{
+    for (const struct core_code_page *page = code->pages; page && !code->stale; page = page->next) {
+        const uint8_t *host = executable(code, page->address);
+
+        code->stale = !host || memcmp(host, page->bytes, page->size) != 0;
+    }
+    if (code->stale)
+        core_code_flush(code);
+    code->port->code_written = false;
+}
+
+static enum isa_rule copy_page(struct core_code *code, uint64_t address)
+{
+    uint64_t start = address - address % CORE_PAGE_SIZE;
+
+    if (start < code->port->code_address)
+        start = code->port->code_address;
+
+    size_t size = CORE_PAGE_SIZE - start % CORE_PAGE_SIZE;
+    const uint8_t *host = executable(code, start);
+
+    if (size > code_end(code) - start)
+        size = code_end(code) - start;
+    if (!host)
+        return ISA_RULE_CODE_PAGE;
+
+    struct core_code_page *page = malloc(sizeof(*page) + size);
+
+    if (!page)
+        return ISA_RULE_OUT_OF_MEMORY;
+    *page = (struct core_code_page){code->pages, start, size};
+    memcpy(page->bytes, host, size);
+    code->pages = page;
+    code->stale |= ++code->page_count > CORE_CODE_PAGES;
+    return ISA_OK;
+}
+
+/* Appends the code from `address` to `bytes`, up to ISA_MAX_LENGTH in all or the page's end. */
+static enum isa_rule read_code(struct core_code *code, uint64_t address, uint8_t *bytes,
+                               size_t *size)
+{
+    const struct core_code_page *page = code->pages;
+
+    while (page && address - page->address >= page->size)
+        page = page->next;
+    if (!page) {
+        enum isa_rule rule = copy_page(code, address);
+
+        if (rule)
+            return rule;
+        page = code->pages;
+    }
+
+    size_t offset = address - page->address, part = page->size - offset;
+
+    if (part > ISA_MAX_LENGTH - *size)
+        part = ISA_MAX_LENGTH - *size;
+    memcpy(bytes + *size, page->bytes + offset, part);
+    *size += part;
+    return ISA_OK;
+}
+
+/* `pc` is inside the code. A page that cannot be read matters only if the instruction needs it. */
+static struct fetched fetch(struct core_code *code, uint64_t pc)
+{
+    struct fetched fetched = {0};
+    enum isa_rule unreadable = ISA_OK;
+    uint8_t bytes[ISA_MAX_LENGTH] = {0};
+    size_t size = 0;
+
+    while (!unreadable && size < ISA_MAX_LENGTH && pc + size < code_end(code))
+        unreadable = read_code(code, pc + size, bytes, &size);
+    fetched.rule = isa_block_decode(bytes, size, &fetched.insn, &fetched.role);
+    if (unreadable && fetched.rule == ISA_RULE_TRUNCATED_INSTRUCTION) {
+        fetched.rule = unreadable;
+        fetched.unreachable = unreadable == ISA_RULE_CODE_PAGE ? pc + size : 0;
+    }
+    /* The page may be mapped by the next slice, and there is no copy to compare it with. */
+    code->stale |= unreadable != ISA_OK;
+    code->decoded++;
+    return fetched;
+}
+
+static void *keep(struct core_code *code, const void *object, size_t size)
+{
+    struct core_code_chunk *chunk = code->chunks;
+    size_t padded = (size + 15) & ~(size_t)15;
+
+    if (!chunk || padded > CHUNK_BYTES - chunk->used) {
+        chunk = malloc(sizeof(*chunk));
+        if (!chunk)
+            return NULL;
+        chunk->next = code->chunks;
+        chunk->used = 0;
+        code->chunks = chunk;
+        code->bytes += sizeof(*chunk);
+        code->stale |= code->bytes > CACHE_BYTES;
+    }
+    chunk->used += padded;
+    return memcpy(chunk->bytes + chunk->used - padded, object, size);
+}
+
+static bool decode_body(struct core_code *code, struct core_step *step, struct fetched next)
+{
+    struct core_uop uops[RUN_MAX + CORE_RUN_END_UOPS];
+
+    step->kind = CORE_STEP_BODY;
+    step->end = step->pc;
+    step->count = 0;
+    do {
+        bool last = core_scalar_translate(&next.insn, step->end, &uops[step->count++]);
+
+        step->end += next.insn.length;
+        if (last || step->count == RUN_MAX || step->end == code_end(code))
+            break;
+        next = fetch(code, step->end);
+    } while (!next.rule && next.role == ISA_ROLE_BODY);
+    core_scalar_seal(uops, step->count);
+    step->uops = keep(code, uops, core_run_size(step->count));
+    return step->uops;
+}
+
+/* Adds commands up to the header's end. Returns whether a scalar instruction stands there. */
+static bool decode_commands(struct core_code *code, struct core_step *step,
+                            struct isa_header *header)
+{
+    while (step->end != code_end(code)) {
+        struct fetched next = fetch(code, step->end);
+
+        if (!next.rule && next.role != ISA_ROLE_HEADER && next.role != ISA_ROLE_NOTHING)
+            return next.role == ISA_ROLE_BODY;
+        step->rule = next.rule ? next.rule : isa_header_add(header, &next.insn);
+        step->unreachable = next.unreachable;
+        if (step->rule)
+            break;
+        step->end += next.insn.length;
+        step->count++;
+    }
+    return false;
+}
+
+static bool decode_start(struct core_code *code, struct core_step *step,
+                         const struct isa_insn *insn)
+{
+    struct isa_header header;
+
+    isa_header_open(&header, insn, step->pc);
+
+    bool has_body = decode_commands(code, step, &header);
+    bool taken = header.transfer != ISA_TRANSFER_FALL && header.transfer != ISA_TRANSFER_COND;
+
+    if (!step->rule)
+        step->rule = isa_header_finish(&header);
+    step->kind = CORE_STEP_START;
+    step->block = (struct isa_block_state){
+        .address = step->pc,
+        .target = header.target,
+        .kind = header.kind,
+        .transfer = header.transfer,
+        .attributes = header.attributes,
+        .flags = ISA_BLOCK_OPEN | (taken ? ISA_BLOCK_TAKEN : 0) | (has_body ? ISA_BLOCK_BODY : 0),
+    };
+    step->header = keep(code, &header, sizeof(header));
+    step->planner = NULL;
+    if (!step->header || step->rule || !isa_header_has_work(&header))
+        return step->header;
+
+    struct core_planner planner = {0};
+
+    core_planner_init(&planner, &header);
+    step->planner = keep(code, &planner, sizeof(planner));
+    return step->planner;
+}
+
+/* False if out of memory. */
+static bool decode_instruction(struct core_code *code, struct core_step *step)
+{
+    struct fetched first = fetch(code, step->pc);
+
+    step->rule = first.rule;
+    step->unreachable = first.unreachable;
+    if (first.rule)
+        return true;
+    if (first.role == ISA_ROLE_HEADER) {
+        step->rule = ISA_RULE_OUTSIDE_HEADER;
+        return true;
+    }
+    step->end = step->pc + first.insn.length;
+    step->count = 1;
+    step->insn = first.insn;
+    if (first.role == ISA_ROLE_START)
+        return decode_start(code, step, &first.insn);
+    if (first.role == ISA_ROLE_BODY)
+        return decode_body(code, step, first);
+    step->kind = first.role == ISA_ROLE_STOP       ? CORE_STEP_STOP
+                 : first.role == ISA_ROLE_TEMPLATE ? CORE_STEP_TEMPLATE
+                                                   : CORE_STEP_NOTHING;
+    return true;
+}
+
+static struct core_step *decode(struct core_code *code, uint64_t pc)
+{
+    struct core_step step = {.pc = pc, .end = pc, .kind = CORE_STEP_FAULT};
+
+    if (pc == code_end(code))
+        step.kind = CORE_STEP_END;
+    else if (pc % 2)
+        step.rule = ISA_RULE_ODD_TARGET;
+    else if (pc - code->port->code_address >= code->port->code_size)
+        step.rule = ISA_RULE_PC_OUTSIDE_CODE;
+    else if (!decode_instruction(code, &step))
+        return NULL;
+    return keep(code, &step, sizeof(step));
+}
+
+struct core_step *core_code_step(struct core_code *code, uint64_t pc)
+{
+    struct core_step **bucket = &code->bucket[(pc >> 1 ^ pc >> 15) % CORE_CODE_BUCKETS];
+    struct core_step *step = *bucket;
+
+    while (step && step->pc != pc)
+        step = step->chain;
+    if (step)
+        return step;
+    step = decode(code, pc);
+    if (!step) {
+        code->stale = true;
+        code->scratch = (struct core_step){
+            .pc = pc, .end = pc, .kind = CORE_STEP_FAULT, .rule = ISA_RULE_OUT_OF_MEMORY};
+        return &code->scratch;
+    }
+    step->chain = *bucket;
+    *bucket = step;
+    return step;
+}

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: MIT */
+/* The physical cores, and what passes between their threads. */
+#ifndef CORE_EXEC_MACHINE_H
+#define CORE_EXEC_MACHINE_H
+
+#include <stdatomic.h>
+
+#include "core/exec/code.h"
+#include "core/state/slot.h"
+
+/* Why a running core must look up between two steps. */
+#define CORE_ATTEND_HOST 0x1 /* core_interrupt() */
+#define CORE_ATTEND_GATE 0x2 /* another core wants to be alone */
+
+/* A far block on its way to another core. */
+struct core_far_request {
+    void (*execute)(void *block);
+    void *block;
+    unsigned blocks; /* one for each PE that it runs on */
+    atomic_bool done;
+};
+
+struct core {
+    struct core_machine *machine;
+    unsigned index;
+
+    /* Shared with other threads. */
+    atomic_uint attention;
+    atomic_bool inside;  /* it has passed the gate, and may touch memory */
+    atomic_bool waiting; /* it must be woken when the gate or a far block moves on */
+    atomic_bool unresponsive;
+    _Atomic(struct core_far_request *) mailbox;
+    _Atomic uint64_t far_served;
+
+    /* The slice that is running. */
+    _Alignas(64) struct core_slot *slot;
+    int64_t budget;
+    struct core_scalar scalar[ISA_PES];
+    struct core_port port;
+    struct core_code code;
+};
+
+struct core_machine {
+    struct core_host host;
+    unsigned core_count;
+    uint32_t tile_capacity;
+    atomic_uint next_ticket, serving; /* the gate's queue */
+    atomic_uint ordering;             /* see core_order() */
+    struct core *core[CORE_CORES_MAX];
+};
+
+/*
+ * The gate makes transactions indivisible. Any number of cores are inside it while they run
+ * slices, and one that runs a transaction first waits for the others to step out. Cores pass in
+ * the order in which they came, and a waiting core serves far blocks, so none starves or deadlocks.
+ */
+void core_gate_enter(struct core *core);
+void core_gate_leave(struct core *core);
+/* Both are called from inside. */
+void core_gate_exclude(struct core *core);
+void core_gate_readmit(struct core *core);
+
+/*
+ * Has core `target` execute the request, and waits for it. The caller has excluded the others.
+ * False, with nothing executed, if that core is absent or does not answer.
+ */
+bool core_far_call(struct core *core, unsigned target, struct core_far_request *request);
+
+/* B.CATR's aq and rl: orders this core's accesses with those of any other that does the same. */
+static inline void core_order(struct core *core)
+{
+    atomic_fetch_add(&core->machine->ordering, 1);
+}
+
+#endif

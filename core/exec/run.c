@@ -1,0 +1,252 @@
+/* SPDX-License-Identifier: MIT */
+/* A slice of a job: the PEs take turns in order, one block each. */
+#include "core/exec/block.h"
+
+#define DECODE_COST 20 /* for each instruction, in the budget's unit */
+
+enum progress {
+    GO_ON,     /* the PE's turn continues */
+    TURN_OVER, /* it has committed a block, or is no longer running */
+};
+
+static enum progress end_scalar(struct core *core, unsigned index, enum core_scalar_end end)
+{
+    struct core_pe *pe = &core->slot->pe[index];
+    struct isa_block_state *block = &pe->registers.block;
+
+    if (end == CORE_SCALAR_TRAP) {
+        core_pe_trap(core, index, block->flags & ISA_BLOCK_OPEN ? block->address : 0);
+    } else if (end == CORE_SCALAR_EXIT) {
+        pe->exit_status = pe->registers.x[ISA_GPR_A0];
+        pe->state = ISA_PE_FINISHED;
+        block->flags = 0;
+    }
+    return TURN_OVER;
+}
+
+static enum progress start_block(struct core *core, unsigned index, const struct core_step *start)
+{
+    const struct core_host *host = &core->machine->host;
+    struct core_pe *pe = &core->slot->pe[index];
+
+    if (core->slot->trace.size)
+        pe->block_start_ns = host->now(host->opaque);
+    if (!(start->block.attributes & CORE_TRANSACTION)) {
+        if (core_block_open(core, &pe->registers, start))
+            return GO_ON;
+    } else if (!start->rule) {
+        /* It may empty the cache, and `start` with it. */
+        core_transaction_run(core, index, start);
+        return TURN_OVER;
+    } else {
+        core_step_fault(core, start);
+    }
+    core_pe_trap(core, index, start->pc);
+    return TURN_OVER;
+}
+
+static enum progress run_template(struct core *core, unsigned index, const struct core_step *step)
+{
+    struct isa_registers *registers = &core->slot->pe[index].registers;
+
+    registers->block.flags = 0;
+
+    enum core_scalar_end end = core_template_run(&core->scalar[index], &step->insn, &core->budget);
+
+    if (end == CORE_SCALAR_MORE)
+        return GO_ON;
+    core->budget--;
+    registers->cycle += end == CORE_SCALAR_NEXT;
+    return end_scalar(core, index, end);
+}
+
+static enum progress run_rare_step(struct core *core, unsigned index, const struct core_step *step)
+{
+    struct core_pe *pe = &core->slot->pe[index];
+    bool open = pe->registers.block.flags & ISA_BLOCK_OPEN;
+
+    core->budget--;
+    switch (step->kind) {
+    case CORE_STEP_TEMPLATE:
+        return run_template(core, index, step);
+    case CORE_STEP_NOTHING:
+        pe->registers.pc = step->end;
+        pe->registers.cycle++;
+        return GO_ON;
+    case CORE_STEP_STOP:
+        core->port.trap = (struct isa_trap){.rule = ISA_RULE_STOP_OUTSIDE_BLOCK, .pc = step->pc};
+        break;
+    default:
+        if (step->kind == CORE_STEP_END && !open) {
+            pe->state = ISA_PE_FINISHED;
+            return TURN_OVER;
+        }
+        core_step_fault(core, step);
+    }
+    return end_scalar(core, index, CORE_SCALAR_TRAP);
+}
+
+/* A PE that need not take turns goes on through the scalar blocks that follow. */
+static enum core_scalar_end run_chain(struct core *core, const struct core_scalar *scalar,
+                                      const struct core_step *step)
+{
+    uint64_t first_cycle = scalar->registers->cycle;
+    enum core_scalar_end end = core_scalar_chain(scalar, step->uops, step->count, &core->code,
+                                                 &core->slot->counters.blocks);
+
+    core->budget -= (int64_t)(scalar->registers->cycle - first_cycle);
+    return end;
+}
+
+static inline enum progress run_step(struct core *core, unsigned pe, const struct core_step *step,
+                                     bool alone)
+{
+    const struct core_scalar *scalar = &core->scalar[pe];
+    bool open = scalar->registers->block.flags & ISA_BLOCK_OPEN;
+
+    if (step->kind == CORE_STEP_BODY) {
+        bool chains = alone && !core->slot->trace.size &&
+                      !(scalar->registers->block.flags & ISA_BLOCK_TERMINAL);
+        enum core_scalar_end end =
+            chains ? run_chain(core, scalar, step) : core_block_body(core, scalar, step);
+
+        /* Instructions outside any block also take turns, or a loop of them would hold the core. */
+        return end == CORE_SCALAR_NEXT && open ? GO_ON : end_scalar(core, pe, end);
+    }
+    if (open && core_step_ends_block(step)) {
+        core_block_end(core, pe, step);
+        return TURN_OVER;
+    }
+    if (step->kind == CORE_STEP_START)
+        return start_block(core, pe, step);
+    return run_rare_step(core, pe, step);
+}
+
+/* Ends the job if it is over. A trap waits for this, so that PEs in step report together. */
+static void end_round(struct core *core)
+{
+    struct core_slot *slot = core->slot;
+    unsigned states = 0;
+
+    for (unsigned pe = 0; pe < ISA_PES; pe++)
+        states |= 1u << slot->pe[pe].state;
+    if (states & 1u << ISA_PE_TRAPPED) {
+        slot->info.state = ISA_SLOT_TRAPPED;
+    } else if (states & 1u << ISA_PE_RUNNING) {
+        return;
+    } else if (states & 1u << ISA_PE_WAITING) {
+        for (unsigned pe = 0; pe < ISA_PES; pe++)
+            if (slot->pe[pe].state == ISA_PE_WAITING)
+                core_meeting_fail(core, pe);
+        slot->info.state = ISA_SLOT_TRAPPED;
+    } else {
+        slot->info.state = ISA_SLOT_IDLE;
+    }
+}
+
+static inline bool must_look_up(const struct core *core)
+{
+    return (core->budget <= 0) | core->port.code_written | core->code.stale |
+           (core->code.decoded != 0) |
+           (atomic_load_explicit(&core->attention, memory_order_relaxed) != 0);
+}
+
+/* Attends to all that is not the program. Returns whether the slice goes on. */
+static bool look_up(struct core *core)
+{
+    unsigned attention = atomic_load(&core->attention);
+
+    core->budget -= (int64_t)core->code.decoded * DECODE_COST;
+    core->code.decoded = 0;
+    if (attention & CORE_ATTEND_HOST) {
+        atomic_fetch_and(&core->attention, ~CORE_ATTEND_HOST);
+        return false;
+    }
+    if (core->budget <= 0)
+        return false;
+    if (attention & CORE_ATTEND_GATE) {
+        core_gate_leave(core);
+        core_gate_enter(core);
+    }
+    if (core->port.code_written || core->code.stale) {
+        core->budget -= core->code.page_count * DECODE_COST;
+        core_code_revalidate(&core->code);
+    }
+    return true;
+}
+
+/* Whether turns can be skipped, as no other PE will run or end the round. */
+static bool runs_alone(const struct core_slot *slot, unsigned pe)
+{
+    for (unsigned i = 0; i < ISA_PES; i++)
+        if (i != pe && slot->pe[i].state != ISA_PE_IDLE && slot->pe[i].state != ISA_PE_FINISHED)
+            return false;
+    return true;
+}
+
+/* Runs a PE until its turn is over, or the core must look up. */
+static enum progress take_turn(struct core *core, unsigned index)
+{
+    const struct core_pe *pe = &core->slot->pe[index];
+    struct core_step *step = core_code_step(&core->code, pe->registers.pc);
+    bool alone = runs_alone(core->slot, index);
+
+    for (;;) {
+        bool transaction =
+            step->kind == CORE_STEP_START && (step->block.attributes & CORE_TRANSACTION);
+        enum progress progress = run_step(core, index, step, alone);
+
+        if (progress == TURN_OVER && (!alone || transaction || pe->state != ISA_PE_RUNNING))
+            return TURN_OVER;
+        if (must_look_up(core))
+            return progress;
+        step = core_code_follow(&core->code, step, pe->registers.pc);
+    }
+}
+
+static void begin_slice(struct core *core, struct core_slot *slot, const struct core_memory *memory,
+                        uint64_t budget)
+{
+    struct core_port *port = &core->port;
+
+    core->slot = slot;
+    core->budget = budget < INT32_MAX ? (int64_t)budget : INT32_MAX;
+    core_port_attach(port, memory, slot->reservations);
+    core->code.stale |=
+        port->code_address != slot->info.code_address || port->code_size != slot->info.code_size;
+    port->code_address = slot->info.code_address;
+    port->code_size = slot->info.code_size;
+    core_code_revalidate(&core->code);
+    for (unsigned pe = 0; pe < ISA_PES; pe++)
+        core->scalar[pe] = (struct core_scalar){
+            .registers = &slot->pe[pe].registers,
+            .template_state = &slot->pe[pe].template_state,
+            .port = port,
+            .queues = &slot->queues,
+            .slot = &slot->info,
+            .tile_capacity = core->machine->tile_capacity,
+            .pe = pe,
+        };
+}
+
+enum isa_slot_state core_run(struct core *core, struct core_slot *slot,
+                             const struct core_memory *memory, uint64_t budget)
+{
+    if (slot->info.state != ISA_SLOT_RUNNING)
+        return slot->info.state;
+    core_gate_enter(core);
+    begin_slice(core, slot, memory, budget);
+    do {
+        unsigned pe = slot->info.turn;
+
+        if (slot->pe[pe].state == ISA_PE_RUNNING && take_turn(core, pe) == GO_ON)
+            continue;
+        slot->info.turn = (pe + 1) % ISA_PES;
+        if (!slot->info.turn)
+            end_round(core);
+    } while (slot->info.state == ISA_SLOT_RUNNING && (!must_look_up(core) || look_up(core)));
+    core_gate_leave(core);
+    if (slot->info.state != ISA_SLOT_RUNNING)
+        core_pool_trim(&slot->pool);
+    return slot->info.state;
+}

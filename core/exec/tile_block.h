@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* The check, execute and commit steps of a tile operation, for the PEs that run it together. */
+#ifndef CORE_EXEC_TILE_BLOCK_H
+#define CORE_EXEC_TILE_BLOCK_H
+
+#include "core/exec/machine.h"
+
+/* What a tile block will change, but for its stores, which the port holds. */
+struct core_tile_effects {
+    unsigned pes; /* the group, as a mask */
+    unsigned result_count;
+    uint8_t hand[ISA_RESULTS_MAX];
+    struct core_tile result[ISA_PES][ISA_RESULTS_MAX];
+    unsigned numeric_flags[ISA_PES];
+};
+
+/*
+ * Checks the block of a step with a planner for every PE of `pes`, and then executes it for each.
+ * The port must be deferring stores. It changes no architectural state; after false the port has
+ * the fault of the lowest PE, and there are no effects.
+ */
+bool core_tile_execute(struct core *core, const struct core_step *start, unsigned pes,
+                       const struct core_scalar scalar[ISA_PES], struct core_tile_effects *effects);
+
+/* Cannot fail. */
+void core_tile_commit(struct core_slot *slot, const struct isa_header *header,
+                      const struct core_tile_effects *effects);
+
+#endif

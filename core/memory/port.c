@@ -1,0 +1,448 @@
+/* SPDX-License-Identifier: MIT */
+#include "core/memory/port.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/memory/copy.h"
+
+/* A tag has 52 bits of page number, and the generation above them. */
+#define GENERATION_STEP (UINT64_C(1) << 52)
+#define ROWS_AT_ONCE    64
+
+void core_port_attach(struct core_port *port, const struct core_memory *memory,
+                      struct isa_reservation reservations[ISA_PES])
+{
+    port->generation += GENERATION_STEP;
+    if (!port->generation) {
+        memset(port->tlb, 0, sizeof(port->tlb));
+        port->generation = GENERATION_STEP;
+    }
+    port->memory = memory;
+    port->reservations = reservations;
+    core_port_rewatch(port);
+}
+
+void core_port_destroy(struct core_port *port)
+{
+    free(port->log.stores);
+    free(port->log.bytes);
+}
+
+void core_port_rewatch(struct core_port *port)
+{
+    port->watched = port->deferring || port->unfenced;
+    for (unsigned pe = 0; pe < ISA_PES; pe++)
+        port->watched |= port->reservations[pe].size != 0;
+}
+
+bool core_port_fault(struct core_port *port, enum isa_rule rule, uint64_t address)
+{
+    port->trap = (struct isa_trap){.rule = rule, .fault_address = address};
+    return false;
+}
+
+static bool overlap(uint64_t a, uint64_t a_size, uint64_t b, uint64_t b_size)
+{
+    return a - b < b_size || b - a < a_size;
+}
+
+static size_t within_page(uint64_t address, size_t size)
+{
+    size_t room = CORE_PAGE_SIZE - address % CORE_PAGE_SIZE;
+
+    return size < room ? size : room;
+}
+
+static uint8_t *refill(struct core_port *port, uint64_t address, enum core_right right)
+{
+    uint64_t base = address - address % CORE_PAGE_SIZE;
+    uint8_t *page = port->memory->page(port->memory->opaque, base, right);
+
+    if (!page) {
+        core_port_fault(port, right == CORE_WRITE ? ISA_RULE_WRITE_PAGE : ISA_RULE_READ_PAGE,
+                        address);
+        port->trap.first_unreachable = address;
+        return NULL;
+    }
+    /* Stores to a page with code stay on the slow path, which notices them. */
+    if (right == CORE_READ || !overlap(base, CORE_PAGE_SIZE, port->code_address, port->code_size))
+        *core_tlb_slot(port, address, right) =
+            (struct core_tlb_entry){core_tlb_tag(port, address), page};
+    return page + address % CORE_PAGE_SIZE;
+}
+
+static inline uint8_t *translate(struct core_port *port, uint64_t address, enum core_right right)
+{
+    const struct core_tlb_entry *entry = core_tlb_slot(port, address, right);
+
+    if (entry->tag == core_tlb_tag(port, address))
+        return entry->page + address % CORE_PAGE_SIZE;
+    return refill(port, address, right);
+}
+
+/*
+ * Translates the start of an access that has been probed, and cuts `*size` to as much as the host
+ * holds in one piece.
+ */
+static inline uint8_t *translate_piece(struct core_port *port, uint64_t address, size_t *size,
+                                       enum core_right right)
+{
+    uint8_t *host = translate(port, address, right);
+    size_t most = *size < ISA_TILE_MAX ? *size : ISA_TILE_MAX;
+
+    *size = within_page(address, most);
+    while (host && *size < most && translate(port, address + *size, right) == host + *size)
+        *size += within_page(0, most - *size);
+    return host;
+}
+
+static uint8_t *translate_aligned(struct core_port *port, uint64_t address, unsigned size,
+                                  enum core_right right)
+{
+    if (address % size == 0)
+        return translate(port, address, right);
+    core_port_fault(port, ISA_RULE_DATA_ALIGNMENT, address);
+    return NULL;
+}
+
+/* What every store does beside changing memory. */
+static void note_store(struct core_port *port, uint64_t address, size_t size)
+{
+    if (overlap(address, size, port->code_address, port->code_size))
+        *(port->deferring ? &port->log.writes_code : &port->code_written) = true;
+    for (unsigned pe = 0; pe < ISA_PES; pe++) {
+        struct isa_reservation *held = &port->reservations[pe];
+        uint64_t granule = held->address - held->address % ISA_RESERVATION_GRANULE;
+
+        if (held->size && overlap(address, size, granule, ISA_RESERVATION_GRANULE)) {
+            *held = (struct isa_reservation){0};
+            core_port_rewatch(port);
+        }
+    }
+}
+
+/*
+ * An aligned value is one host access, so that another core never sees half of it. Acquire and
+ * release give the total store order of the ISA on any host.
+ */
+static uint64_t load_whole(const uint8_t *host, unsigned size)
+{
+    switch (size) {
+    case 1:
+        return __atomic_load_n(host, __ATOMIC_ACQUIRE);
+    case 2:
+        return __atomic_load_n((const uint16_t *)host, __ATOMIC_ACQUIRE);
+    case 4:
+        return __atomic_load_n((const uint32_t *)host, __ATOMIC_ACQUIRE);
+    default:
+        return __atomic_load_n((const uint64_t *)host, __ATOMIC_ACQUIRE);
+    }
+}
+
+static void store_whole(void *host, unsigned size, uint64_t value)
+{
+    switch (size) {
+    case 1:
+        __atomic_store_n((uint8_t *)host, value, __ATOMIC_RELEASE);
+        break;
+    case 2:
+        __atomic_store_n((uint16_t *)host, value, __ATOMIC_RELEASE);
+        break;
+    case 4:
+        __atomic_store_n((uint32_t *)host, value, __ATOMIC_RELEASE);
+        break;
+    default:
+        __atomic_store_n((uint64_t *)host, value, __ATOMIC_RELEASE);
+    }
+}
+
+/* Returns the value that was there. */
+static uint64_t exchange_whole(void *host, unsigned size, uint64_t expected, uint64_t desired)
+{
+    switch (size) {
+    case 1:
+        return __sync_val_compare_and_swap((uint8_t *)host, expected, desired);
+    case 2:
+        return __sync_val_compare_and_swap((uint16_t *)host, expected, desired);
+    case 4:
+        return __sync_val_compare_and_swap((uint32_t *)host, expected, desired);
+    default:
+        return __sync_val_compare_and_swap((uint64_t *)host, expected, desired);
+    }
+}
+
+static uint8_t merge(uint8_t old, uint8_t value, uint8_t bits)
+{
+    return (old & ~bits) | (value & bits);
+}
+
+static void write_host(struct core_port *port, const struct core_deferred_store *store,
+                       const uint8_t *bytes)
+{
+    uint8_t *host = store->host;
+    size_t size = store->size;
+    uint64_t value = 0;
+
+    /* Put off until now, the fence finds those stores done and has nothing to wait for. */
+    if (port->unfenced) {
+        core_copy_fence();
+        port->unfenced = false;
+        core_port_rewatch(port);
+    }
+    if (store->bits != 0xff) {
+        *host = merge(*host, *bytes, store->bits);
+    } else if (size <= 8 && !(size & (size - 1)) && (uintptr_t)host % size == 0) {
+        memcpy(&value, bytes, size);
+        store_whole(host, size, value);
+    } else if (store->cold && core_copy_stream(host, bytes, size)) {
+        port->unfenced = port->watched = true;
+    } else {
+        core_copy_out(host, bytes, size);
+    }
+}
+
+static bool grow_log(struct core_store_log *log, size_t size)
+{
+    if (log->count == log->capacity) {
+        size_t capacity = log->capacity ? 2 * log->capacity : 256;
+        void *stores = realloc(log->stores, capacity * sizeof(*log->stores));
+
+        if (!stores)
+            return false;
+        log->stores = stores;
+        log->capacity = capacity;
+    }
+    if (size > log->byte_capacity - log->byte_count) {
+        size_t capacity = 2 * log->byte_capacity + ISA_TILE_MAX;
+        void *bytes = realloc(log->bytes, capacity);
+
+        if (!bytes)
+            return false;
+        log->bytes = bytes;
+        log->byte_capacity = capacity;
+    }
+    return true;
+}
+
+static const uint8_t *bytes_of(const struct core_store_log *log,
+                               const struct core_deferred_store *store)
+{
+    return store->borrowed ? store->borrowed : log->bytes + store->offset;
+}
+
+/* Returns whether the store goes on with a sweep that has outgrown the host's caches. */
+static bool extend_sweep(struct core_port *port, uint64_t address, size_t size)
+{
+    if (address != port->sweep_end)
+        port->sweep_start = address;
+    port->sweep_end = address + size;
+    return address - port->sweep_start >= CORE_COLD_SWEEP;
+}
+
+/* Writes one piece of the host's memory, now or at commit. */
+static inline bool put(struct core_port *port, uint64_t address, uint8_t *host, const void *bytes,
+                       size_t size, uint8_t bits, bool borrow)
+{
+    struct core_store_log *log = &port->log;
+    struct core_deferred_store store = {
+        host, borrow ? bytes : NULL, log->byte_count, size, bits, extend_sweep(port, address, size),
+    };
+
+    if (port->deferring && !grow_log(log, borrow ? 0 : size))
+        return core_port_fault(port, ISA_RULE_OUT_OF_MEMORY, 0);
+    note_store(port, address, size);
+    if (!port->deferring) {
+        write_host(port, &store, bytes);
+        return true;
+    }
+    log->stores[log->count++] = store;
+    if (!borrow) {
+        memcpy(log->bytes + log->byte_count, bytes, size);
+        log->byte_count += size;
+    }
+    if ((uintptr_t)host < log->low)
+        log->low = (uintptr_t)host;
+    if ((uintptr_t)host + size > log->high)
+        log->high = (uintptr_t)host + size;
+    return true;
+}
+
+/* A transaction reads its own stores. They are matched by host address, as pages may alias. */
+static void overlay(const struct core_store_log *log, const uint8_t *host, uint8_t *bytes,
+                    size_t size)
+{
+    uintptr_t start = (uintptr_t)host;
+
+    if (!log->count || start >= log->high || start + size <= log->low)
+        return;
+    for (size_t i = 0; i < log->count; i++) {
+        const struct core_deferred_store *store = &log->stores[i];
+        uintptr_t at = (uintptr_t)store->host;
+
+        for (uintptr_t p = at > start ? at : start; p < at + store->size && p < start + size; p++)
+            bytes[p - start] = merge(bytes[p - start], bytes_of(log, store)[p - at], store->bits);
+    }
+}
+
+void core_port_defer(struct core_port *port)
+{
+    port->deferring = port->watched = true;
+    port->log.low = UINTPTR_MAX;
+    port->log.high = 0;
+    memcpy(port->log.reservations, port->reservations, sizeof(port->log.reservations));
+}
+
+static void stop_deferring(struct core_port *port)
+{
+    port->log.count = port->log.byte_count = 0;
+    port->log.writes_code = port->deferring = false;
+    core_port_rewatch(port);
+}
+
+void core_port_commit(struct core_port *port)
+{
+    const struct core_store_log *log = &port->log;
+
+    for (size_t i = 0; i < log->count; i++)
+        write_host(port, &log->stores[i], bytes_of(log, &log->stores[i]));
+    port->code_written |= log->writes_code;
+    stop_deferring(port);
+}
+
+void core_port_abandon(struct core_port *port)
+{
+    memcpy(port->reservations, port->log.reservations, sizeof(port->log.reservations));
+    stop_deferring(port);
+}
+
+bool core_load(struct core_port *port, uint64_t address, unsigned size, uint64_t *value)
+{
+    const uint8_t *host = translate_aligned(port, address, size, CORE_READ);
+
+    if (!host)
+        return false;
+    *value = load_whole(host, size);
+    overlay(&port->log, host, (uint8_t *)value, size);
+    return true;
+}
+
+bool core_store(struct core_port *port, uint64_t address, unsigned size, uint64_t value)
+{
+    uint8_t *host = translate_aligned(port, address, size, CORE_WRITE);
+
+    return host && put(port, address, host, &value, size, 0xff, false);
+}
+
+bool core_compare_exchange(struct core_port *port, uint64_t address, unsigned size,
+                           uint64_t *expected, uint64_t desired, bool *exchanged)
+{
+    uint64_t wanted = *expected & UINT64_MAX >> (64 - 8 * size), found;
+
+    if (!core_load(port, address, size, &found))
+        return false;
+
+    uint8_t *host = translate(port, address, CORE_WRITE);
+
+    if (!host)
+        return false;
+    if (port->deferring) {
+        /* Other cores are held off until the commit. */
+        if (found == wanted && !put(port, address, host, &desired, size, 0xff, false))
+            return false;
+    } else {
+        found = exchange_whole(host, size, wanted, desired);
+        if (found == wanted)
+            note_store(port, address, size);
+    }
+    *exchanged = found == wanted;
+    *expected = found;
+    return true;
+}
+
+bool core_probe(struct core_port *port, uint64_t address, size_t size, enum core_right right)
+{
+    for (size_t done = 0; done < size; done += within_page(address + done, size - done)) {
+        if (!translate(port, address + done, right)) {
+            port->trap.fault_address = address;
+            return false;
+        }
+    }
+    return true;
+}
+
+/* An access that crosses pages is probed first, so that a fault leaves no part of it done. */
+static bool probe_crossing(struct core_port *port, uint64_t address, size_t size,
+                           enum core_right right)
+{
+    return within_page(address, size) == size || core_probe(port, address, size, right);
+}
+
+bool core_read(struct core_port *port, uint64_t address, void *bytes, size_t size)
+{
+    if (!probe_crossing(port, address, size, CORE_READ))
+        return false;
+    for (size_t done = 0, part; done < size; done += part) {
+        part = size - done;
+
+        const uint8_t *host = translate_piece(port, address + done, &part, CORE_READ);
+
+        if (!host)
+            return false;
+        core_copy_in((uint8_t *)bytes + done, host, part);
+        overlay(&port->log, host, (uint8_t *)bytes + done, part);
+    }
+    return true;
+}
+
+size_t core_read_rows(struct core_port *port, uint64_t address, uint64_t stride, size_t count,
+                      size_t size, uint8_t *to, size_t pitch)
+{
+    const uint8_t *rows[ROWS_AT_ONCE];
+    size_t found = 0;
+
+    if (port->log.count)
+        return 0;
+    for (; found < count && found < ROWS_AT_ONCE; found++, address += stride) {
+        if (within_page(address, size) != size)
+            break;
+        rows[found] = translate(port, address, CORE_READ);
+        if (!rows[found])
+            break;
+    }
+    core_copy_rows(to, pitch, rows, found, size);
+    return found;
+}
+
+static bool write_pages(struct core_port *port, uint64_t address, const uint8_t *bytes, size_t size,
+                        bool borrow)
+{
+    if (!probe_crossing(port, address, size, CORE_WRITE))
+        return false;
+    for (size_t done = 0, part; done < size; done += part) {
+        part = size - done;
+
+        uint8_t *host = translate_piece(port, address + done, &part, CORE_WRITE);
+
+        if (!host || !put(port, address + done, host, bytes + done, part, 0xff, borrow))
+            return false;
+    }
+    return true;
+}
+
+bool core_write(struct core_port *port, uint64_t address, const void *bytes, size_t size)
+{
+    return write_pages(port, address, bytes, size, false);
+}
+
+bool core_write_borrowed(struct core_port *port, uint64_t address, const void *bytes, size_t size)
+{
+    return write_pages(port, address, bytes, size, true);
+}
+
+bool core_write_bits(struct core_port *port, uint64_t address, uint8_t value, uint8_t bits)
+{
+    uint8_t *host = translate(port, address, CORE_WRITE);
+
+    return host && put(port, address, host, &value, 1, bits, false);
+}

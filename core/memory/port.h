@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * How instructions and engines reach memory. A call that returns false has changed nothing, and
+ * has described the fault in the port's `trap`.
+ */
+#ifndef CORE_MEMORY_PORT_H
+#define CORE_MEMORY_PORT_H
+
+#include "core/core.h"
+
+#define CORE_TLB_ENTRIES 4096
+/* Stores that have swept so many bytes would only push more useful ones out of the host's cache. */
+#define CORE_COLD_SWEEP (UINT64_C(1) << 20)
+
+struct core_tlb_entry {
+    uint64_t tag; /* the page number, under the port's generation */
+    uint8_t *page;
+};
+
+/* A store that waits for its block to commit. It is at most ISA_TILE_MAX bytes. */
+struct core_deferred_store {
+    uint8_t *host;
+    const uint8_t *borrowed; /* its bytes; NULL where they are in the log, at `offset` */
+    uint32_t offset;
+    uint16_t size;
+    uint8_t bits; /* of each byte that it writes */
+    bool cold;
+};
+
+struct core_store_log {
+    struct core_deferred_store *stores;
+    uint8_t *bytes;
+    size_t count, capacity, byte_count, byte_capacity;
+    uintptr_t low, high; /* the host range that the stores span */
+    bool writes_code;
+    struct isa_reservation reservations[ISA_PES]; /* as they were, should the block fault */
+};
+
+struct core_port {
+    /* Stores must take the slow path: they are deferred, may end a reservation, or need a fence. */
+    bool watched;
+    /* The latest store went past the caches, and total store order bars the next from passing it.
+     */
+    bool unfenced;
+    /* Stores go to the log, and loads see it. */
+    bool deferring;
+    /* The code may have changed, so what was decoded from it must be checked. */
+    bool code_written;
+    uint64_t generation;
+    const struct core_memory *memory;
+    uint64_t code_address, code_size;
+    /* The latest stores, for as far back as each began where the one before it ended. */
+    uint64_t sweep_start, sweep_end;
+    struct isa_reservation *reservations; /* one for each PE */
+    /* A fault sets `rule`, `fault_address` and `first_unreachable`. */
+    struct isa_trap trap;
+    struct core_store_log log;
+    struct core_tlb_entry tlb[2][CORE_TLB_ENTRIES]; /* by CORE_READ and CORE_WRITE */
+};
+
+/* Begins a slice: forgets every page. */
+void core_port_attach(struct core_port *port, const struct core_memory *memory,
+                      struct isa_reservation reservations[ISA_PES]);
+void core_port_destroy(struct core_port *port);
+
+/* Call after setting or clearing a reservation. */
+void core_port_rewatch(struct core_port *port);
+
+/* Defers every store from here until one of the next two. */
+void core_port_defer(struct core_port *port);
+void core_port_commit(struct core_port *port);
+void core_port_abandon(struct core_port *port);
+
+/* Records a fault at an address, and returns false. */
+bool core_port_fault(struct core_port *port, enum isa_rule rule, uint64_t address);
+
+static inline struct core_tlb_entry *core_tlb_slot(struct core_port *port, uint64_t address,
+                                                   enum core_right right)
+{
+    return &port->tlb[right][address / CORE_PAGE_SIZE % CORE_TLB_ENTRIES];
+}
+
+static inline uint64_t core_tlb_tag(const struct core_port *port, uint64_t address)
+{
+    return address / CORE_PAGE_SIZE | port->generation;
+}
+
+/*
+ * The fast path: the host's pointer for an access within one page, or NULL where the caller must
+ * use one of the functions below. `right` is CORE_READ or CORE_WRITE.
+ */
+static inline uint8_t *core_direct(struct core_port *port, uint64_t address, enum core_right right)
+{
+    const struct core_tlb_entry *entry = core_tlb_slot(port, address, right);
+
+    if (entry->tag != core_tlb_tag(port, address) ||
+        (right == CORE_READ ? port->deferring && port->log.count : port->watched))
+        return NULL;
+    return entry->page + address % CORE_PAGE_SIZE;
+}
+
+/* One value of 1, 2, 4 or 8 bytes, aligned to its size. Other cores see it whole. */
+bool core_load(struct core_port *port, uint64_t address, unsigned size, uint64_t *value);
+bool core_store(struct core_port *port, uint64_t address, unsigned size, uint64_t value);
+
+/*
+ * Replaces such a value if it equals *expected, atomically across cores. Otherwise *expected
+ * becomes what is there. Needs both rights either way.
+ */
+bool core_compare_exchange(struct core_port *port, uint64_t address, unsigned size,
+                           uint64_t *expected, uint64_t desired, bool *exchanged);
+
+/* Any bytes at any address. The fault address is the start of the access. */
+bool core_probe(struct core_port *port, uint64_t address, size_t size, enum core_right right);
+bool core_read(struct core_port *port, uint64_t address, void *bytes, size_t size);
+/*
+ * Reads the first of `count` rows, for as long as each lies in one page that can be read. Returns
+ * how many it read, and leaves the next one to core_read().
+ */
+size_t core_read_rows(struct core_port *port, uint64_t address, uint64_t stride, size_t count,
+                      size_t size, uint8_t *to, size_t pitch);
+bool core_write(struct core_port *port, uint64_t address, const void *bytes, size_t size);
+/* The same without a copy, for bytes that stay as they are until the block commits. */
+bool core_write_borrowed(struct core_port *port, uint64_t address, const void *bytes, size_t size);
+/* Some bits of one byte, for a packed type's lone nibble. */
+bool core_write_bits(struct core_port *port, uint64_t address, uint8_t value, uint8_t bits);
+
+#endif
