@@ -13,6 +13,18 @@
  *             sleep until woken;
  *     }
  *
+ * A slot's state (enum isa_slot_state) changes only so:
+ *
+ *     any     -> RUNNING                  core_slot_launch()
+ *     TRAPPED -> RUNNING                  core_slot_resume()
+ *     PAUSED  -> RUNNING                  core_slot_continue()
+ *     RUNNING -> IDLE, TRAPPED or PAUSED  core_run()
+ *     RUNNING -> PAUSED                   core_slot_pause()
+ *     any     -> IDLE                     core_slot_discard()
+ *
+ * A host *stops* a job by no longer running it. That slot stays RUNNING, so it can be neither
+ * resumed nor continued. A slot in any state can be saved and restored.
+ *
  * A slot may be used by one thread at a time. Nothing that a program, a launch or a saved state
  * holds is trusted.
  */
@@ -83,7 +95,8 @@ void core_set_responsive(struct core *core, bool responsive);
 /* How many far blocks this core has run for others. */
 uint64_t core_far_served(const struct core *core);
 
-#define CORE_ROUTE_NEXT UINT32_MAX /* the core after the initiator */
+/* Each far block goes to the core after the one that is running the job at that moment. */
+#define CORE_ROUTE_NEXT UINT32_MAX
 
 /* A slot with an empty Shared bank and the default route. NULL if out of memory. */
 struct core_slot *core_slot_new(void);
@@ -95,6 +108,15 @@ struct core_trace {
     uint64_t address, size;
 };
 
+/*
+ * `pause_at`, in a launch, a resume or a continue, is a value of the job's `blocks` counter, or 0
+ * for none. The job pauses at the commit that makes the counter reach it, or before its first
+ * instruction if it already has. PEs that meet commit together, so the counter can pass it by up to
+ * three. A job that has a trapped PE, or no instruction left to run, ends as it would have anyway.
+ *
+ * So a job that the host paused has also reached `pause_at` if blocks >= pause_at and no PE is
+ * ISA_PE_TRAPPED. Otherwise, continuing it with the same `pause_at` hides the host's pause.
+ */
 struct core_launch {
     uint64_t code_address, code_size, entry;
     uint64_t block_id, block_count;
@@ -103,13 +125,16 @@ struct core_launch {
     bool has_feature_map;
     struct isa_feature_map feature_map;
     struct core_trace trace;
+    uint64_t pause_at;
     uint64_t gpr[ISA_PES][ISA_GPRS];
 };
 
 #define CORE_WRITE_PC (UINT32_C(1) << 31)
 
+/* How a job goes on from a trap or a pause. A PE that is idle or has finished takes no writes. */
 struct core_resume {
-    struct core_trace trace;
+    struct core_trace trace; /* for a resume alone: a continued job keeps its own */
+    uint64_t pause_at;
     /* Bit n writes GPR n. CORE_WRITE_PC moves the PE to `pc`, and abandons its open block. */
     uint32_t write_mask[ISA_PES];
     uint64_t pc[ISA_PES];
@@ -123,9 +148,18 @@ struct core_resume {
 bool core_slot_launch(struct core_slot *slot, const struct core_launch *launch);
 /* Begins a job that goes on from a trap. False, and no change, if the slot has none. */
 bool core_slot_resume(struct core_slot *slot, const struct core_resume *resume);
-/* Forgets a trap or an unfinished job. The registers, the tiles and the Shared bank stay. */
+/* Pauses the job between two calls of core_run(). False, and no change, if it is not running. */
+bool core_slot_pause(struct core_slot *slot);
+/*
+ * Lets a paused job go on, with its counters and its trace. A PE that had trapped while the others
+ * ended their round stays trapped, unless its PC is written. False, and no change, if not paused.
+ */
+bool core_slot_continue(struct core_slot *slot, const struct core_resume *resume);
+/*
+ * Forgets a trap, or a paused or stopped job. Every PE of the launch becomes ISA_PE_FINISHED, with
+ * no trap. The PCs, the registers, the tiles, the Shared bank and the counters stay.
+ */
 void core_slot_discard(struct core_slot *slot);
-/* ISA_SLOT_RUNNING until the job has ended; so too if the host gave up on it. */
 enum isa_slot_state core_slot_state(const struct core_slot *slot);
 
 /* About a millisecond of work. The unit is one scalar instruction. */
@@ -133,7 +167,7 @@ enum isa_slot_state core_slot_state(const struct core_slot *slot);
 
 /*
  * Runs the slot's job for about `budget`, and returns the slot's state. Results do not depend on
- * how a job is cut into slices. No pointer from `memory` is kept.
+ * how a job is cut into slices, or on which core runs each. No pointer from `memory` is kept.
  */
 enum isa_slot_state core_run(struct core *core, struct core_slot *slot,
                              const struct core_memory *memory, uint64_t budget);
@@ -155,6 +189,7 @@ struct core_result {
     } pe[ISA_PES];
 };
 
+/* For a slot in any state. */
 void core_slot_result(const struct core_slot *slot, struct core_result *result);
 
 /* The slot as isa/state.h lays it out: at most ISA_STATE_MAX bytes. */

@@ -5,6 +5,7 @@
 
 _Static_assert(sizeof(struct isa_state_header) == 24, "stored layout");
 _Static_assert(sizeof(struct isa_state_slot) == 88, "stored layout");
+_Static_assert(sizeof(struct isa_state_job) == 72, "stored layout");
 _Static_assert(sizeof(struct isa_state_pe) == 664, "stored layout");
 _Static_assert(sizeof(struct isa_tile) == 16, "stored layout");
 _Static_assert(sizeof(struct isa_state_shared) == 24, "stored layout");

@@ -19,9 +19,10 @@
 #define ISA_STATE_MAX     (11u << 20)
 
 enum isa_slot_state {
-    ISA_SLOT_IDLE = 0, /* never launched, finished or discarded */
-    ISA_SLOT_RUNNING = 1,
+    ISA_SLOT_IDLE = 0,    /* never launched, finished or discarded */
+    ISA_SLOT_RUNNING = 1, /* in the middle of a job, or stopped there by a host that gave up */
     ISA_SLOT_TRAPPED = 2,
+    ISA_SLOT_PAUSED = 3, /* in the middle of a job that can be continued */
 };
 
 enum isa_pe_state {
@@ -46,6 +47,7 @@ enum isa_section_type {
     ISA_SECTION_TILE = 3,   /* struct isa_tile, then its payload unless it is a placeholder */
     ISA_SECTION_SHARED = 4, /* struct isa_state_shared, then each initialised lane from PE0 */
     ISA_SECTION_QUEUE = 5,  /* struct isa_state_queue, then its entries, oldest first */
+    ISA_SECTION_JOB = 6,    /* struct isa_state_job; left out if it is all zero */
 };
 
 /* A tile section's index, from the PE and the B.IOT selector that names the entry. */
@@ -66,6 +68,13 @@ struct isa_state_slot {
     uint8_t has_feature_map;
     uint8_t reserved;
     struct isa_feature_map feature_map;
+};
+
+/* How far the slot's latest job has come since its launch or resume, over all PEs. */
+struct isa_state_job {
+    uint64_t blocks, instructions, tile_blocks, far_blocks;
+    uint64_t trace_address, trace_size, trace_records, trace_dropped;
+    uint64_t pause_at; /* 0 unless the slot is ISA_SLOT_RUNNING */
 };
 
 #define ISA_BLOCK_OPEN          0x01

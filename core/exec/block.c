@@ -113,6 +113,9 @@ void core_block_retire(struct core *core, unsigned pe, const struct core_step *t
     block->flags = hands_over ? ISA_BLOCK_HANDOVER : 0;
     slot->counters.blocks++;
     slot->counters.tile_blocks += block->kind >= ISA_BLOCK_TEPL;
+    /* Ends the slice after this step, and core_run() then pauses the job. */
+    if (!core_slot_blocks_left(slot))
+        core->budget = 0;
     if (slot->trace.size)
         core_trace_block(core, pe, executor);
     if (block->attributes)

@@ -66,6 +66,10 @@ void core_meeting_fail(struct core *core, unsigned pe);
 /* Runs an atomic or far block from its BSTART to its commit, once its PEs have met. */
 void core_transaction_run(struct core *core, unsigned arriving, const struct core_step *start);
 
+/* A block that was open at a trap, a pause or a save is timed from the slice that goes on with it.
+ */
+void core_trace_begin_slice(struct core *core);
+
 /* Records a committed block in the job's trace buffer. */
 void core_trace_block(struct core *core, unsigned index, unsigned executor);
 

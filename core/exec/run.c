@@ -91,8 +91,9 @@ static enum core_scalar_end run_chain(struct core *core, const struct core_scala
                                       const struct core_step *step)
 {
     uint64_t first_cycle = scalar->registers->cycle;
-    enum core_scalar_end end = core_scalar_chain(scalar, step->uops, step->count, &core->code,
-                                                 &core->slot->counters.blocks);
+    enum core_scalar_end end =
+        core_scalar_chain(scalar, step->uops, step->count, &core->code,
+                          &core->slot->counters.blocks, core_slot_blocks_left(core->slot));
 
     core->budget -= (int64_t)(scalar->registers->cycle - first_cycle);
     return end;
@@ -122,26 +123,65 @@ static inline enum progress run_step(struct core *core, unsigned pe, const struc
     return run_rare_step(core, pe, step);
 }
 
-/* Ends the job if it is over. A trap waits for this, so that PEs in step report together. */
-static void end_round(struct core *core)
+/* A bit for each enum isa_pe_state that some PE is in. */
+static unsigned pe_states(const struct core_slot *slot)
 {
-    struct core_slot *slot = core->slot;
     unsigned states = 0;
 
     for (unsigned pe = 0; pe < ISA_PES; pe++)
         states |= 1u << slot->pe[pe].state;
+    return states;
+}
+
+/* Ends the job if it is over. A trap waits for this, so that PEs in step report together. */
+static void end_round(struct core *core)
+{
+    struct core_slot *slot = core->slot;
+    unsigned states = pe_states(slot);
+
     if (states & 1u << ISA_PE_TRAPPED) {
-        slot->info.state = ISA_SLOT_TRAPPED;
+        core_slot_leave(slot, ISA_SLOT_TRAPPED);
     } else if (states & 1u << ISA_PE_RUNNING) {
         return;
     } else if (states & 1u << ISA_PE_WAITING) {
         for (unsigned pe = 0; pe < ISA_PES; pe++)
             if (slot->pe[pe].state == ISA_PE_WAITING)
                 core_meeting_fail(core, pe);
-        slot->info.state = ISA_SLOT_TRAPPED;
+        core_slot_leave(slot, ISA_SLOT_TRAPPED);
     } else {
-        slot->info.state = ISA_SLOT_IDLE;
+        core_slot_leave(slot, ISA_SLOT_IDLE);
     }
+}
+
+/* Whether some PE's next turn would do more than find the end of the code. */
+static bool has_instruction_left(const struct core_slot *slot)
+{
+    uint64_t end = slot->info.code_address + slot->info.code_size;
+
+    for (const struct core_pe *pe = slot->pe; pe < slot->pe + ISA_PES; pe++)
+        if (pe->state == ISA_PE_RUNNING &&
+            (pe->registers.pc != end || (pe->registers.block.flags & ISA_BLOCK_OPEN)))
+            return true;
+    return false;
+}
+
+/* Pauses a job that has reached its `pause_at`, unless it is ending by itself. */
+static void pause_if_due(struct core *core)
+{
+    struct core_slot *slot = core->slot;
+
+    if (core_slot_blocks_left(slot) || (pe_states(slot) & 1u << ISA_PE_TRAPPED))
+        return;
+    if (has_instruction_left(slot)) {
+        core_slot_leave(slot, ISA_SLOT_PAUSED);
+        return;
+    }
+    /* The last turns are taken here, so that the host cannot pause the job between them. */
+    for (unsigned pe = 0; pe < ISA_PES; pe++)
+        if (slot->pe[pe].state == ISA_PE_RUNNING)
+            slot->pe[pe].state = ISA_PE_FINISHED;
+    slot->info.turn = 0;
+    end_round(core);
 }
 
 static inline bool must_look_up(const struct core *core)
@@ -227,15 +267,14 @@ static void begin_slice(struct core *core, struct core_slot *slot, const struct 
             .tile_capacity = core->machine->tile_capacity,
             .pe = pe,
         };
+    if (slot->trace.size)
+        core_trace_begin_slice(core);
 }
 
-enum isa_slot_state core_run(struct core *core, struct core_slot *slot,
-                             const struct core_memory *memory, uint64_t budget)
+static void take_turns(struct core *core)
 {
-    if (slot->info.state != ISA_SLOT_RUNNING)
-        return slot->info.state;
-    core_gate_enter(core);
-    begin_slice(core, slot, memory, budget);
+    struct core_slot *slot = core->slot;
+
     do {
         unsigned pe = slot->info.turn;
 
@@ -245,8 +284,20 @@ enum isa_slot_state core_run(struct core *core, struct core_slot *slot,
         if (!slot->info.turn)
             end_round(core);
     } while (slot->info.state == ISA_SLOT_RUNNING && (!must_look_up(core) || look_up(core)));
-    core_gate_leave(core);
+}
+
+enum isa_slot_state core_run(struct core *core, struct core_slot *slot,
+                             const struct core_memory *memory, uint64_t budget)
+{
     if (slot->info.state != ISA_SLOT_RUNNING)
-        core_pool_trim(&slot->pool);
+        return slot->info.state;
+    core_gate_enter(core);
+    begin_slice(core, slot, memory, budget);
+    pause_if_due(core);
+    if (slot->info.state == ISA_SLOT_RUNNING) {
+        take_turns(core);
+        pause_if_due(core);
+    }
+    core_gate_leave(core);
     return slot->info.state;
 }

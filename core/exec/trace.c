@@ -1,6 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 #include "core/exec/block.h"
 
+void core_trace_begin_slice(struct core *core)
+{
+    const struct core_host *host = &core->machine->host;
+    uint64_t now = host->now(host->opaque);
+
+    for (unsigned pe = 0; pe < ISA_PES; pe++)
+        if (!core->slot->pe[pe].block_start_ns)
+            core->slot->pe[pe].block_start_ns = now;
+}
+
 void core_trace_block(struct core *core, unsigned index, unsigned executor)
 {
     const struct core_host *host = &core->machine->host;
@@ -8,12 +18,10 @@ void core_trace_block(struct core *core, unsigned index, unsigned executor)
     const struct core_pe *pe = &slot->pe[index];
     const struct isa_block_state *block = &pe->registers.block;
     const struct core_step *start = core_code_step(&core->code, block->address);
-    uint64_t now = host->now(host->opaque);
     struct isa_trace_record record = {
         .address = block->address,
-        /* A block that was open at a trap has its start in an earlier job. */
-        .start_ns = pe->block_start_ns ? pe->block_start_ns : now,
-        .end_ns = now,
+        .start_ns = pe->block_start_ns,
+        .end_ns = host->now(host->opaque),
         .pe = index,
         .kind = block->kind,
         .attributes = block->attributes,

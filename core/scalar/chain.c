@@ -95,11 +95,22 @@ enum core_scalar_end core_scalar_run(const struct core_scalar *scalar, struct co
     return core_handle(uops, registers, scalar->port, &thread, count);
 }
 
+/* Each block takes a cycle or more, and the link that passes the limit commits a few at once. */
+static uint32_t cycle_limit(uint64_t blocks_left)
+{
+    const unsigned link_blocks = EMPTY_BLOCKS + 1;
+
+    if (blocks_left >= CHAIN_CYCLES + link_blocks)
+        return CHAIN_CYCLES;
+    return blocks_left > link_blocks ? (uint32_t)blocks_left - link_blocks : 0;
+}
+
 enum core_scalar_end core_scalar_chain(const struct core_scalar *scalar, struct core_uop *uops,
-                                       unsigned count, struct core_code *code, uint64_t *blocks)
+                                       unsigned count, struct core_code *code, uint64_t *blocks,
+                                       uint64_t blocks_left)
 {
     struct isa_registers *registers = scalar->registers;
-    struct core_thread thread = {scalar, code, registers->cycle, CHAIN_CYCLES};
+    struct core_thread thread = {scalar, code, registers->cycle, cycle_limit(blocks_left)};
     enum core_scalar_end end;
 
     end = core_handle(uops, registers, scalar->port, &thread, count);

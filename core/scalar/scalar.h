@@ -46,10 +46,12 @@ struct core_code;
 
 /*
  * The same for a PE that need not take turns, in a job with no trace. It goes on for a while
- * through the plain scalar blocks that follow, and adds those that it commits to *blocks.
+ * through the plain scalar blocks that follow, and adds those that it commits to *blocks. They are
+ * fewer than `blocks_left`, so the commit at which a job must pause is never one of them.
  */
 enum core_scalar_end core_scalar_chain(const struct core_scalar *scalar, struct core_uop *uops,
-                                       unsigned count, struct core_code *code, uint64_t *blocks);
+                                       unsigned count, struct core_code *code, uint64_t *blocks,
+                                       uint64_t blocks_left);
 
 /*
  * Runs, or goes on with, the ISA_ROLE_TEMPLATE instruction at registers->pc, with no block open.

@@ -4,9 +4,14 @@
 #include <string.h>
 
 #include "core/state/slot.h"
+#include "isa/scalar.h"
 
-#define SCALAR_QUEUE_DEPTH 4
-#define RING_MASK          0xf
+#define RING_MASK 0xf
+
+/* The sections that an image has at most once, as bits. Bits 0 to 3 are the PEs. */
+#define SEEN_SLOT (1u << ISA_PES)
+#define SEEN_JOB  (2u << ISA_PES)
+#define REQUIRED  (SEEN_SLOT | ISA_ALL_PES)
 
 /* Copies a section's leading record, which is then checked in private. */
 static bool read_record(const struct isa_section *section, void *record, size_t size)
@@ -17,13 +22,44 @@ static bool read_record(const struct isa_section *section, void *record, size_t 
     return true;
 }
 
+/* The same for a record that fills its section. What a later release appends must be zero. */
+static bool read_whole_record(const struct isa_section *section, void *record, size_t size)
+{
+    for (size_t i = size; i < section->header.size; i++)
+        if (section->data[i])
+            return false;
+    return read_record(section, record, size);
+}
+
 static int restore_info(struct core_slot *slot, const struct isa_section *section)
 {
     struct isa_state_slot *info = &slot->info;
 
-    if (!read_record(section, info, sizeof(*info)) || info->state > ISA_SLOT_TRAPPED ||
-        info->turn >= ISA_PES || info->code_size > UINT64_MAX - info->code_address)
+    if (section->header.index || !read_whole_record(section, info, sizeof(*info)) ||
+        info->state > ISA_SLOT_PAUSED || info->turn >= ISA_PES ||
+        info->code_size > UINT64_MAX - info->code_address)
         return -EINVAL;
+    return 0;
+}
+
+static int restore_job(struct core_slot *slot, const struct isa_section *section)
+{
+    struct isa_state_job saved;
+
+    if (section->header.index || !read_whole_record(section, &saved, sizeof(saved)) ||
+        saved.trace_records > saved.trace_size / sizeof(struct isa_trace_record))
+        return -EINVAL;
+    slot->counters = (struct core_counters){
+        .blocks = saved.blocks,
+        .tile_blocks = saved.tile_blocks,
+        .far_blocks = saved.far_blocks,
+        .trace_records = saved.trace_records,
+        .trace_dropped = saved.trace_dropped,
+    };
+    slot->trace = (struct core_trace){saved.trace_address, saved.trace_size};
+    slot->pause_at = saved.pause_at;
+    /* restore_pe() adds each PE's cycles, so the order of the sections does not matter. */
+    slot->cycle_origin -= saved.instructions;
     return 0;
 }
 
@@ -33,8 +69,8 @@ static bool registers_well_formed(const struct isa_registers *registers)
     bool known_kind = block->kind <= ISA_BLOCK_SYS ||
                       (block->kind >= ISA_BLOCK_TEPL && block->kind <= ISA_BLOCK_CUBE);
 
-    return !registers->x[0] && registers->t_count <= SCALAR_QUEUE_DEPTH &&
-           registers->u_count <= SCALAR_QUEUE_DEPTH && known_kind &&
+    return !registers->x[0] && registers->t_count <= ISA_SCALAR_QUEUE_DEPTH &&
+           registers->u_count <= ISA_SCALAR_QUEUE_DEPTH && known_kind &&
            block->transfer <= ISA_TRANSFER_ICALL;
 }
 
@@ -43,7 +79,7 @@ static int restore_pe(struct core_slot *slot, const struct isa_section *section)
     unsigned index = section->header.index;
     struct isa_state_pe saved;
 
-    if (index >= ISA_PES || !read_record(section, &saved, sizeof(saved)) ||
+    if (index >= ISA_PES || !read_whole_record(section, &saved, sizeof(saved)) ||
         saved.state > ISA_PE_TRAPPED || !registers_well_formed(&saved.registers) ||
         saved.reservation.size > sizeof(uint64_t) || saved.trap.kind > ISA_TRAP_SERVICE)
         return -EINVAL;
@@ -58,7 +94,7 @@ static int restore_pe(struct core_slot *slot, const struct isa_section *section)
     pe->trap = saved.trap;
     pe->exit_status = saved.exit_status;
     pe->state = saved.state;
-    pe->first_cycle = saved.registers.cycle;
+    slot->cycle_origin += saved.registers.cycle;
     slot->reservations[index] = saved.reservation;
     return 0;
 }
@@ -138,6 +174,7 @@ static int restore_queue(struct core_slot *slot, const struct isa_section *secti
     struct isa_state_queue saved;
 
     if (section->header.index >= ISA_QUEUES || !read_record(section, &saved, sizeof(saved)) ||
+        core_queue_peek(&slot->queues, section->header.index) ||
         saved.capacity > ISA_QUEUE_ENTRIES || saved.count > saved.capacity ||
         section->header.size != sizeof(saved) + saved.count * sizeof(uint64_t))
         return -EINVAL;
@@ -164,18 +201,63 @@ static int restore_section(struct core_slot *slot, const struct isa_section *sec
         return restore_shared(slot, section);
     case ISA_SECTION_QUEUE:
         return restore_queue(slot, section);
+    case ISA_SECTION_JOB:
+        return restore_job(slot, section);
     default:
         /* Running without a part of the state would give wrong results. */
         return -EINVAL;
     }
 }
 
+/* For a section that has been accepted, so that its index is in range. */
+static unsigned seen_bit(const struct isa_section_header *header)
+{
+    switch (header->type) {
+    case ISA_SECTION_SLOT:
+        return SEEN_SLOT;
+    case ISA_SECTION_PE:
+        return 1u << header->index;
+    case ISA_SECTION_JOB:
+        return SEEN_JOB;
+    default:
+        return 0;
+    }
+}
+
+/*
+ * Running must keep each rule of a restore true. Otherwise a guest could restore a slot, run it
+ * into a state that is refused, and so make its own migration fail.
+ */
+static bool sections_agree(const struct core_slot *slot)
+{
+    bool launched = false;
+
+    for (unsigned pe = 0; pe < ISA_PES; pe++)
+        launched |= slot->pe[pe].state != ISA_PE_IDLE;
+    return (launched || slot->info.state == ISA_SLOT_IDLE) &&
+           (!slot->pause_at || slot->info.state == ISA_SLOT_RUNNING);
+}
+
+static int restore_sections(struct core_slot *slot, struct isa_state_reader *reader)
+{
+    struct isa_section section;
+    unsigned seen = 0;
+
+    while (isa_state_next(reader, &section)) {
+        int error = restore_section(slot, &section);
+
+        if (error)
+            return error;
+        if (seen & seen_bit(&section.header))
+            return -EINVAL;
+        seen |= seen_bit(&section.header);
+    }
+    return !reader->damaged && (seen & REQUIRED) == REQUIRED && sections_agree(slot) ? 0 : -EINVAL;
+}
+
 int core_slot_restore(const void *image, size_t size, struct core_slot **restored)
 {
     struct isa_state_reader reader;
-    struct isa_section section;
-    unsigned required = 0; /* a bit for each PE, and one for the slot */
-    int error = 0;
 
     if (!isa_state_open(&reader, image, size))
         return -EINVAL;
@@ -184,15 +266,9 @@ int core_slot_restore(const void *image, size_t size, struct core_slot **restore
 
     if (!slot)
         return -ENOMEM;
-    while (!error && isa_state_next(&reader, &section)) {
-        error = restore_section(slot, &section);
-        if (!error && section.header.type == ISA_SECTION_SLOT)
-            required |= 1u << ISA_PES;
-        if (!error && section.header.type == ISA_SECTION_PE)
-            required |= 1u << section.header.index;
-    }
-    if (!error && (reader.damaged || required != (1u << ISA_PES | ISA_ALL_PES)))
-        error = -EINVAL;
+
+    int error = restore_sections(slot, &reader);
+
     if (error) {
         core_slot_free(slot);
         return error;

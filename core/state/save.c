@@ -58,6 +58,29 @@ static void save_pe(struct writer *writer, const struct core_slot *slot, unsigne
     end_section(writer, ISA_SECTION_PE, index);
 }
 
+static void save_job(struct writer *writer, const struct core_slot *slot)
+{
+    const struct isa_state_job none = {0};
+    const struct isa_state_job saved = {
+        .blocks = slot->counters.blocks,
+        .instructions = core_slot_cycles(slot) - slot->cycle_origin,
+        .tile_blocks = slot->counters.tile_blocks,
+        .far_blocks = slot->counters.far_blocks,
+        .trace_address = slot->trace.address,
+        .trace_size = slot->trace.size,
+        .trace_records = slot->counters.trace_records,
+        .trace_dropped = slot->counters.trace_dropped,
+        .pause_at = slot->pause_at,
+    };
+
+    /* An image from before this section existed is then saved again as it was. */
+    if (memcmp(&saved, &none, sizeof(saved)) == 0)
+        return;
+    begin_section(writer);
+    put(writer, &saved, sizeof(saved));
+    end_section(writer, ISA_SECTION_JOB, 0);
+}
+
 static void save_hands(struct writer *writer, const struct core_hands *hands, unsigned pe)
 {
     for (unsigned selector = 0; selector < ISA_HANDS * ISA_HAND_DEPTH; selector++) {
@@ -115,6 +138,7 @@ static size_t save(const struct core_slot *slot, uint8_t *image)
         save_shared(&writer, &slot->shared, id);
     for (unsigned index = 0; index < ISA_QUEUES; index++)
         save_queue(&writer, core_queue_peek(&slot->queues, index), index);
+    save_job(&writer, slot);
     if (image) {
         memcpy(header.magic, ISA_STATE_MAGIC, sizeof(header.magic));
         header.size = writer.size;

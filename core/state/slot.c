@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A slot between jobs: launch, resume, discard and the result. */
+/* What a host does to a slot that is not on a core: it starts, pauses and discards jobs. */
 #include "core/state/slot.h"
 
 #include <stdlib.h>
@@ -44,16 +44,38 @@ enum isa_slot_state core_slot_state(const struct core_slot *slot)
     return slot->info.state;
 }
 
-static void begin_job(struct core_slot *slot, const struct core_trace *trace)
+uint64_t core_slot_cycles(const struct core_slot *slot)
+{
+    uint64_t cycles = 0;
+
+    for (unsigned pe = 0; pe < ISA_PES; pe++)
+        cycles += slot->pe[pe].registers.cycle;
+    return cycles;
+}
+
+static void make_runnable(struct core_slot *slot, uint64_t pause_at)
 {
     slot->info.state = ISA_SLOT_RUNNING;
+    slot->pause_at = pause_at;
+    for (unsigned pe = 0; pe < ISA_PES; pe++)
+        slot->pe[pe].block_start_ns = 0;
+}
+
+void core_slot_leave(struct core_slot *slot, enum isa_slot_state state)
+{
+    slot->info.state = state;
+    slot->pause_at = 0;
+    core_pool_trim(&slot->pool);
+}
+
+static void begin_job(struct core_slot *slot, const struct core_trace *trace, uint64_t pause_at)
+{
     slot->trace = *trace;
     slot->counters = (struct core_counters){0};
-    for (unsigned i = 0; i < ISA_PES; i++) {
-        slot->pe[i].first_cycle = slot->pe[i].registers.cycle;
-        slot->pe[i].block_start_ns = 0;
-        slot->pe[i].trap = (struct isa_trap){0};
-    }
+    slot->cycle_origin = core_slot_cycles(slot);
+    for (unsigned pe = 0; pe < ISA_PES; pe++)
+        slot->pe[pe].trap = (struct isa_trap){0};
+    make_runnable(slot, pause_at);
 }
 
 static void launch_pe(struct core_pe *pe, const struct core_launch *launch, unsigned index)
@@ -91,11 +113,11 @@ bool core_slot_launch(struct core_slot *slot, const struct core_launch *launch)
         slot->info.feature_map = launch->feature_map;
     for (unsigned pe = 0; pe < ISA_PES; pe++)
         launch_pe(&slot->pe[pe], launch, pe);
-    begin_job(slot, &launch->trace);
+    begin_job(slot, &launch->trace, launch->pause_at);
     return true;
 }
 
-static void resume_pe(struct core_pe *pe, const struct core_resume *resume, unsigned index)
+static void write_pe(struct core_pe *pe, const struct core_resume *resume, unsigned index)
 {
     uint32_t writes = resume->write_mask[index];
 
@@ -108,40 +130,60 @@ static void resume_pe(struct core_pe *pe, const struct core_resume *resume, unsi
         pe->registers.pc = resume->pc[index];
         pe->registers.block = (struct isa_block_state){0};
         pe->template_state = (struct isa_template_state){0};
-    }
-    if (pe->state == ISA_PE_TRAPPED || (writes & CORE_WRITE_PC))
+        pe->trap = (struct isa_trap){0};
         pe->state = ISA_PE_RUNNING;
+    }
 }
 
 bool core_slot_resume(struct core_slot *slot, const struct core_resume *resume)
 {
     if (slot->info.state != ISA_SLOT_TRAPPED)
         return false;
+    for (unsigned pe = 0; pe < ISA_PES; pe++) {
+        write_pe(&slot->pe[pe], resume, pe);
+        if (slot->pe[pe].state == ISA_PE_TRAPPED)
+            slot->pe[pe].state = ISA_PE_RUNNING;
+    }
+    begin_job(slot, &resume->trace, resume->pause_at);
+    return true;
+}
+
+bool core_slot_pause(struct core_slot *slot)
+{
+    if (slot->info.state != ISA_SLOT_RUNNING)
+        return false;
+    core_slot_leave(slot, ISA_SLOT_PAUSED);
+    return true;
+}
+
+bool core_slot_continue(struct core_slot *slot, const struct core_resume *resume)
+{
+    if (slot->info.state != ISA_SLOT_PAUSED)
+        return false;
     for (unsigned pe = 0; pe < ISA_PES; pe++)
-        resume_pe(&slot->pe[pe], resume, pe);
-    begin_job(slot, &resume->trace);
+        write_pe(&slot->pe[pe], resume, pe);
+    make_runnable(slot, resume->pause_at);
     return true;
 }
 
 void core_slot_discard(struct core_slot *slot)
 {
-    slot->info.state = ISA_SLOT_IDLE;
     for (unsigned i = 0; i < ISA_PES; i++) {
         if (slot->pe[i].state != ISA_PE_IDLE)
             slot->pe[i].state = ISA_PE_FINISHED;
         slot->pe[i].trap = (struct isa_trap){0};
     }
-    core_pool_trim(&slot->pool);
+    core_slot_leave(slot, ISA_SLOT_IDLE);
 }
 
 void core_slot_result(const struct core_slot *slot, struct core_result *result)
 {
     memset(result, 0, sizeof(*result));
     result->counters = slot->counters;
+    result->counters.instructions = core_slot_cycles(slot) - slot->cycle_origin;
     for (unsigned i = 0; i < ISA_PES; i++) {
         const struct core_pe *pe = &slot->pe[i];
 
-        result->counters.instructions += pe->registers.cycle - pe->first_cycle;
         result->numeric_flags |= pe->registers.core_state >> ISA_CORE_STATE_FLAGS & NUMERIC_FLAGS;
         result->pe[i].state = pe->state;
         result->pe[i].pc = pe->registers.pc;

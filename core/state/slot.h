@@ -13,8 +13,8 @@ struct core_pe {
     uint64_t exit_status;
     enum isa_pe_state state;
     struct core_hands hands;
-    /* These two belong to the job, and are not saved. */
-    uint64_t first_cycle;
+    /* For the open block's trace record. It is not saved, since the next host's clock may differ.
+     */
     uint64_t block_start_ns;
 };
 
@@ -26,8 +26,24 @@ struct core_slot {
     struct core_shared_bank shared;
     struct core_pool pool;
     struct core_trace trace;
-    struct core_counters counters;
+    struct core_counters counters; /* but `instructions`, which is the cycles since the origin */
+    uint64_t cycle_origin;         /* core_slot_cycles() when the job began */
+    uint64_t pause_at;
 };
+
+/* The sum of the PEs' cycle counters. */
+uint64_t core_slot_cycles(const struct core_slot *slot);
+
+/* Takes a running job off its core: it has finished, trapped or paused, or is discarded. */
+void core_slot_leave(struct core_slot *slot, enum isa_slot_state state);
+
+/* How many blocks the job may commit before it must pause. */
+static inline uint64_t core_slot_blocks_left(const struct core_slot *slot)
+{
+    if (__builtin_expect(!slot->pause_at, 1))
+        return UINT64_MAX;
+    return slot->pause_at > slot->counters.blocks ? slot->pause_at - slot->counters.blocks : 0;
+}
 
 /* For loops over the PEs of a mask: for (pe = first(mask); pe < ISA_PES; pe = next(mask, pe)). */
 static inline unsigned core_first_pe(unsigned mask)

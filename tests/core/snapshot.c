@@ -23,6 +23,7 @@ struct snapshot snapshot_take(const struct rig *rig)
         abort();
     core_slot_save(rig->slot, bytes);
     isa_state_open(&reader, bytes, size);
+    memset(bytes, 0, sizeof(struct isa_state_header));
     while (isa_state_next(&reader, &section)) {
         void *record = bytes + (section.data - bytes);
 
@@ -30,6 +31,8 @@ struct snapshot snapshot_take(const struct rig *rig)
             memset(record, 0, section.header.size);
         else if (section.header.type == ISA_SECTION_PE)
             forget_place(record);
+        else if (section.header.type == ISA_SECTION_JOB) /* the last, if it is there at all */
+            size -= sizeof(section.header) + section.header.size;
     }
     for (size_t page = 0; page < sizeof(rig->data_rights); page++) {
         if (rig->data_rights[page]) {
