@@ -35,8 +35,9 @@
 #define   PTO_HW_ID			0x314f5450	/* "PTO1" */
 #define PTO_REG_VERSION			0x004	/* major << 16 | minor */
 #define   PTO_HW_VERSION_MAJOR		1	/* a new major is incompatible */
-#define   PTO_HW_VERSION_MINOR		0
-#define PTO_REG_FEATURES		0x008	/* none yet; ignore unknown bits */
+#define   PTO_HW_VERSION_MINOR		1
+#define PTO_REG_FEATURES		0x008	/* ignore unknown bits */
+#define   PTO_HW_FEATURE_PAUSE		BIT(0)	/* PAUSE, PAUSE_AT and CONTINUE */
 #define PTO_REG_ISA_RELEASE		0x00c	/* major << 16 | minor << 8 | patch */
 #define PTO_REG_CORES			0x010
 #define PTO_REG_SLOTS			0x014
@@ -75,9 +76,10 @@
 #define   PTO_HW_FLUSH_ALL		3
 
 /*
- * Queues. Queue 0 is the control queue, which takes every command but LAUNCH
- * and RESUME and so never waits behind a job. Queue 1 + n is core n's, and takes
- * them all. Queue q interrupts on MSI-X vector q, which needs no acknowledgment.
+ * Queues. Queue 0 is the control queue, which takes every command but LAUNCH,
+ * RESUME and CONTINUE and so never waits behind a job. Queue 1 + n is core n's,
+ * and takes them all. Queue q interrupts on MSI-X vector q, which needs no
+ * acknowledgment.
  *
  * A queue is a submission ring and a completion ring of SIZE entries each.
  * Commands are counted by a free-running 32-bit index, from 0 when the queue is
@@ -106,8 +108,10 @@
 #define PTO_QREG_HEAD			0x24	/* commands completed; read-only */
 /* Write a pending command's index to end that job as STOPPED. One is remembered. */
 #define PTO_QREG_STOP			0x28
+/* The same, to end it as PAUSED. It is remembered apart from STOP, which wins. */
+#define PTO_QREG_PAUSE			0x2c
 /* 64-bit read-only counters, cleared by reset alone. */
-#define PTO_QREG_JOBS			0x40	/* LAUNCH and RESUME commands run */
+#define PTO_QREG_JOBS			0x40	/* jobs that have ended: not PAUSED */
 #define PTO_QREG_BLOCKS			0x48	/* blocks of this core's own jobs */
 #define PTO_QREG_FAR_SERVED		0x50	/* far blocks run for other cores */
 #define PTO_QREG_BUSY_NS		0x58
@@ -147,10 +151,11 @@ enum pto_hw_opcode {
 	PTO_HW_OP_RELEASE	= 2,	/* scrub a slot and leave it empty */
 	PTO_HW_OP_LAUNCH	= 3,
 	PTO_HW_OP_RESUME	= 4,	/* go on from a trap */
-	PTO_HW_OP_DISCARD	= 5,	/* forget a trap, if any; the Shared bank stays */
+	PTO_HW_OP_DISCARD	= 5,	/* forget an unfinished job; the Shared bank stays */
 	PTO_HW_OP_SAVE		= 6,
 	PTO_HW_OP_RESTORE	= 7,	/* into any slot; the route is part of the state */
 	PTO_HW_OP_ROUTE		= 8,	/* change a slot's far route alone */
+	PTO_HW_OP_CONTINUE	= 9,	/* go on with a paused job, on any core */
 };
 
 #define PTO_HW_ROUTE_NEXT		0xffffffff	/* the core after the initiator */
@@ -206,7 +211,10 @@ struct pto_hw_launch {
 
 #define PTO_HW_WRITE_PC			BIT(31)
 
-/* The job's trace records start again at trace_va. */
+/*
+ * RESUME starts the trace records again at trace_va. CONTINUE has this body too,
+ * with both trace fields zero: its job's trace goes on where it was.
+ */
 struct pto_hw_resume {
 	__le64 trace_va;
 	__le64 trace_size;
@@ -225,14 +233,23 @@ struct pto_hw_state {
 	__le64 size;
 };
 
+/*
+ * With LAUNCH, RESUME and CONTINUE: pause once the job's count of blocks has
+ * reached pause_at. If it already has, as with 0, the command takes effect and
+ * the job pauses before its next instruction.
+ */
+#define PTO_HW_COMMAND_PAUSE_AT		BIT(0)
+
 /* Bytes that the opcode does not use must be zero. */
 struct pto_hw_command {
 	__le32 opcode;
-	__le32 flags;			/* none yet */
+	__le32 flags;			/* PTO_HW_COMMAND_* */
 	__le64 id;			/* echoed in the completion */
 	__le64 root;			/* bus address of the level 0 page table */
 	__le32 slot;
-	__le32 reserved[9];
+	__le32 reserved0;
+	__le64 pause_at;		/* zero without PTO_HW_COMMAND_PAUSE_AT */
+	__le32 reserved[6];
 	union {
 		struct pto_hw_init init;
 		struct pto_hw_launch launch;
@@ -249,6 +266,7 @@ enum pto_hw_outcome {
 	/* A table or page is not RAM, or the IOMMU refused. After a job, DISCARD. */
 	PTO_HW_DMA_ERROR	= 4,
 	PTO_HW_NO_MEMORY	= 5,	/* on the card; the slot is as it was */
+	PTO_HW_PAUSED		= 6,	/* slot parked: CONTINUE or DISCARD it */
 	/* The rest are refusals, which leave the slot as it was. */
 	PTO_HW_BAD_COMMAND	= 16,	/* opcode, slot number, a field or reserved bits */
 	PTO_HW_SLOT_BUSY	= 17,	/* another queue is using it */
@@ -258,11 +276,18 @@ enum pto_hw_outcome {
 	PTO_HW_TOO_SMALL	= 21,
 	PTO_HW_BAD_ADDRESS	= 22,	/* SAVE or RESTORE met a page fault */
 	PTO_HW_BAD_STATE	= 23,	/* RESTORE: damaged, or of another version */
+	PTO_HW_NOT_PAUSED	= 24,	/* CONTINUE with nothing to continue */
 };
+
+/*
+ * A later minor version may add outcomes, PE states and trap kinds up to this.
+ * Software fails the one command that reports a value that it does not know.
+ */
+#define PTO_HW_CODE_LIMIT		255
 
 enum pto_hw_pe_state {
 	PTO_HW_PE_IDLE		= 0,	/* not in the launch's mask */
-	PTO_HW_PE_RUNNING	= 1,	/* paused by another's trap, or by STOP */
+	PTO_HW_PE_RUNNING	= 1,	/* held by another's trap, STOP or a pause */
 	PTO_HW_PE_WAITING	= 2,	/* the same, while waiting to meet */
 	PTO_HW_PE_FINISHED	= 3,
 	PTO_HW_PE_TRAPPED	= 4,
@@ -300,7 +325,10 @@ struct pto_hw_pe_result {
 	__le64 reserved1[2];
 };
 
-/* Counters cover this command alone, not the jobs that it resumes. */
+/*
+ * Counters run from the job's LAUNCH or RESUME, through any CONTINUE. time_ns
+ * covers this command alone.
+ */
 struct pto_hw_completion {
 	__le64 id;
 	__le32 opcode;

@@ -58,6 +58,33 @@ extern "C" {
  * DRM_IOCTL_PTO_RESUME or DRM_IOCTL_PTO_TRAP_DISCARD.
  */
 
+/**
+ * DOC: Sharing the card
+ *
+ * Cores go to the highest priority, then equally to users, then equally to a
+ * user's files. With DRM_PTO_FEATURE_PAUSE they are shared in time slices, and
+ * otherwise job by job. A job that has a fence gets a minimum share whatever its
+ * priority, and only its time on a core counts towards the timeout.
+ *
+ * A context borrows one of the card's slots, and is otherwise saved in memory that
+ * is charged to its user. It keeps its slot while it has a job with a fence, so a
+ * submit may wait for one, interruptibly and before the job has a fence.
+ */
+
+/**
+ * DOC: Long-running contexts
+ *
+ * Since version 1.1. The jobs of such a context have no timeout, and so no
+ * dma_fence: they may wait for syncobjs but signal none, and cannot be exported.
+ * Wait for them with DRM_IOCTL_PTO_JOB_WAIT, or poll an eventfd that was given to
+ * DRM_IOCTL_PTO_JOB_NOTIFY.
+ *
+ * Only these jobs can be paused by userspace, since a fence may never wait for
+ * it. A paused job has not ended: it keeps its number, the jobs behind it wait, and
+ * more can be submitted. Userspace may read the context's state, and then calls
+ * DRM_IOCTL_PTO_JOB_CONTINUE or DRM_IOCTL_PTO_CTX_CANCEL.
+ */
+
 #define DRM_PTO_NUM_PES			4
 #define DRM_PTO_NUM_GPRS		24
 
@@ -87,19 +114,33 @@ enum drm_pto_query_type {
 	DRM_PTO_QUERY_CORE = 1,
 	/** @DRM_PTO_QUERY_CTX: A &struct drm_pto_ctx_info. The index is a context. */
 	DRM_PTO_QUERY_CTX = 2,
+	/**
+	 * @DRM_PTO_QUERY_SCHED: A &struct drm_pto_sched_info. The index is a
+	 * context. Since version 1.1. Type 3 stays unknown, for programs that
+	 * use it to see a query refused.
+	 */
+	DRM_PTO_QUERY_SCHED = 4,
 };
+
+/* Time slices and long-running contexts. Since version 1.1. */
+#define DRM_PTO_FEATURE_PAUSE		0x1u
+/* Where &drm_pto_device_info.features has the card's register. Since version 1.1. */
+#define DRM_PTO_CARD_FEATURES_SHIFT	32
 
 /**
  * struct drm_pto_device_info - The card's identity, and the limits on a file.
  */
 struct drm_pto_device_info {
-	/** @features: Optional features. None is defined yet. */
+	/**
+	 * @features: DRM_PTO_FEATURE_* in bits 31:0. Bits 63:32 are the card's
+	 * FEATURES register, whether or not the driver knows its bits.
+	 */
 	__u64 features;
 	/** @hw_version: Register interface: major in bits 31:16, minor in 15:0. */
 	__u32 hw_version;
 	/** @num_cores: Number of physical cores. */
 	__u32 num_cores;
-	/** @num_slots: Contexts that the card holds, for all files together. */
+	/** @num_slots: Contexts that the card holds at once. It limits no count. */
 	__u32 num_slots;
 	/** @va_bits: Width of a device address. */
 	__u32 va_bits;
@@ -116,7 +157,7 @@ struct drm_pto_device_info {
 	__u32 max_syncs;
 	/** @max_mappings: Most mappings that a file may have. */
 	__u32 max_mappings;
-	/** @job_timeout_ms: How long a job may hold a core. */
+	/** @job_timeout_ms: Most time on cores for a job that has a fence. */
 	__u32 job_timeout_ms;
 	/** @max_bo_size: Size of the largest buffer, in bytes. */
 	__u64 max_bo_size;
@@ -124,7 +165,7 @@ struct drm_pto_device_info {
 	__u64 max_state_size;
 	/** @max_code_size: Size of the longest code range, in bytes. */
 	__u64 max_code_size;
-	/** @max_user_memory: Bytes of buffers and page tables that a user may hold. */
+	/** @max_user_memory: Bytes of buffers, page tables and contexts that a user may hold. */
 	__u64 max_user_memory;
 	/** @tile_capacity: Bytes of live tiles in a context, or 0 if the worst case fits. */
 	__u64 tile_capacity;
@@ -167,6 +208,8 @@ enum drm_pto_ctx_state {
 	 * and what needs the state gives EIO. Destroy it and create another.
 	 */
 	DRM_PTO_CTX_LOST = 3,
+	/** @DRM_PTO_CTX_PAUSED: It is long-running, and userspace has paused its job. */
+	DRM_PTO_CTX_PAUSED = 4,
 };
 
 /**
@@ -203,6 +246,50 @@ struct drm_pto_ctx_info {
 	__u64 last_job;
 	/** @trap_seq: Sequence number of the trap that it is parked on, or 0. */
 	__u64 trap_seq;
+};
+
+/**
+ * enum drm_pto_sched_state - A context's state, as the scheduler sees it.
+ *
+ * DRM_PTO_CTX_BUSY stands for waiting, runnable and running alike.
+ */
+enum drm_pto_sched_state {
+	/** @DRM_PTO_SCHED_IDLE: It has no job. */
+	DRM_PTO_SCHED_IDLE = 0,
+	/** @DRM_PTO_SCHED_WAITING: Its oldest job waits for a fence. */
+	DRM_PTO_SCHED_WAITING = 1,
+	/** @DRM_PTO_SCHED_RUNNABLE: That job waits for a core, or for a slot. */
+	DRM_PTO_SCHED_RUNNABLE = 2,
+	/** @DRM_PTO_SCHED_RUNNING: That job is on a core. */
+	DRM_PTO_SCHED_RUNNING = 3,
+	/** @DRM_PTO_SCHED_PAUSED: That job waits for userspace to continue it. */
+	DRM_PTO_SCHED_PAUSED = 4,
+	/** @DRM_PTO_SCHED_PARKED: See DRM_PTO_CTX_PARKED. */
+	DRM_PTO_SCHED_PARKED = 5,
+	/** @DRM_PTO_SCHED_LOST: See DRM_PTO_CTX_LOST. */
+	DRM_PTO_SCHED_LOST = 6,
+};
+
+#define DRM_PTO_NO_SLOT			0xffffffffu
+
+/**
+ * struct drm_pto_sched_info - How a context has fared on a shared card.
+ */
+struct drm_pto_sched_info {
+	/** @state: An &enum drm_pto_sched_state. */
+	__u32 state;
+	/** @core: The core that it is on, or was on last. */
+	__u32 core;
+	/** @slot: Its slot, or DRM_PTO_NO_SLOT. */
+	__u32 slot;
+	/** @pad: Zero. */
+	__u32 pad;
+	/** @run_ns: Time for which its jobs have held cores, up to their last pause or end. */
+	__u64 run_ns;
+	/** @preemptions: Times that the scheduler has paused one of its jobs. */
+	__u64 preemptions;
+	/** @evictions: Times that it has given up its slot and been saved. */
+	__u64 evictions;
 };
 
 /**
@@ -278,7 +365,8 @@ struct drm_pto_bo_info {
  *
  * Errors: ENOENT for an unknown handle; EINVAL for no rights, or a range that is
  * empty, unaligned, or outside the buffer or the address space; EEXIST if it
- * overlaps a mapping; ENOSPC past &drm_pto_device_info.max_mappings; ENOMEM.
+ * overlaps a mapping; ENOSPC past &drm_pto_device_info.max_mappings; ENOMEM past
+ * the user's limit, or if the machine cannot spare the pages.
  */
 struct drm_pto_vm_map {
 	/** @handle: The GEM handle. */
@@ -313,18 +401,17 @@ struct drm_pto_vm_unmap {
 	__u32 pad;
 };
 
-/*
- * A core starts a waiting job of a higher priority first, and never preempts.
- * Files of one priority take turns. HIGH needs CAP_SYS_NICE.
- */
+/* See "Sharing the card". HIGH needs CAP_SYS_NICE. */
 #define DRM_PTO_PRIORITY_LOW		(-1)
 #define DRM_PTO_PRIORITY_NORMAL		0
 #define DRM_PTO_PRIORITY_HIGH		1
 
-/* Run every job on &drm_pto_ctx_create.core, not on the least busy core. */
+/* Run every job on &drm_pto_ctx_create.core, not on whichever is free. */
 #define DRM_PTO_CTX_PIN_CORE		0x1u
 /* Send far blocks to &drm_pto_ctx_create.far_core, not to the next core. */
 #define DRM_PTO_CTX_FAR_ROUTE		0x2u
+/* See "Long-running contexts". It needs DRM_PTO_FEATURE_PAUSE. */
+#define DRM_PTO_CTX_LONG_RUNNING	0x4u
 
 /* A far route names a core below this. */
 #define DRM_PTO_MAX_FAR_CORE		255
@@ -332,12 +419,13 @@ struct drm_pto_vm_unmap {
 /**
  * struct drm_pto_ctx_create - Argument of DRM_IOCTL_PTO_CTX_CREATE.
  *
- * Errors: EINVAL for an unknown priority or core; EACCES for a priority that the
- * caller may not have; ENOSPC if the file, the user or the card has no more
- * contexts to spare; EIO if the card does not answer.
+ * Errors: EINVAL for an unknown priority or core, or a long-running context on a
+ * card that cannot pause; EACCES for a priority that the caller may not have;
+ * ENOSPC past &drm_pto_device_info.max_contexts; ENOMEM past
+ * &drm_pto_device_info.max_user_memory; EIO if the card does not answer.
  */
 struct drm_pto_ctx_create {
-	/** @flags: DRM_PTO_CTX_PIN_CORE and DRM_PTO_CTX_FAR_ROUTE. */
+	/** @flags: DRM_PTO_CTX_PIN_CORE, DRM_PTO_CTX_FAR_ROUTE and DRM_PTO_CTX_LONG_RUNNING. */
 	__u32 flags;
 	/** @priority: A DRM_PTO_PRIORITY_* value. */
 	__s32 priority;
@@ -390,12 +478,15 @@ struct drm_pto_ctx_set_route {
 	__u32 pad;
 };
 
+/* Also read a context that a timeout has lost, as its job was stopped. Since version 1.1. */
+#define DRM_PTO_READ_STATE_TIMED_OUT	0x1u
+
 /**
  * struct drm_pto_ctx_read_state - Argument of DRM_IOCTL_PTO_CTX_READ_STATE.
  *
- * Reads the registers and tiles of an idle or parked context as the card's state
- * image, which carries its own version and which the kernel does not parse. A
- * short buffer is not an error: it gets nothing, and @image_size says what it
+ * Reads the registers and tiles of an idle, parked or paused context as the card's
+ * state image, which carries its own version and which the kernel does not parse.
+ * A short buffer is not an error: it gets nothing, and @image_size says what it
  * would take.
  *
  * Errors: ENOENT for an unknown context; EBUSY if it is busy; EIO if it is lost.
@@ -403,7 +494,7 @@ struct drm_pto_ctx_set_route {
 struct drm_pto_ctx_read_state {
 	/** @ctx: The context. */
 	__u32 ctx;
-	/** @flags: None is defined yet. */
+	/** @flags: DRM_PTO_READ_STATE_TIMED_OUT or 0. */
 	__u32 flags;
 	/** @pointer: Where to write the image. */
 	__u64 pointer;
@@ -530,18 +621,32 @@ struct drm_pto_trace {
 	__u64 size;
 };
 
+/*
+ * For a submit, a resume or a continue on a long-running context: pause the job once
+ * it has committed `pause_after` more blocks, over all PEs. With 0 it pauses before
+ * its next instruction. PEs that meet commit together, and may pass the count.
+ */
+#define DRM_PTO_RUN_PAUSE_AFTER		0x1u
+/*
+ * For a continue: save the context first, and go on in another slot and, unless it
+ * is pinned, on another core. It is for testing that a pause changes nothing.
+ */
+#define DRM_PTO_RUN_MOVE		0x2u
+
 /**
  * struct drm_pto_submit - Argument of DRM_IOCTL_PTO_SUBMIT.
  *
  * Errors: ENOENT for an unknown context or syncobj; EINVAL for a bad launch or
- * trace buffer, too many syncs, or a wait for a point with no fence; EBUSY if the
- * context is parked; EIO if it is lost; ENOSPC past
- * &drm_pto_device_info.max_jobs. A refused job changes no syncobj.
+ * trace buffer, too many syncs, a wait for a point with no fence, a signal from a
+ * long-running context, or a pause on any other; EBUSY if the context is parked;
+ * EIO if it is lost; ENOSPC past &drm_pto_device_info.max_jobs; ENOMEM if it has no
+ * slot and saved contexts have taken its user far past the limit on memory. A
+ * refused job changes no syncobj.
  */
 struct drm_pto_submit {
 	/** @ctx: The context. */
 	__u32 ctx;
-	/** @flags: None is defined yet. */
+	/** @flags: DRM_PTO_RUN_PAUSE_AFTER or 0. */
 	__u32 flags;
 	/** @launch: Address of a &struct drm_pto_launch. */
 	__u64 launch;
@@ -555,6 +660,8 @@ struct drm_pto_submit {
 	struct drm_pto_trace trace;
 	/** @job: Out: the job's number. A context's jobs count from 1. */
 	__u64 job;
+	/** @pause_after: Blocks, with DRM_PTO_RUN_PAUSE_AFTER. Otherwise zero. */
+	__u64 pause_after;
 };
 
 /* Value of &drm_pto_reg_write.reg that moves the PE, and abandons its open block. */
@@ -588,7 +695,7 @@ struct drm_pto_reg_write {
 struct drm_pto_resume {
 	/** @ctx: The context. */
 	__u32 ctx;
-	/** @flags: None is defined yet. */
+	/** @flags: DRM_PTO_RUN_PAUSE_AFTER or 0. */
 	__u32 flags;
 	/** @trap_seq: &drm_pto_trap.seq. */
 	__u64 trap_seq;
@@ -600,6 +707,49 @@ struct drm_pto_resume {
 	struct drm_pto_trace trace;
 	/** @job: Out: the job's number. */
 	__u64 job;
+	/** @pause_after: Blocks, with DRM_PTO_RUN_PAUSE_AFTER. Otherwise zero. */
+	__u64 pause_after;
+};
+
+/**
+ * struct drm_pto_job_pause - Argument of DRM_IOCTL_PTO_JOB_PAUSE. Since version 1.1.
+ *
+ * Has a job of a long-running context pause as soon as it can, and does not wait for
+ * that: see DRM_PTO_WAIT_PAUSE. A job that ends first keeps its outcome, and one
+ * that has ended or is paused stays as it is.
+ *
+ * Errors: those of DRM_IOCTL_PTO_JOB_WAIT; EINVAL if the context is not long-running.
+ */
+struct drm_pto_job_pause {
+	/** @ctx: The context. */
+	__u32 ctx;
+	/** @flags: None is defined yet. */
+	__u32 flags;
+	/** @job: The job's number. */
+	__u64 job;
+};
+
+/**
+ * struct drm_pto_job_continue - Argument of DRM_IOCTL_PTO_JOB_CONTINUE. Since
+ * version 1.1.
+ *
+ * Lets a paused job go on. Its counters, flags and trace go on too. To change
+ * registers and stay paused, pause after 0 blocks.
+ *
+ * Errors: ENOENT for an unknown context; EINVAL for a bad write; ESTALE if @job is
+ * not paused; EIO if the context is lost; ENOMEM.
+ */
+struct drm_pto_job_continue {
+	/** @ctx: The context. */
+	__u32 ctx;
+	/** @flags: DRM_PTO_RUN_* flags. */
+	__u32 flags;
+	/** @job: The job's number. */
+	__u64 job;
+	/** @writes: Array of &struct drm_pto_reg_write, applied first. */
+	struct drm_pto_array writes;
+	/** @pause_after: Blocks, with DRM_PTO_RUN_PAUSE_AFTER. Otherwise zero. */
+	__u64 pause_after;
 };
 
 /**
@@ -621,6 +771,8 @@ enum drm_pto_job_outcome {
 	DRM_PTO_JOB_TIMED_OUT = 4,
 	/** @DRM_PTO_JOB_FAILED: The card failed or was reset; its context is lost. EIO. */
 	DRM_PTO_JOB_FAILED = 5,
+	/** @DRM_PTO_JOB_PAUSED: It has not ended, but is paused. Only with DRM_PTO_WAIT_PAUSE. */
+	DRM_PTO_JOB_PAUSED = 6,
 };
 
 /* Sticky IEEE 754 flags, in the ISA's order. */
@@ -631,12 +783,13 @@ enum drm_pto_job_outcome {
 #define DRM_PTO_NUMERIC_INEXACT		0x10u
 
 /**
- * struct drm_pto_job_status - A job's result. All zero while it is pending.
+ * struct drm_pto_job_status - A job's result. All zero while it is pending, and
+ * what it has done so far while it is paused.
  */
 struct drm_pto_job_status {
 	/** @outcome: An &enum drm_pto_job_outcome. */
 	__u32 outcome;
-	/** @core: The core that it was queued on. */
+	/** @core: The core that it ran on last. */
 	__u32 core;
 	/** @numeric_flags: DRM_PTO_NUMERIC_* flags of all PEs together. */
 	__u32 numeric_flags;
@@ -644,7 +797,7 @@ struct drm_pto_job_status {
 	__u32 pad;
 	/** @trap_seq: With DRM_PTO_JOB_TRAPPED, the trap's sequence number. */
 	__u64 trap_seq;
-	/** @run_ns: Time for which it held the core. */
+	/** @run_ns: Time for which it held cores. */
 	__u64 run_ns;
 	/** @instructions: Instructions that it retired. */
 	__u64 instructions;
@@ -662,6 +815,9 @@ struct drm_pto_job_status {
 	__u64 exit_status[DRM_PTO_NUM_PES];
 };
 
+/* For a wait or a notice: a pause by userspace counts too. Since version 1.1. */
+#define DRM_PTO_WAIT_PAUSE		0x1u
+
 /**
  * struct drm_pto_job_wait - Argument of DRM_IOCTL_PTO_JOB_WAIT.
  *
@@ -674,7 +830,7 @@ struct drm_pto_job_status {
 struct drm_pto_job_wait {
 	/** @ctx: The context. */
 	__u32 ctx;
-	/** @flags: None is defined yet. */
+	/** @flags: DRM_PTO_WAIT_PAUSE or 0. */
 	__u32 flags;
 	/** @job: The job's number. */
 	__u64 job;
@@ -694,7 +850,8 @@ struct drm_pto_job_wait {
  * Returns a job's fence as a sync_file, which is readable for poll() once the job
  * has ended.
  *
- * Errors: those of DRM_IOCTL_PTO_JOB_WAIT; EMFILE.
+ * Errors: those of DRM_IOCTL_PTO_JOB_WAIT; EINVAL if the context is long-running;
+ * EMFILE.
  */
 struct drm_pto_job_export {
 	/** @ctx: The context. */
@@ -707,6 +864,29 @@ struct drm_pto_job_export {
 	__s32 fd;
 	/** @pad: Must be zero. */
 	__u32 pad;
+};
+
+/**
+ * struct drm_pto_job_notify - Argument of DRM_IOCTL_PTO_JOB_NOTIFY. Since version 1.1.
+ *
+ * Adds 1 to an eventfd when a job ends, or at once if it has. With
+ * DRM_PTO_WAIT_PAUSE it does so too each time that the job pauses, and at once if it
+ * is paused. A job holds one eventfd with that flag and one without.
+ *
+ * Errors: those of DRM_IOCTL_PTO_JOB_WAIT; EBADF or EINVAL if @fd is no eventfd; EBUSY
+ * if the job holds such an eventfd already.
+ */
+struct drm_pto_job_notify {
+	/** @ctx: The context. */
+	__u32 ctx;
+	/** @flags: DRM_PTO_WAIT_PAUSE or 0. */
+	__u32 flags;
+	/** @fd: The eventfd. */
+	__s32 fd;
+	/** @pad: Must be zero. */
+	__u32 pad;
+	/** @job: The job's number. */
+	__u64 job;
 };
 
 /**
@@ -743,7 +923,7 @@ enum drm_pto_trap_kind {
 enum drm_pto_pe_state {
 	/** @DRM_PTO_PE_IDLE: It was not in the launch's mask. */
 	DRM_PTO_PE_IDLE = 0,
-	/** @DRM_PTO_PE_RUNNING: It was paused between two turns. */
+	/** @DRM_PTO_PE_RUNNING: It was between two turns. */
 	DRM_PTO_PE_RUNNING = 1,
 	/** @DRM_PTO_PE_WAITING: It was waiting to meet other PEs. */
 	DRM_PTO_PE_WAITING = 2,
@@ -843,6 +1023,9 @@ struct drm_pto_trap_discard {
 #define DRM_PTO_JOB_EXPORT		0x0d
 #define DRM_PTO_TRAP_GET		0x0e
 #define DRM_PTO_TRAP_DISCARD		0x0f
+#define DRM_PTO_JOB_NOTIFY		0x10
+#define DRM_PTO_JOB_PAUSE		0x11
+#define DRM_PTO_JOB_CONTINUE		0x12
 
 /* All are read-write, so that any of them can gain an output. */
 #define DRM_IOCTL_PTO(nr, type)		DRM_IOWR(DRM_COMMAND_BASE + (nr), struct type)
@@ -864,6 +1047,9 @@ struct drm_pto_trap_discard {
 #define DRM_IOCTL_PTO_JOB_EXPORT	DRM_IOCTL_PTO(DRM_PTO_JOB_EXPORT, drm_pto_job_export)
 #define DRM_IOCTL_PTO_TRAP_GET		DRM_IOCTL_PTO(DRM_PTO_TRAP_GET, drm_pto_trap)
 #define DRM_IOCTL_PTO_TRAP_DISCARD	DRM_IOCTL_PTO(DRM_PTO_TRAP_DISCARD, drm_pto_trap_discard)
+#define DRM_IOCTL_PTO_JOB_NOTIFY	DRM_IOCTL_PTO(DRM_PTO_JOB_NOTIFY, drm_pto_job_notify)
+#define DRM_IOCTL_PTO_JOB_PAUSE		DRM_IOCTL_PTO(DRM_PTO_JOB_PAUSE, drm_pto_job_pause)
+#define DRM_IOCTL_PTO_JOB_CONTINUE	DRM_IOCTL_PTO(DRM_PTO_JOB_CONTINUE, drm_pto_job_continue)
 
 #if defined(__cplusplus)
 }
