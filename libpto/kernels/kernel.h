@@ -37,6 +37,7 @@ struct kernel_call {
     const char *name;
     struct kernel_shape shape;
     struct kernel_argument argument[KERNEL_ARGUMENTS];
+    const char *operand[KERNEL_MATRICES]; /* the matrices' names */
     /* Jobs divide the output at multiples of these. 0 keeps each row whole. */
     uint64_t row_granule, column_granule;
     uint64_t cost; /* of one element of the output, in multiply-adds */

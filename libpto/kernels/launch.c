@@ -7,8 +7,8 @@
 #include <pto/context.h>
 #include <pto/device.h>
 #include <pto/job.h>
+#include <pto/trap.h>
 
-#include "core/numerics/vector.h"
 #include "libpto/kernels/kernel.h"
 #include "libpto/runtime/objects.h"
 
@@ -17,9 +17,8 @@
 
 /* In multiply-adds. A smaller job costs more to hand over than it saves. */
 #define JOB_COST_MIN (UINT64_C(1) << 24)
-/* What any core does in a fraction of a millisecond, and one that has only the plain C paths. */
-#define COST_PER_MS       (UINT64_C(1) << 17)
-#define PLAIN_COST_PER_MS (UINT64_C(1) << 13)
+/* What the slowest core, which has only the plain C paths, does in a fraction of a millisecond. */
+#define COST_PER_MS (UINT64_C(1) << 13)
 
 struct cached_program {
     struct kernel_shape shape;
@@ -138,9 +137,7 @@ static uint64_t part_of(uint64_t extent, uint64_t parts, uint64_t granule)
 /* A job holds its core until it ends, and must end well within the device's timeout. */
 static uint64_t job_cost_max(const struct pto_device_info *info)
 {
-    bool plain = info->embedded && !num_vector_enabled();
-
-    return info->job_timeout_ms * (plain ? PLAIN_COST_PER_MS : COST_PER_MS);
+    return info->job_timeout_ms * COST_PER_MS;
 }
 
 static struct split split_call(const struct pto_kernels *kernels, const struct kernel_call *call)
@@ -185,6 +182,38 @@ static int prepare(struct pto_kernels *kernels, const struct kernel_call *call,
                            : pto_context_new(kernels->device, NULL, context);
 }
 
+/* The matrix that starts closest below an address. */
+static const char *operand_at(const struct kernel_call *call, uint64_t address)
+{
+    unsigned nearest = 0;
+
+    for (unsigned i = 1; i < KERNEL_MATRICES; i++)
+        if (call->operand[i] &&
+            address - call->argument[i].value < address - call->argument[nearest].value)
+            nearest = i;
+    return call->operand[nearest];
+}
+
+static int finish_job(const struct kernel_call *call, struct pto_context *context,
+                      struct pto_job *job)
+{
+    int error = pto_job_wait(job, PTO_FOREVER);
+    struct pto_trap *trap;
+
+    if (error != -ENOEXEC || pto_context_get_trap(context, &trap))
+        return error;
+
+    const struct pto_trap_record *record = pto_trap_get_first(trap);
+
+    if (record->kind == PTO_TRAP_DATA_PAGE)
+        pto_set_error("%s is out of reach: %s", operand_at(call, record->first_unreachable),
+                      pto_trap_get_message(trap));
+    else
+        pto_set_error("%s", pto_trap_get_message(trap));
+    pto_trap_free(trap);
+    return error;
+}
+
 /* Runs one job on each core, from job `first` on. */
 static int run_wave(struct pto_kernels *kernels, const struct kernel_call *call,
                     const struct split *split, uint64_t first)
@@ -198,18 +227,16 @@ static int run_wave(struct pto_kernels *kernels, const struct kernel_call *call,
         struct pto_launch launch;
 
         error = prepare(kernels, call, split, first + i, &launch);
-        /* The last goes through the call that describes a trap, and may run it on this thread. */
-        if (!error && i == count - 1)
-            error = pto_context_run(kernels->context[i], &launch, &result);
-        else if (!error)
+        if (!error)
             error = pto_context_submit(kernels->context[i], &launch, &job[i]);
     }
 
-    uint64_t longest = result.run_ns;
+    uint64_t longest = 0;
 
     for (unsigned i = 0; i < count; i++) {
         if (job[i] && !error)
-            error = pto_job_wait(job[i], PTO_FOREVER) ?: pto_job_get_result(job[i], &result);
+            error = finish_job(call, kernels->context[i], job[i])
+                        ?: pto_job_get_result(job[i], &result);
         longest = result.run_ns > longest ? result.run_ns : longest;
         pto_job_free(job[i]);
     }

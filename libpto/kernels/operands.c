@@ -50,6 +50,7 @@ int kernel_set_matrix(struct kernel_call *call, unsigned index, const char *name
     if ((matrix.address | stride) % element_size)
         return pto_fail(-EINVAL, "%s: the address and the stride of %s must be multiples of %u",
                         call->name, name, element_size);
+    call->operand[index] = name;
     call->shape.stride[index] = stride;
     call->argument[index] = (struct kernel_argument){matrix.address, stride, element_size};
     return 0;

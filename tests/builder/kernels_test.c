@@ -392,6 +392,23 @@ static void a_page_fault_is_an_error_and_the_next_call_works(void **state)
     check_gemm(PTO_FP32, 2, 2, 2, 0, false);
 }
 
+/* The rows that are out of reach fall to the first job in one call, and to the last in the next. */
+static void a_page_fault_names_the_operand_in_whichever_job(void **state)
+{
+    struct matrix a = matrix_new(PTO_FP32, 512, 512, 0, 1),
+                  c = matrix_new(PTO_FP32, 512, 512, 0, 0);
+
+    for (int64_t shift = -2048; shift <= 2048; shift += 4096) {
+        struct pto_gemm_params p = {sizeof(p), PTO_FP32, 512, 512, 512, a.on[0], a.on[0], c.on[0]};
+
+        p.c.address += shift;
+        assert_fails(pto_gemm(kernels_on[0], &p), -ENOEXEC, "not mapped");
+        assert_contains(pto_last_error(), "GEMM: C is out of reach");
+    }
+    matrix_free(&a);
+    matrix_free(&c);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -406,6 +423,7 @@ int main(void)
         cmocka_unit_test(attention),
         cmocka_unit_test(bad_parameters_are_refused_by_name),
         cmocka_unit_test(a_page_fault_is_an_error_and_the_next_call_works),
+        cmocka_unit_test(a_page_fault_names_the_operand_in_whichever_job),
     };
 
     return cmocka_run_group_tests(tests, sides_open, sides_close);
