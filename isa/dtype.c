@@ -20,13 +20,12 @@ const char *isa_dtype_name(enum isa_dtype type)
     return isa_dtype_valid(type) ? isa_dtypes[type].name : NULL;
 }
 
-/* Not strcasecmp(), which follows the application's locale: in Turkish, "i" is not "I". */
 static int ascii_upper(char c)
 {
     return c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c;
 }
 
-static bool same_name(const char *a, const char *b)
+bool isa_same_name(const char *a, const char *b)
 {
     for (; *a && ascii_upper(*a) == ascii_upper(*b); a++)
         b++;
@@ -36,7 +35,7 @@ static bool same_name(const char *a, const char *b)
 enum isa_dtype isa_dtype_from_name(const char *name)
 {
     for (unsigned code = 0; code < ISA_DTYPE_CODES; code++) {
-        if (isa_dtypes[code].name && same_name(name, isa_dtypes[code].name))
+        if (isa_dtypes[code].name && isa_same_name(name, isa_dtypes[code].name))
             return code;
     }
     return ISA_DTYPE_NONE;

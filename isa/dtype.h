@@ -99,6 +99,9 @@ static inline bool isa_dtype_is_packed(enum isa_dtype type)
 /* The architectural spelling, such as "HiF8", or NULL for a code that is not a type. */
 const char *isa_dtype_name(enum isa_dtype type);
 
+/* Compares in either case. strcasecmp() would follow the locale: in Turkish, "i" is not "I". */
+bool isa_same_name(const char *a, const char *b);
+
 /* The type of that name in either case, or ISA_DTYPE_NONE. */
 enum isa_dtype isa_dtype_from_name(const char *name);
 

@@ -12,6 +12,11 @@ _Static_assert(PTO_HANDS == ISA_HANDS && PTO_HAND_DEPTH == ISA_HAND_DEPTH, "hand
 _Static_assert((int)PTO_TRAP_SERVICE == ISA_TRAP_SERVICE, "kinds of trap");
 _Static_assert((int)PTO_LAYOUT_NZ == ISA_LAYOUT_NZ, "layouts");
 
+unsigned pto_pe(unsigned pe)
+{
+    return pe < PTO_PES ? PTO_PE(pe) : 0;
+}
+
 const char *pto_gpr_name(unsigned gpr)
 {
     return gpr < PTO_GPRS ? isa_register_name(gpr) : NULL;

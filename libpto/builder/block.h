@@ -12,18 +12,22 @@ struct block {
     const struct isa_operation *operation;
     uint8_t mask;
     uint32_t given; /* a bit for each option, whether the caller's or a default */
+    uint32_t asked; /* those that are the caller's */
     uint32_t option[OPTION_COUNT];
+    struct extent extent[AXES]; /* the caller's, and then the first result's */
 
     unsigned tile_count, shared_count;
     uint32_t tile[BLOCK_TILES_MAX];
     unsigned scalar_count;
-    const pto_scalar *scalar;
+    pto_scalar scalar[ISA_IOR_SOURCES];
     enum pto_gpr gpr[ISA_IOR_SOURCES];
 
     unsigned function; /* the BSTART's selector */
     bool canonicalize;
     unsigned lb_count;
-    uint32_t lb[ISA_LBS];
+    uint32_t lb[ISA_LBS]; /* the most, where an extent gives the value */
+    struct extent lb_extent[ISA_LBS];
+    uint8_t lb_omitted; /* a bit for each that the device takes from the source */
 
     unsigned result_count; /* Local */
     uint16_t capacity[ISA_RESULTS_MAX];
@@ -51,6 +55,19 @@ static inline bool block_has(const struct block *block, enum pto_option option)
 bool block_take_defaults(struct pto_builder *b, struct block *block);
 unsigned block_physical_columns(unsigned columns);
 unsigned block_least_capacity(unsigned dtype);
+/* The source that has the block's type and shape; of a matrix product, its left factor. */
+unsigned block_data_source(const struct block *block);
+unsigned block_right_factor(const struct pto_builder *b, const struct block *block);
+
+/* The empty value for a source that the block lacks, which the ISA's rules will then miss. */
+static inline const struct value *block_source(const struct pto_builder *b,
+                                               const struct block *block, unsigned index)
+{
+    return builder_value(b, index < block->tile_count ? block->tile[index] : 0);
+}
+
+/* extent.c: after the defaults, finds the dimensions that are known only at run time. */
+bool block_take_extents(struct pto_builder *b, struct block *block);
 
 /* commands.c. Each adds to `out`, or fails the builder. */
 /* The BSTART, and all of the header but its B.IOTs. */

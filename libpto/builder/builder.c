@@ -7,15 +7,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "libpto/program/explain.h"
+
 bool builder_fail(struct pto_builder *b, int error, const char *format, ...)
 {
     va_list arguments;
+    int used = 0;
 
     if (b->error)
         return false;
     b->error = error;
+    if (b->position.file)
+        used = snprintf(b->message, sizeof(b->message),
+                        "%s:%u: ", explain_file_tail(b->position.file), b->position.line);
     va_start(arguments, format);
-    vsnprintf(b->message, sizeof(b->message), format, arguments);
+    vsnprintf(b->message + used, sizeof(b->message) - used, format, arguments);
     va_end(arguments);
     return false;
 }
@@ -90,6 +96,13 @@ void builder_put(struct pto_builder *b, enum isa_form_id form, const struct isa_
         isa_insn_store(&insn, room);
 }
 
+void builder_close_block(struct pto_builder *b)
+{
+    if (b->open)
+        builder_put(b, ISA_FORM_C_BSTOP, NULL, 0);
+    b->open = OPEN_NONE;
+}
+
 int pto_builder_new(struct pto_builder **builder)
 {
     struct pto_builder *b = calloc(1, sizeof(*b));
@@ -118,21 +131,41 @@ void pto_builder_free(struct pto_builder *b)
     free(b->values.items);
     free(b->loops.items);
     free(b->labels.items);
+    free(b->positions.items);
+    for (size_t i = 0; i < b->files.count; i++)
+        free(((char **)b->files.items)[i]);
+    free(b->files.items);
     free(b);
+}
+
+static int give_program(struct pto_builder *b, struct pto_program **program)
+{
+    struct pto_program *made = NULL;
+    int error = pto_program_from_code(b->code.items, b->code.count, 0, &made)
+                    ?: builder_give_positions(b, made);
+
+    if (error)
+        pto_program_unref(made);
+    else
+        *program = made;
+    return error;
 }
 
 int pto_builder_finish(struct pto_builder *b, struct pto_program **program)
 {
+    b->position = builder_loop(b, b->loop)->position;
     if (b->depth)
-        builder_fail(b, -EINVAL, "a loop has no pto_loop_end()");
-    if (b->options_given)
+        builder_fail(b, -EINVAL, "%s",
+                     builder_loop(b, b->loop)->kind >= LOOP_THEN ? "an if has no pto_if_end()"
+                                                                 : "a loop has no pto_loop_end()");
+    if (b->options_given || b->extent[AXIS_ROWS].varies || b->extent[AXIS_COLUMNS].varies)
         builder_fail(b, -EINVAL, "no tile operation follows the last pto_with()");
-    if (b->open)
-        builder_put(b, ISA_FORM_C_BSTOP, NULL, 0);
+    builder_close_block(b);
     if (!b->error)
         builder_lay_out(b);
     if (b->error)
         return pto_fail(b->error, "%s", b->message);
+    b->position.file = NULL;
     builder_fail(b, -EINVAL, "the builder has given its program already");
-    return pto_program_from_code(b->code.items, b->code.count, 0, program);
+    return give_program(b, program);
 }

@@ -26,8 +26,24 @@ struct array {
     size_t count, room;
 };
 
+enum axis {
+    AXIS_ROWS,
+    AXIS_COLUMNS,
+    AXES
+};
+
+/* Valid rows or columns that a GPR gives at run time. The tile's descriptor then holds the most. */
+struct extent {
+    bool varies;
+    uint8_t gpr;
+    uint16_t offset;
+    uint32_t writes;       /* how often the GPR had been written */
+    uint32_t loops_before; /* how many had begun */
+};
+
 struct value {
     struct isa_tile tile;
+    struct extent extent[AXES];
     const char *origin; /* the operation that made it */
     uint32_t number;    /* which tile operation that was, from 1 */
     bool is_shared;
@@ -39,24 +55,54 @@ struct value {
     uint32_t loops_before; /* how many had begun by then */
     uint32_t defined;      /* a step, as is the next */
     uint32_t last_use;
-    uint32_t held_by; /* the last loop that reads it on every pass; 0 for none */
-    uint32_t enters;  /* a loop whose carried tile starts as this value; 0 for none */
-    bool spans_loop;  /* it is live while a later loop runs */
-    bool feeds_back;  /* it is a carried tile's value for the next pass */
+    uint32_t loops_before_use; /* how many had begun by its last use */
+    uint32_t held_by;          /* the last loop that reads it on every pass; 0 for none */
+    uint32_t enters;           /* a loop whose carried tile starts as this value; 0 for none */
+    bool spans_loop;           /* it is live while a later loop makes tiles */
+    bool feeds_back;           /* it is a carried tile's value for the next pass */
 
     uint8_t hand;
     uint32_t serial; /* which of its hand's results it is */
 };
 
+/* A call of pto_source_position(). */
+struct position {
+    uint32_t step, offset; /* the next of each */
+    uint32_t line;
+    const char *file; /* one of the builder's `files`; NULL for no position */
+};
+
+struct condition {
+    pto_scalar x;
+    enum pto_compare how;
+    pto_scalar y;
+};
+
+enum loop_kind {
+    LOOP_NONE, /* the whole program */
+    LOOP_COUNTED,
+    LOOP_WHILE,
+    LOOP_THEN,
+    LOOP_ELSE,
+};
+
+/* An arm of an `if` is a loop too, of at most one pass: it leaves the hands just as uncertain. */
 struct loop {
+    enum loop_kind kind;
+    struct position position;
+    struct condition condition; /* of LOOP_WHILE */
     uint32_t parent;
+    uint32_t then;       /* of LOOP_ELSE: the other arm */
     uint32_t begin, end; /* steps */
     bool open;
     pto_label head, exit;
     unsigned carried;
     uint32_t first[ISA_HAND_DEPTH], next[ISA_HAND_DEPTH];
-    uint32_t inside, after; /* the first of `carried` values in a row */
+    uint32_t inside[ISA_HAND_DEPTH], after[ISA_HAND_DEPTH]; /* their names; 0 for none */
+    bool makes_tiles;
+    uint32_t extent_gprs; /* a bit for each that gives an earlier tile's shape on every pass */
 
+    uint32_t makers;  /* how many loops make tiles, up to and with this one */
     uint32_t horizon; /* the latest use of any value that this body has defined so far */
     int keep;         /* the highest hand that the body writes, which holds its carried tiles */
 };
@@ -74,7 +120,7 @@ enum step_kind {
     STEP_BINDINGS,   /* a tile block's B.IOTs */
     STEP_FOREIGN,    /* a result of the lower layer, on hand `subject` */
     STEP_LOOP_ENTER, /* the carried tiles go to their places, here and at the next */
-    STEP_LOOP_REPEAT,
+    STEP_LOOP_LEAVE,
     STEP_LABEL,
     STEP_BRANCH, /* the instruction that follows has label `subject` as its target */
 };
@@ -102,13 +148,19 @@ struct pto_builder {
     struct array code, steps;
     struct array values, loops, labels; /* entry 0 of each is the "none" */
     enum open_block open;
-    uint32_t loop;  /* the innermost open one */
-    unsigned depth; /* of open loops */
+    uint32_t loop;     /* the innermost open one */
+    unsigned depth;    /* of open loops of any kind */
+    unsigned counters; /* of those, the counted ones */
     uint32_t operations;
+    uint32_t writes[PTO_GPRS];
+
+    struct array positions, files;
+    struct position position; /* that errors name */
 
     uint8_t mask;
     uint32_t options_given;
     uint32_t option[OPTION_COUNT];
+    struct extent extent[AXES];
 };
 
 static inline struct value *builder_value(const struct pto_builder *b, uint32_t id)
@@ -143,17 +195,60 @@ bool builder_encode(struct pto_builder *b, struct isa_insn *insn, enum isa_form_
                     const struct isa_field_value *fields, size_t count);
 void builder_put(struct pto_builder *b, enum isa_form_id form, const struct isa_field_value *fields,
                  size_t count);
+/* Ends the open block, if it is the upper layer's. */
+void builder_close_block(struct pto_builder *b);
+
+/* position.c: gives the finished program the positions and the files. */
+int builder_give_positions(struct pto_builder *b, struct pto_program *program);
+
+/* operation.c: pto_operation(), by its id. */
+pto_tile builder_operation(struct pto_builder *b, enum isa_operation_id id, const pto_tile *tiles,
+                           size_t tile_count, const pto_scalar *scalars, size_t scalar_count);
 
 /* values.c */
+/* Notes that the open loops push onto the hands. */
+void builder_note_result(struct pto_builder *b);
 pto_tile builder_define(struct pto_builder *b, const struct isa_tile *tile, const char *origin);
 pto_tile builder_define_shared(struct pto_builder *b, const struct isa_tile *tile, unsigned id);
 /* Notes that the next step reads a value. */
 bool builder_use(struct pto_builder *b, pto_tile tile, const char *reader);
 
+/* constant.c */
+/* A scalar as bits: a constant from pto_fp32() or pto_fp64() loses its mark. */
+pto_scalar builder_bits(pto_scalar x);
+/* A scalar as a value of a type, for `reader`. A bitwise one may have bits to spare. */
+pto_scalar builder_typed(struct pto_builder *b, pto_scalar x, enum isa_dtype dtype, bool bitwise,
+                         const char *reader);
+
 /* scalar.c */
+/* Appends to the open scalar block, or to a new one. */
+void builder_put_scalar(struct pto_builder *b, enum isa_form_id form,
+                        const struct isa_field_value *fields, size_t count);
+/* Whether the caller may name this GPR as a source. */
+bool builder_may_read(struct pto_builder *b, enum pto_gpr gpr);
+/* The same for a destination, whose write it notes. */
+bool builder_claim(struct pto_builder *b, enum pto_gpr gpr);
 /* A GPR that holds the scalar: its own, or `scratch` after code to compute it. */
 enum pto_gpr builder_load_scalar(struct pto_builder *b, pto_scalar x, enum pto_gpr scratch);
-void builder_set(struct pto_builder *b, enum pto_gpr gpr, pto_scalar x);
+
+/* An instruction of two operands, and its form for a constant on the right (0 with none). */
+struct binary_forms {
+    enum isa_form_id registers, immediate;
+};
+
+/* `more` is at most two further fields, such as the destination. */
+void builder_put_binary(struct pto_builder *b, struct binary_forms forms, pto_scalar x,
+                        pto_scalar y, const struct isa_field_value *more, size_t more_count);
+
+/* condition.c: a block that goes to `target` if the condition is as `holds` says. */
+void builder_branch_if(struct pto_builder *b, struct condition condition, bool holds,
+                       pto_label target);
+/* Begins a block of this form, with a label as its target. */
+void builder_begin_branch(struct pto_builder *b, enum isa_form_id form, pto_label target);
+
+/* extent.c */
+void builder_note_write(struct pto_builder *b, unsigned gpr);
+bool builder_same_extents(const struct value *x, const struct value *y);
 
 static inline enum pto_gpr builder_loop_counter(unsigned depth)
 {

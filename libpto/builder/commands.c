@@ -94,10 +94,17 @@ static void add_attributes(struct pto_builder *b, const struct block *block, str
         add(b, out, ISA_FORM_B_FPATR, fields, count);
 }
 
-static void add_dimension(struct pto_builder *b, unsigned lb, uint32_t extent, struct commands *out)
+static void add_dimension(struct pto_builder *b, const struct block *block, unsigned lb,
+                          struct commands *out)
 {
+    const struct extent *given = &block->lb_extent[lb];
+    uint32_t extent = block->lb[lb];
+
     if (extent > UINT16_MAX)
         builder_fail(b, -EINVAL, "%u is too large a dimension: a tile has at most 8 KiB", extent);
+    else if (given->varies)
+        add(b, out, ISA_FORM_B_DIM_LB0 + lb,
+            FIELDS({ISA_F_SRC0, given->gpr}, {ISA_F_IMM, given->offset}));
     else if (extent <= UINT8_MAX)
         add(b, out, ISA_FORM_C_B_DIMI, FIELDS({ISA_F_LB, lb}, {ISA_F_IMM, extent}));
     else
@@ -121,7 +128,8 @@ void block_encode_head(struct pto_builder *b, const struct block *block, struct 
     add_start(b, block, out);
     add_attributes(b, block, out);
     for (unsigned lb = 0; lb < block->lb_count; lb++)
-        add_dimension(b, lb, block->lb[lb], out);
+        if (!(block->lb_omitted >> lb & 1))
+            add_dimension(b, block, lb, out);
     if (block->scalar_count)
         add(b, out, ISA_FORM_B_IOR,
             FIELDS({ISA_F_SRC0, block->gpr[0]}, {ISA_F_SRC1, block->gpr[1]},

@@ -27,30 +27,38 @@ static void suggest(struct block *block, enum pto_option option, uint32_t value)
     block->given |= 1u << option;
 }
 
-/* All zero for a source that the block lacks, which the ISA's rules will then miss. */
 static const struct isa_tile *source(const struct pto_builder *b, const struct block *block,
                                      unsigned index)
 {
-    return &builder_value(b, index < block->tile_count ? block->tile[index] : 0)->tile;
+    return &block_source(b, block, index)->tile;
 }
 
-/* The source that has the block's type: TSEL and TSELS name their predicate first. */
-static const struct isa_tile *data_source(const struct pto_builder *b, const struct block *block)
+unsigned block_data_source(const struct block *block)
 {
     enum isa_operation_id id = block->operation->id;
 
-    return source(b, block, id == ISA_OP_TSEL || id == ISA_OP_TSELS);
+    if (block->operation->engine == ISA_ENGINE_CUBE)
+        return !!(block->function & ISA_CUBE_WITH_ACCUMULATOR);
+    /* The selects name their predicate first. */
+    return id == ISA_OP_TSEL || id == ISA_OP_TSELS;
+}
+
+unsigned block_right_factor(const struct pto_builder *b, const struct block *block)
+{
+    unsigned after_left = block_data_source(block) + 1;
+
+    return after_left + (source(b, block, after_left)->dtype == ISA_E8M0);
+}
+
+static const struct isa_tile *data_source(const struct pto_builder *b, const struct block *block)
+{
+    return source(b, block, block_data_source(block));
 }
 
 static void default_cube(struct pto_builder *b, struct block *block)
 {
-    unsigned index = !!(block->function & ISA_CUBE_WITH_ACCUMULATOR);
-    const struct isa_tile *left = source(b, block, index++);
-
-    if (source(b, block, index)->dtype == ISA_E8M0)
-        index++;
-
-    const struct isa_tile *right = source(b, block, index);
+    const struct isa_tile *left = data_source(b, block);
+    const struct isa_tile *right = source(b, block, block_right_factor(b, block));
 
     suggest(block, PTO_WITH_DTYPE, left->capacity ? left->dtype : ISA_FP16);
     if (right->capacity && right->dtype != left->dtype)

@@ -10,8 +10,12 @@
 
 static void follow(struct pto_builder *b, const struct isa_insn *insn)
 {
-    if (isa_has_field(insn, ISA_F_DST_TILE) && isa_field(insn, ISA_F_PE_MASK))
+    if (isa_has_field(insn, ISA_F_DST_TILE) && isa_field(insn, ISA_F_PE_MASK)) {
         builder_add_step(b, STEP_FOREIGN, isa_field(insn, ISA_F_DST_TILE));
+        builder_note_result(b);
+    }
+    builder_note_write(b, isa_field(insn, ISA_F_DST));
+    builder_note_write(b, isa_field(insn, ISA_F_DST1));
 }
 
 void pto_emit_code(struct pto_builder *b, const void *code, size_t size)
@@ -83,9 +87,7 @@ void pto_label_place(struct pto_builder *b, pto_label label)
         builder_fail(b, -EINVAL, "a label is placed twice");
     builder_label(b, label.id)->placed = true;
     /* A branch arrives with no block open, so a BSTOP must not be the next thing that it meets. */
-    if (b->open)
-        builder_put(b, ISA_FORM_C_BSTOP, NULL, 0);
-    b->open = OPEN_NONE;
+    builder_close_block(b);
     builder_add_step(b, STEP_LABEL, label.id);
 }
 

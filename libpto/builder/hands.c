@@ -24,10 +24,15 @@ void hands_prepare(struct pto_builder *b)
 {
     uint32_t id = 1;
 
+    for (uint32_t i = 1; i < b->loops.count; i++)
+        builder_loop(b, i)->makers =
+            builder_loop(b, i - 1)->makers + builder_loop(b, i)->makes_tiles;
     for (uint32_t i = 1; i < b->values.count; i++) {
         struct value *value = builder_value(b, i);
         uint32_t after_loop = builder_loop(b, value->held_by)->end + 1;
 
+        value->spans_loop = builder_loop(b, value->loops_before - 1)->makers !=
+                            builder_loop(b, value->loops_before_use - 1)->makers;
         if (value->held_by && value->last_use < after_loop)
             value->last_use = after_loop;
     }
@@ -39,7 +44,10 @@ void hands_prepare(struct pto_builder *b)
         for (; id < b->values.count && builder_value(b, id)->defined < loop->begin; id++)
             if (!builder_value(b, id)->is_shared)
                 extend_horizon(b, builder_value(b, id));
-        loop->keep = parent->keep - (parent->horizon > loop->begin);
+        if (loop->then)
+            loop->keep = builder_loop(b, loop->then)->keep;
+        else
+            loop->keep = parent->keep - (loop->makes_tiles && parent->horizon > loop->begin);
     }
 }
 
@@ -72,7 +80,7 @@ static void push(struct hands *hands, uint32_t id, int hand)
     if (hand < 0 || hand > keep(hands))
         builder_fail(hands->b, -ENOSPC,
                      "a loop writes a hand that holds a tile from outside it; each level of loops "
-                     "that a tile outlives takes one of the four hands, from N down");
+                     "and ifs that a tile outlives takes one of the four hands, from N down");
     else
         place(hands, id, hand, hands->pushed[hand]++);
 }
@@ -156,52 +164,65 @@ static void copy(struct hands *hands, uint32_t from, uint32_t to, int hand)
                      value->number, value->origin);
     push(hands, to, hand);
     block_take_defaults(hands->b, &block);
+    block_take_extents(hands->b, &block);
     block_encode_head(hands->b, &block, &commands);
     block_encode_bindings(hands->b, &bindings, &commands);
     block_put(hands->b, &commands);
 }
 
-/* The carried tiles lie in the order in which the body computes them, so that it needs no TMOV. */
-static unsigned rank(const struct loop *loop, unsigned index)
+/*
+ * Lists which of the carried tiles in `values` exist, oldest first, and returns how many. They lie
+ * in the order in which the body computes them, so that it needs no TMOV.
+ */
+static unsigned arrange(const struct hands *hands, const struct loop *loop, const uint32_t *values,
+                        uint8_t order[ISA_HAND_DEPTH])
 {
-    unsigned before = 0;
+    const uint32_t *next = loop->then ? builder_loop(hands->b, loop->then)->next : loop->next;
+    unsigned count = 0;
 
-    for (unsigned i = 0; i < loop->carried; i++)
-        before +=
-            loop->next[i] < loop->next[index] || (loop->next[i] == loop->next[index] && i < index);
-    return before;
-}
-
-/* Makes `values` the newest entries of the loop's hand, under the names from `first_name` up. */
-static void gather(struct hands *hands, const struct loop *loop, const uint32_t *values,
-                   uint32_t first_name)
-{
-    uint32_t ordered[ISA_HAND_DEPTH];
-    bool in_place = true;
-
-    if (loop->keep < 0) {
-        if (loop->carried)
-            push(hands, 0, loop->keep);
-        return;
-    }
     for (unsigned i = 0; i < loop->carried; i++) {
-        const struct value *value = builder_value(hands->b, values[i]);
+        unsigned at = count;
 
-        ordered[rank(loop, i)] = values[i];
-        in_place &= value->hand == loop->keep &&
-                    value->serial + loop->carried == hands->pushed[loop->keep] + rank(loop, i);
+        if (!values[i])
+            continue;
+        for (; at && next[order[at - 1]] > next[i]; at--)
+            order[at] = order[at - 1];
+        order[at] = i;
+        count++;
     }
-    for (unsigned i = 0; i < loop->carried && !in_place; i++)
-        copy(hands, ordered[i], 0, loop->keep);
-    for (unsigned i = 0; i < loop->carried; i++)
-        place(hands, first_name + i, loop->keep,
-              hands->pushed[loop->keep] - loop->carried + rank(loop, i));
+    return count;
 }
 
-void hands_enter_loop(struct hands *hands, uint32_t id)
+/* Makes `values` the newest entries of the loop's hand. */
+static void gather(struct hands *hands, const struct loop *loop, const uint32_t *values)
 {
-    const struct loop *loop = builder_loop(hands->b, id);
+    uint8_t order[ISA_HAND_DEPTH];
+    unsigned count = arrange(hands, loop, values, order);
+    bool in_place = loop->keep >= 0;
 
+    for (unsigned i = 0; i < count && in_place; i++) {
+        const struct value *value = builder_value(hands->b, values[order[i]]);
+
+        in_place =
+            value->hand == loop->keep && value->serial + count == hands->pushed[loop->keep] + i;
+    }
+    for (unsigned i = 0; i < count && !in_place; i++)
+        copy(hands, values[order[i]], 0, loop->keep);
+}
+
+/* Gives those entries their names. */
+static void name_newest(struct hands *hands, const struct loop *loop, const uint32_t *names)
+{
+    uint8_t order[ISA_HAND_DEPTH];
+    unsigned count = arrange(hands, loop, names, order);
+
+    for (unsigned i = 0; i < count && !hands->b->error; i++)
+        place(hands, names[order[i]], loop->keep, hands->pushed[loop->keep] - count + i);
+}
+
+/* Moves every live tile out of the hands that a loop will write. */
+static void evacuate(struct hands *hands, const struct loop *loop)
+{
     for (int hand = 0; hand <= loop->keep; hand++) {
         for (unsigned i = 0; i < ISA_HAND_DEPTH; i++) {
             uint32_t held = hands->window[hand][i];
@@ -210,15 +231,31 @@ void hands_enter_loop(struct hands *hands, uint32_t id)
                 copy(hands, held, held, keep(hands));
         }
     }
-    gather(hands, loop, loop->first, loop->inside);
-    hands->loop = id;
 }
 
-void hands_repeat_loop(struct hands *hands, uint32_t id)
+void hands_enter_loop(struct hands *hands, uint32_t id)
 {
     const struct loop *loop = builder_loop(hands->b, id);
 
-    gather(hands, loop, loop->next, loop->after);
+    /* The second arm of an `if` finds the hands as the first one did. */
+    if (loop->makes_tiles && !loop->then) {
+        evacuate(hands, loop);
+        gather(hands, loop, loop->first);
+    }
+    name_newest(hands, loop, loop->inside);
+    hands->loop = id;
+}
+
+void hands_leave_loop(struct hands *hands, uint32_t id)
+{
+    const struct loop *loop = builder_loop(hands->b, id);
+    size_t before = hands->b->code.count;
+
+    gather(hands, loop, loop->next);
+    name_newest(hands, loop, loop->after);
+    /* A label may follow an arm, and a branch arrives there with no block open. */
+    if (loop->kind >= LOOP_THEN && hands->b->code.count != before)
+        builder_put(hands->b, ISA_FORM_C_BSTOP, NULL, 0);
     hands->loop = loop->parent;
 }
 

@@ -19,7 +19,7 @@ void hands_prepare(struct pto_builder *b);
 void hands_bind(struct hands *hands, const struct step *step);
 void hands_push_foreign(struct hands *hands, unsigned hand);
 void hands_enter_loop(struct hands *hands, uint32_t id);
-void hands_repeat_loop(struct hands *hands, uint32_t id);
+void hands_leave_loop(struct hands *hands, uint32_t id);
 
 bool hands_any_live(const struct hands *hands);
 uint32_t hands_results(const struct hands *hands);

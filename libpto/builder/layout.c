@@ -7,6 +7,7 @@
 struct branch {
     uint32_t label;
     struct label site;
+    struct position position;
 };
 
 static struct label here(const struct hands *hands)
@@ -36,8 +37,8 @@ static void replay(struct hands *hands, const struct step *step, struct array *b
     case STEP_LOOP_ENTER:
         hands_enter_loop(hands, step->subject);
         break;
-    case STEP_LOOP_REPEAT:
-        hands_repeat_loop(hands, step->subject);
+    case STEP_LOOP_LEAVE:
+        hands_leave_loop(hands, step->subject);
         break;
     case STEP_LABEL:
         of_loop = builder_label(b, step->subject)->of_loop;
@@ -47,7 +48,7 @@ static void replay(struct hands *hands, const struct step *step, struct array *b
     case STEP_BRANCH:
         branch = builder_grow(b, branches, sizeof(*branch), 1);
         if (branch)
-            *branch = (struct branch){step->subject, here(hands)};
+            *branch = (struct branch){step->subject, here(hands), b->position};
         break;
     }
 }
@@ -80,6 +81,7 @@ static void resolve(struct pto_builder *b, const struct branch *branch)
 {
     const struct label *label = builder_label(b, branch->label);
 
+    b->position = branch->position;
     if (!label->placed)
         builder_fail(b, -EINVAL, "the branch at offset %#x names a label that is never placed",
                      branch->site.offset);
@@ -93,24 +95,52 @@ static void resolve(struct pto_builder *b, const struct branch *branch)
         aim(b, branch->site.offset, label->offset);
 }
 
+/* The first pass's code and positions, and how many of each the second has taken. */
+struct staged {
+    struct array code;
+    size_t copied, positions;
+};
+
+static void copy_up_to(struct pto_builder *b, struct staged *staged, size_t offset)
+{
+    builder_append(b, (uint8_t *)staged->code.items + staged->copied, offset - staged->copied);
+    staged->copied = offset;
+}
+
+/* Copies the code before a step, and moves the positions in it to their new offsets. */
+static void catch_up(struct pto_builder *b, struct staged *staged, uint32_t step, size_t offset)
+{
+    struct position *positions = b->positions.items;
+
+    for (; staged->positions < b->positions.count && positions[staged->positions].step <= step;
+         staged->positions++) {
+        struct position *position = &positions[staged->positions];
+
+        copy_up_to(b, staged, position->offset);
+        position->offset = b->code.count;
+        b->position = *position;
+    }
+    copy_up_to(b, staged, offset);
+}
+
 void builder_lay_out(struct pto_builder *b)
 {
-    struct array staged = b->code, branches = {0};
+    struct staged staged = {b->code};
+    struct array branches = {0};
     struct hands hands = {.b = b};
-    size_t copied = 0;
 
     b->code = (struct array){0};
+    b->position.file = NULL;
     hands_prepare(b);
     for (; hands.step < b->steps.count && !b->error; hands.step++) {
         const struct step *step = builder_step(b, hands.step);
 
-        builder_append(b, (uint8_t *)staged.items + copied, step->offset - copied);
-        copied = step->offset;
+        catch_up(b, &staged, hands.step, step->offset);
         replay(&hands, step, &branches);
     }
-    builder_append(b, (uint8_t *)staged.items + copied, staged.count - copied);
+    catch_up(b, &staged, hands.step, staged.code.count);
     for (size_t i = 0; i < branches.count && !b->error; i++)
         resolve(b, (struct branch *)branches.items + i);
     free(branches.items);
-    free(staged.items);
+    free(staged.code.items);
 }

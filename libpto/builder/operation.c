@@ -3,7 +3,8 @@
 #include "libpto/builder/block.h"
 
 #include <string.h>
-#include <strings.h>
+
+#include "isa/ops/variants.h"
 
 void pto_mask(struct pto_builder *b, unsigned mask)
 {
@@ -25,14 +26,6 @@ void pto_with(struct pto_builder *b, enum pto_option option, uint32_t value)
     b->option[option] = value;
 }
 
-static const struct isa_operation *find_operation(const char *name)
-{
-    for (unsigned i = 0; i < ISA_OPERATION_COUNT; i++)
-        if (!strcasecmp(isa_operations[i].name, name))
-            return &isa_operations[i];
-    return NULL;
-}
-
 static bool take_tiles(struct pto_builder *b, struct block *block, const pto_tile *tiles,
                        size_t count)
 {
@@ -49,34 +42,65 @@ static bool take_tiles(struct pto_builder *b, struct block *block, const pto_til
     return true;
 }
 
+/* The type of a block's scalar operand, or ISA_DTYPE_NONE for an address, a flag or a word. */
+static enum isa_dtype scalar_type(const struct block *block, size_t index)
+{
+    enum isa_operation_id id = block->operation->id;
+
+    if (index)
+        return ISA_DTYPE_NONE;
+    if (block->operation->family == ISA_FAMILY_QUANTIZE)
+        return ISA_FP32;
+    if (block->operation->family == ISA_FAMILY_ELEMENTWISE || id == ISA_OP_TFILLPAD ||
+        id == ISA_OP_TCI)
+        return block->option[PTO_WITH_DTYPE];
+    return ISA_DTYPE_NONE;
+}
+
 static bool take_scalars(struct pto_builder *b, struct block *block, const pto_scalar *scalars,
                          size_t count)
 {
     static const enum pto_gpr scratch[ISA_IOR_SOURCES] = {PTO_GPR_X0, PTO_GPR_X2, PTO_GPR_X3};
+    bool bitwise = block->operation->dtypes == ISA_TYPES_BITWISE;
 
     if (count > ISA_IOR_SOURCES)
         return builder_fail(b, -EINVAL, "%s cannot take %zu scalars", block->operation->name,
                             count);
-    block->scalar = scalars;
     block->scalar_count = count;
-    for (size_t i = 0; i < count; i++)
-        block->gpr[i] = builder_load_scalar(b, scalars[i], scratch[i]);
+    for (size_t i = 0; i < count; i++) {
+        block->scalar[i] =
+            builder_typed(b, scalars[i], scalar_type(block, i), bitwise, block->operation->name);
+        block->gpr[i] = builder_load_scalar(b, block->scalar[i], scratch[i]);
+    }
     return !b->error;
+}
+
+static pto_tile define_result(struct pto_builder *b, const struct block *block, unsigned index)
+{
+    const struct isa_tile *tile = &block->plan.result[index];
+    pto_tile made = block_has(block, PTO_WITH_SHARED)
+                        ? builder_define_shared(b, tile, block->option[PTO_WITH_SHARED])
+                        : builder_define(b, tile, block->operation->name);
+    struct value *value = builder_value(b, made.id);
+
+    if (!made.id)
+        return made;
+    value->extent[AXIS_ROWS] = block->extent[AXIS_ROWS];
+    /* A product's further results are maxima, with columns of their own. */
+    if (!index || block->operation->engine != ISA_ENGINE_CUBE)
+        value->extent[AXIS_COLUMNS] = block->extent[AXIS_COLUMNS];
+    return made;
 }
 
 static pto_tile define_results(struct pto_builder *b, const struct block *block)
 {
-    pto_tile first = {0};
+    unsigned count = block_has(block, PTO_WITH_SHARED) ? 1 : block->result_count;
+    pto_tile first = count ? define_result(b, block, 0) : (pto_tile){0};
 
-    if (block_has(block, PTO_WITH_SHARED))
-        return builder_define_shared(b, &block->plan.result[0], block->option[PTO_WITH_SHARED]);
-    for (unsigned i = 0; i < block->result_count; i++) {
-        pto_tile made = builder_define(b, &block->plan.result[i], block->operation->name);
-
-        first = i ? first : made;
-    }
+    for (unsigned i = 1; i < count; i++)
+        define_result(b, block, i);
     if (first.id)
-        builder_value(b, first.id)->siblings = block->result_count - 1;
+        builder_value(b, first.id)->siblings = count - 1;
     return first;
 }
 
@@ -107,7 +131,8 @@ static pto_tile emit(struct pto_builder *b, struct block *block, const pto_tile 
                      size_t tile_count, const pto_scalar *scalars, size_t scalar_count)
 {
     if (take_tiles(b, block, tiles, tile_count) && block_take_defaults(b, block) &&
-        take_scalars(b, block, scalars, scalar_count) && block_plan(b, block))
+        block_take_extents(b, block) && take_scalars(b, block, scalars, scalar_count) &&
+        block_plan(b, block))
         return record(b, block);
     return (pto_tile){0};
 }
@@ -124,30 +149,41 @@ static pto_tile settle_matrix_tag(struct pto_builder *b, pto_tile tile)
         return tile;
 
     const struct value *value = builder_value(b, tile.id);
+    bool met_a_loop = value->loops_before != b->loops.count;
 
-    if (value->carried || (value->spans_loop && (value->tile.flags & ISA_TILE_MATRIX)))
+    if (value->carried || (met_a_loop && (value->tile.flags & ISA_TILE_MATRIX)))
         return emit(b, &copy, &tile, 1, NULL, 0);
     return tile;
 }
 
-pto_tile pto_operation(struct pto_builder *b, const char *name, const pto_tile *tiles,
-                       size_t tile_count, const pto_scalar *scalars, size_t scalar_count)
+pto_tile builder_operation(struct pto_builder *b, enum isa_operation_id id, const pto_tile *tiles,
+                           size_t tile_count, const pto_scalar *scalars, size_t scalar_count)
 {
-    struct block block = {.operation = find_operation(name), .mask = b->mask};
+    struct block block = {.operation = &isa_operations[id], .mask = b->mask};
     pto_tile settled;
 
-    if (!block.operation)
-        builder_fail(b, -EINVAL, "there is no tile operation named %s", name);
-    if (!block.operation || b->error)
+    if (b->error)
         return (pto_tile){0};
-    block.given = b->options_given;
+    block.given = block.asked = b->options_given;
     memcpy(block.option, b->option, sizeof(block.option));
+    memcpy(block.extent, b->extent, sizeof(block.extent));
     b->options_given = 0;
     memset(b->option, 0, sizeof(b->option));
+    memset(b->extent, 0, sizeof(b->extent));
     b->operations++;
     if (block.operation->id == ISA_OP_TCVT && tile_count == 1) {
         settled = settle_matrix_tag(b, tiles[0]);
         tiles = &settled;
     }
     return emit(b, &block, tiles, tile_count, scalars, scalar_count);
+}
+
+pto_tile pto_operation(struct pto_builder *b, const char *name, const pto_tile *tiles,
+                       size_t tile_count, const pto_scalar *scalars, size_t scalar_count)
+{
+    for (unsigned id = 0; id < ISA_OPERATION_COUNT; id++)
+        if (isa_same_name(isa_operations[id].name, name))
+            return builder_operation(b, id, tiles, tile_count, scalars, scalar_count);
+    builder_fail(b, -EINVAL, "there is no tile operation named %s", name);
+    return (pto_tile){0};
 }

@@ -4,6 +4,13 @@
 
 #include "libpto/builder/block.h"
 
+void builder_note_result(struct pto_builder *b)
+{
+    for (struct loop *loop = builder_loop(b, b->loop); loop->kind && !loop->makes_tiles;
+         loop = builder_loop(b, loop->parent))
+        loop->makes_tiles = builder_loop(b, loop->then)->makes_tiles = true;
+}
+
 pto_tile builder_define(struct pto_builder *b, const struct isa_tile *tile, const char *origin)
 {
     struct value made = {
@@ -14,12 +21,14 @@ pto_tile builder_define(struct pto_builder *b, const struct isa_tile *tile, cons
         .loops_before = b->loops.count,
         .defined = b->steps.count,
         .last_use = b->steps.count,
+        .loops_before_use = b->loops.count,
     };
     struct value *value = builder_grow(b, &b->values, sizeof(*value), 1);
 
     if (!value)
         return (pto_tile){0};
     *value = made;
+    builder_note_result(b);
     return (pto_tile){b->values.count - 1};
 }
 
@@ -35,16 +44,17 @@ bool builder_use(struct pto_builder *b, pto_tile tile, const char *reader)
                             reader);
 
     struct value *value = builder_value(b, tile.id);
+    const char *scope = builder_loop(b, value->loop)->kind >= LOOP_THEN ? "arm" : "loop";
 
     if (value->is_shared)
         return true;
     if (!builder_loop(b, value->loop)->open)
         return builder_fail(b, -EINVAL,
-                            "%s reads the result of operation %u (%s), whose loop has ended; only "
-                            "a carried tile outlives its loop",
-                            reader, value->number, value->origin);
+                            "%s reads the result of operation %u (%s), whose %s has ended; only "
+                            "a carried tile outlives its %s",
+                            reader, value->number, value->origin, scope, scope);
     value->last_use = b->steps.count;
-    value->spans_loop = value->loops_before != b->loops.count;
+    value->loops_before_use = b->loops.count;
     for (uint32_t loop = b->loop; loop != value->loop; loop = builder_loop(b, loop)->parent)
         value->held_by = loop;
     return true;

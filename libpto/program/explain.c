@@ -8,6 +8,8 @@
 
 #include <pto/isa.h>
 
+#define FILE_TAIL_MAX 100
+
 void explain_citation(enum isa_rule rule, char *text, size_t size)
 {
     unsigned adr = pto_rule_adr(rule), decision = pto_rule_decision(rule);
@@ -28,6 +30,16 @@ void explain_tile(const struct isa_tile *tile, char *text, size_t size)
              tile->flags & ISA_TILE_PREDICATE ? "predicate" : isa_dtype_name(tile->dtype),
              tile->valid_rows, tile->valid_columns, tile->capacity, mask >> 3, mask >> 2 & 1,
              mask >> 1 & 1, mask & 1);
+}
+
+const char *explain_file_tail(const char *path)
+{
+    size_t length = strlen(path);
+    const char *tail = length > FILE_TAIL_MAX ? path + length - FILE_TAIL_MAX : path;
+
+    while (tail != path && (*tail & 0xc0) == 0x80) /* the middle of a UTF-8 character */
+        tail++;
+    return tail;
 }
 
 static void spell_place(const struct pto_diagnostic *diagnostic, bool named, char *text,
@@ -55,7 +67,7 @@ void explain_report(struct explain_sink *sink, struct pto_diagnostic diagnostic)
              is_error ? "error" : "warning", diagnostic.message, rule);
     if (is_error && !sink->first_error[0])
         snprintf(sink->first_error, sizeof(sink->first_error), "%.100s%s: %.290s%s",
-                 sink->name ?: "", place, diagnostic.message, rule);
+                 explain_file_tail(sink->name ?: ""), place, diagnostic.message, rule);
     diagnostic.struct_size = sizeof(diagnostic);
     diagnostic.text = text;
     if (sink->handler)

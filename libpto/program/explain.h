@@ -16,6 +16,9 @@ void explain_citation(enum isa_rule rule, char *text, size_t size);
 /* Such as "FP32 16x64 (4096 B, mask 1111)". */
 void explain_tile(const struct isa_tile *tile, char *text, size_t size);
 
+/* As much of a path's end as leaves room for a message after it. */
+const char *explain_file_tail(const char *path);
+
 /* Where diagnostics go. The first error also becomes pto_last_error(), once the caller fails. */
 struct explain_sink {
     const char *name; /* may be NULL */

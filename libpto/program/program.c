@@ -58,6 +58,10 @@ void pto_program_unref(struct pto_program *program)
         return;
     free(program->name);
     free(program->lines);
+    for (size_t i = 0; i < program->file_count; i++)
+        free(program->files[i]);
+    free(program->files);
+    free(program->file_of_line);
     free(program);
 }
 
@@ -72,7 +76,8 @@ size_t pto_program_get_entry(const struct pto_program *program)
     return program->entry;
 }
 
-unsigned pto_program_get_line(const struct pto_program *program, size_t offset)
+/* How many entries of `lines` start at or before an offset; 0 outside the code. */
+static size_t lines_up_to(const struct pto_program *program, size_t offset)
 {
     size_t low = 0, high = program->line_count;
 
@@ -86,7 +91,22 @@ unsigned pto_program_get_line(const struct pto_program *program, size_t offset)
         else
             high = middle;
     }
-    return low ? program->lines[low - 1].line : 0;
+    return low;
+}
+
+unsigned pto_program_get_line(const struct pto_program *program, size_t offset)
+{
+    size_t count = lines_up_to(program, offset);
+
+    return count ? program->lines[count - 1].line : 0;
+}
+
+const char *pto_program_get_file(const struct pto_program *program, size_t offset)
+{
+    size_t count = program->file_of_line ? lines_up_to(program, offset) : 0;
+
+    return count && program->file_of_line[count - 1] ? program->file_of_line[count - 1]
+                                                     : program->name;
 }
 
 const char *pto_program_get_name(const struct pto_program *program)

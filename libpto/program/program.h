@@ -15,6 +15,9 @@ struct pto_program {
     char *name;
     struct isa_asm_line *lines; /* by rising offset */
     size_t line_count;
+    char **files; /* what `file_of_line` points to */
+    size_t file_count;
+    const char **file_of_line; /* NULL where every line is in the file `name` */
     size_t entry, size;
     uint8_t code[];
 };

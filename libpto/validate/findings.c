@@ -123,6 +123,7 @@ void findings_report(struct findings *findings, const struct pto_program *progra
         const struct finding *finding = &findings->item[i];
         char message[PTO_ERROR_MAX], citation[32];
 
+        sink->name = pto_program_get_file(program, finding->offset);
         explain_citation(finding->rule, citation, sizeof(citation));
         snprintf(message, sizeof(message), "%s%s%s%s",
                  finding->rule && !refused ? "a run that comes this way traps: " : "",

@@ -14,14 +14,6 @@ static void store_word(struct pto_builder *b, pto_tile tile, int64_t index)
     pto_tstore(b, tile, pto_reg_plus(PTO_GPR_A0, 4 * index), pto_imm(0));
 }
 
-static void assert_refused(struct pto_builder *b, int error, const char *part)
-{
-    struct pto_program *program = NULL;
-
-    assert_fails(finish(b, &program), error, part);
-    assert_null(program);
-}
-
 static void adds_tiles_whose_shape_is_no_power_of_two(void **state)
 {
     const struct fixture *f = *state;

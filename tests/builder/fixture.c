@@ -39,6 +39,14 @@ int finish(struct pto_builder *b, struct pto_program **program)
     return error;
 }
 
+void assert_refused(struct pto_builder *b, int error, const char *part)
+{
+    struct pto_program *program = NULL;
+
+    assert_fails(finish(b, &program), error, part);
+    assert_null(program);
+}
+
 int fixture_run(const struct fixture *fixture, struct pto_builder *b, unsigned pes, uint64_t a1)
 {
     struct pto_launch launch = {.struct_size = sizeof(launch), .pe_mask = pes};

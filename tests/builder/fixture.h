@@ -44,7 +44,10 @@ struct pto_builder *new_builder(void);
 /* Finishes and frees a builder, and gives the result of finishing. */
 int finish(struct pto_builder *b, struct pto_program **program);
 
-/* The same, and then runs the program with the buffer's address in a0, and `a1`. */
+/* Finishes and frees a builder, which must fail with a message that holds `part`. */
+void assert_refused(struct pto_builder *b, int error, const char *part);
+
+/* As finish(), and then runs the program with the buffer's address in a0, and `a1`. */
 int fixture_run(const struct fixture *fixture, struct pto_builder *b, unsigned pes, uint64_t a1);
 
 /* The program's listing, which the caller frees. */

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Random nests of loops, carried tiles and long-lived tiles compute what the host computes. */
+/* Random nests of loops, ifs, carried tiles and long-lived tiles compute what the host computes. */
 #include "tests/builder/fixture.h"
 
-#define PROGRAMS    1500
+#define PROGRAMS    4000
 #define NODES_MAX   256
 #define VALUES_MAX  (NODES_MAX * CARRIED_MAX)
 #define CARRIED_MAX 4
@@ -15,10 +15,12 @@ struct node {
         CONSTANT,
         COMBINE,
         BEGIN,
+        ELSE,
         END
     } kind;
     unsigned made, operand[CARRIED_MAX];
     unsigned carried, passes;
+    bool is_if, has_else; /* an `if` takes its first arm when `passes` is not 0 */
 };
 
 struct plan {
@@ -77,21 +79,37 @@ static void begin_loop(struct plan *plan)
     node->passes = below(plan, 4);
     plan->open[plan->depth] = plan->nodes - 1;
     plan->visible_outside[plan->depth++] = plan->visible_count;
+    node->is_if = !below(plan, 2);
     /* a1 is zero, which the builder cannot know. */
-    pto_loop_begin(plan->b, pto_reg_plus(below(plan, 2) ? PTO_GPR_A1 : PTO_GPR_ZERO, node->passes),
-                   tiles, node->carried);
+    pto_scalar count = pto_reg_plus(below(plan, 2) ? PTO_GPR_A1 : PTO_GPR_ZERO, node->passes);
+    enum pto_gpr index = PTO_GPR_A2 + plan->depth;
+
+    if (node->is_if) {
+        node->passes %= 2;
+        count.offset %= 2;
+        pto_if_begin(plan->b, count, PTO_GT, pto_imm(0), tiles, node->carried);
+    } else if (below(plan, 2)) {
+        pto_loop_begin(plan->b, count, tiles, node->carried);
+    } else {
+        pto_set(plan->b, index, pto_imm(0));
+        pto_while_begin(plan->b, pto_reg(index), PTO_LT, count, tiles, node->carried);
+        pto_add(plan->b, index, pto_reg(index), pto_imm(1));
+    }
     define(plan, tiles, node->carried);
 }
 
 static void end_loop(struct plan *plan)
 {
+    struct node *begin = &plan->node[plan->open[plan->depth - 1]];
+    bool to_else = begin->is_if && !begin->has_else && below(plan, 2);
     pto_tile tiles[CARRIED_MAX];
-    const struct node *node =
-        add_node(plan, END, plan->node[plan->open[--plan->depth]].carried, tiles);
 
-    pto_loop_end(plan->b, tiles, node->carried);
-    plan->visible_count = plan->visible_outside[plan->depth];
-    define(plan, tiles, node->carried);
+    add_node(plan, to_else ? ELSE : END, begin->carried, tiles);
+    (to_else ? pto_else : begin->is_if ? pto_if_end : pto_loop_end)(plan->b, tiles, begin->carried);
+    begin->has_else |= to_else;
+    plan->visible_count = plan->visible_outside[plan->depth - 1];
+    plan->depth -= !to_else;
+    define(plan, tiles, begin->carried);
 }
 
 static void generate(struct plan *plan)
@@ -111,10 +129,13 @@ static void generate(struct plan *plan)
         end_loop(plan);
 }
 
+/* The END or the ELSE that ends the body after a BEGIN or an ELSE. */
 static const struct node *end_of(const struct node *node)
 {
     for (unsigned depth = 1; depth;) {
         node++;
+        if (node->kind == ELSE && depth == 1)
+            break;
         depth += (node->kind == BEGIN) - (node->kind == END);
     }
     return node;
@@ -145,6 +166,16 @@ static void evaluate(const struct node *node, const struct node *stop, uint32_t 
         for (unsigned pass = 0; pass < node->passes; pass++) {
             evaluate(node + 1, end, value);
             assign(value, node->made, end);
+        }
+        if (end->kind == ELSE) {
+            const struct node *other = end;
+
+            end = end_of(other);
+            if (!node->passes) {
+                assign(value, other->made, node);
+                evaluate(other + 1, end, value);
+                assign(value, node->made, end);
+            }
         }
         memmove(value + end->made, value + node->made, node->carried * sizeof(*value));
         node = end;
@@ -180,7 +211,7 @@ static void random_programs_match_the_host(void **state)
         for (unsigned i = 0; i < count; i++)
             assert_int_equal(f->words[i], value[last[i]]);
     }
-    assert_in_range(too_crowded, 0, PROGRAMS / 10);
+    assert_in_range(too_crowded, 0, PROGRAMS / 8);
 }
 
 int main(void)

@@ -5,7 +5,9 @@ builder_fixture = static_library('builder-fixture', 'fixture.c', 'matrix.c',
   dependencies: builder_dependencies,
 )
 
-foreach name : ['builder', 'hands', 'image', 'kernels', 'operations', 'validate', 'vectors']
+foreach name : [
+  'builder', 'control', 'hands', 'image', 'kernels', 'operations', 'scalar', 'validate', 'vectors',
+]
   test('builder-' + name,
     executable(name + '_test', name + '_test.c',
       c_args: '-DCONFORMANCE="@0@"'.format(meson.project_source_root() / 'tests/conformance'),

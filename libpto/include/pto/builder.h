@@ -9,8 +9,8 @@
  *
  * Errors are sticky: after the first, calls do nothing, and pto_builder_finish() reports it.
  *
- * The upper layer overwrites x0 to x3 at any time. The outermost loop counts in s8, a loop inside
- * it in s7, and so on. Every other GPR is the caller's.
+ * The upper layer overwrites x0 to x3 at any time. The outermost counted loop counts in s8, one
+ * inside it in s7, and so on. Every other GPR is the caller's.
  */
 #ifndef PTO_BUILDER_H
 #define PTO_BUILDER_H
@@ -35,6 +35,14 @@ void pto_builder_free(struct pto_builder *builder);
  */
 int pto_builder_finish(struct pto_builder *builder, struct pto_program **program);
 
+/**
+ * Says where in the caller's source the calls that follow come from. The builder's errors then
+ * begin with `FILE:LINE: `, and the program keeps the lines for the validator and for traps.
+ *
+ * @param file Is copied. NULL, or a @p line of 0, is no position.
+ */
+void pto_source_position(struct pto_builder *builder, const char *file, unsigned line);
+
 /** @name Scalars
  * @{ */
 
@@ -44,31 +52,23 @@ typedef struct pto_scalar {
     int64_t offset;
 } pto_scalar;
 
-static inline pto_scalar pto_reg_plus(enum pto_gpr gpr, int64_t offset)
-{
-    pto_scalar scalar = {gpr, offset};
+pto_scalar pto_reg_plus(enum pto_gpr gpr, int64_t offset);
+pto_scalar pto_reg(enum pto_gpr gpr);
 
-    return scalar;
-}
+/**
+ * An integer or, beside a tile of a floating type, the bits of a value. One that is too wide for
+ * the tile's type is refused.
+ */
+pto_scalar pto_imm(int64_t value);
 
-static inline pto_scalar pto_reg(enum pto_gpr gpr)
-{
-    return pto_reg_plus(gpr, 0);
-}
-
-static inline pto_scalar pto_imm(int64_t value)
-{
-    return pto_reg_plus(PTO_GPR_ZERO, value);
-}
-
-/** The constant whose bits are those of an FP32 number, for an operation on FP32 tiles. */
-static inline pto_scalar pto_fp32(float value)
-{
-    uint32_t bits;
-
-    __builtin_memcpy(&bits, &value, sizeof(bits));
-    return pto_imm(bits);
-}
+/**
+ * A number, which takes the type of the tile or of the memory that it meets, rounded to nearest
+ * even. It is refused if it would become zero or infinite, or if an integer type cannot hold it
+ * exactly. In a GPR, and for a bitwise operation of its own width, it is its bits, which `offset`
+ * holds.
+ */
+pto_scalar pto_fp32(float value);
+pto_scalar pto_fp64(double value);
 
 /** gpr = x */
 void pto_set(struct pto_builder *builder, enum pto_gpr gpr, pto_scalar x);
@@ -76,8 +76,112 @@ void pto_set(struct pto_builder *builder, enum pto_gpr gpr, pto_scalar x);
 void pto_add(struct pto_builder *builder, enum pto_gpr gpr, pto_scalar x, pto_scalar y);
 /** gpr = x * y, modulo 2^64 */
 void pto_mul(struct pto_builder *builder, enum pto_gpr gpr, pto_scalar x, pto_scalar y);
+/** gpr = x * y + z, modulo 2^64 */
+void pto_madd(struct pto_builder *builder, enum pto_gpr gpr, pto_scalar x, pto_scalar y,
+              pto_scalar z);
 /** gpr = the number of the PE, from 0 to 3 */
 void pto_thread_id(struct pto_builder *builder, enum pto_gpr gpr);
+
+/** Operations on 64-bit integers, signed unless the name ends in U, and from FADD on FP32. */
+enum pto_alu_op {
+    PTO_ALU_ADD,
+    PTO_ALU_SUB,
+    PTO_ALU_MUL,
+    PTO_ALU_DIV, /**< Truncates. */
+    PTO_ALU_DIVU,
+    PTO_ALU_REM, /**< Has the sign of x. */
+    PTO_ALU_REMU,
+    PTO_ALU_MIN,
+    PTO_ALU_MINU,
+    PTO_ALU_MAX,
+    PTO_ALU_MAXU,
+    PTO_ALU_AND,
+    PTO_ALU_OR,
+    PTO_ALU_XOR,
+    PTO_ALU_SHL, /**< A shift's count is taken modulo 64. */
+    PTO_ALU_SHR,
+    PTO_ALU_SHRU,
+    PTO_ALU_FADD,
+    PTO_ALU_FSUB,
+    PTO_ALU_FMUL,
+    PTO_ALU_FDIV,
+    PTO_ALU_FMIN,
+    PTO_ALU_FMAX
+};
+
+/** gpr = x op y */
+void pto_alu(struct pto_builder *builder, enum pto_alu_op op, enum pto_gpr gpr, pto_scalar x,
+             pto_scalar y);
+
+/** Tiles compare by their type. Scalars compare as signed integers, or by the last four unsigned.
+ */
+enum pto_compare {
+    PTO_EQ,
+    PTO_NE,
+    PTO_LT,
+    PTO_GT,
+    PTO_LE,
+    PTO_GE,
+    PTO_LTU,
+    PTO_GTU,
+    PTO_LEU,
+    PTO_GEU
+};
+
+/** gpr = 1 if the comparison holds, and otherwise 0 */
+void pto_scalar_compare(struct pto_builder *builder, enum pto_gpr gpr, pto_scalar x,
+                        enum pto_compare how, pto_scalar y);
+
+/** gpr = x if the condition is not 0, and otherwise y */
+void pto_scalar_select(struct pto_builder *builder, enum pto_gpr gpr, pto_scalar condition,
+                       pto_scalar x, pto_scalar y);
+
+/**
+ * gpr = x, converted. From FP32 and FP64 it gives any floating type but TF32, or truncates to an
+ * integer of 8 to 64 bits. From integers of 32 and 64 bits it gives those floating types.
+ */
+void pto_scalar_convert(struct pto_builder *builder, enum pto_gpr gpr, enum pto_dtype to,
+                        pto_scalar x, enum pto_dtype from);
+
+/** Traps, with PTO_TRAP_ASSERT, unless the comparison holds. */
+void pto_assert(struct pto_builder *builder, pto_scalar x, enum pto_compare how, pto_scalar y);
+
+/** @}
+ * @name Scalars in memory
+ * @{ */
+
+/**
+ * gpr = the element at an address, which must be aligned to it. A signed integer is sign-extended,
+ * and any other type zero-extended.
+ */
+void pto_scalar_load(struct pto_builder *builder, enum pto_gpr gpr, enum pto_dtype dtype,
+                     pto_scalar address);
+
+/** Stores the low bits of @p value as one element. */
+void pto_scalar_store(struct pto_builder *builder, enum pto_dtype dtype, pto_scalar value,
+                      pto_scalar address);
+
+enum pto_atomic_op {
+    PTO_ATOMIC_ADD,
+    PTO_ATOMIC_AND,
+    PTO_ATOMIC_OR,
+    PTO_ATOMIC_XOR,
+    PTO_ATOMIC_MIN,
+    PTO_ATOMIC_MAX,
+    PTO_ATOMIC_SWAP
+};
+
+/**
+ * Combines @p value with an integer of 32 or 64 bits in memory, in one step that is ordered with
+ * every earlier and later access. @p gpr, which may be `zero`, takes what memory held, extended as
+ * by a load.
+ */
+void pto_atomic(struct pto_builder *builder, enum pto_atomic_op op, enum pto_gpr gpr,
+                enum pto_dtype dtype, pto_scalar address, pto_scalar value);
+
+/** As pto_atomic(), but stores @p replacement only if memory holds @p expected. */
+void pto_atomic_cas(struct pto_builder *builder, enum pto_gpr gpr, enum pto_dtype dtype,
+                    pto_scalar address, pto_scalar expected, pto_scalar replacement);
 
 /** @}
  * @name Tiles
@@ -105,15 +209,6 @@ enum pto_pad {
     PTO_PAD_MAX,
     PTO_PAD_MIN,
     PTO_PAD_NULL
-};
-
-enum pto_compare {
-    PTO_EQ,
-    PTO_NE,
-    PTO_LT,
-    PTO_GT,
-    PTO_LE,
-    PTO_GE
 };
 
 /** What pto_with() can set. A field of B.DATR or B.FPATR takes the ISA's code. */
@@ -151,6 +246,18 @@ enum pto_option {
 void pto_with(struct pto_builder *builder, enum pto_option option, uint32_t value);
 
 /**
+ * Gives the next tile operation valid rows, or columns, that are known only when it runs: from 1 to
+ * the number that the operation has without this call, which sizes the tile and is what
+ * pto_tile_rows() gives. For a matrix product the value must be a power of two.
+ *
+ * What is computed from the result has the same run-time shape, and reads the GPR again, so the GPR
+ * must keep its value until then; pto_tstore() and pto_tmov() do not need it. pto_tfillpad() gives
+ * a tile of a fixed shape again.
+ */
+void pto_with_valid_rows(struct pto_builder *builder, pto_scalar rows);
+void pto_with_valid_columns(struct pto_builder *builder, pto_scalar columns);
+
+/**
  * Emits any tile operation, and gives its first result, if it has one.
  *
  * @param name    The ISA's name for it, such as "TMATMUL_ACC", in any letter case.
@@ -176,10 +283,10 @@ unsigned pto_tile_rows(const struct pto_builder *builder, pto_tile tile);
 unsigned pto_tile_columns(const struct pto_builder *builder, pto_tile tile);
 
 /** @}
- * @name Loops
+ * @name Loops and conditions
  * @{ */
 
-#define PTO_LOOP_DEPTH 8 /**< Loops nest this deep. */
+#define PTO_LOOP_DEPTH 8 /**< Counted loops nest this deep. */
 
 /**
  * Begins a loop that runs @p count times, which may be 0.
@@ -190,12 +297,36 @@ unsigned pto_tile_columns(const struct pto_builder *builder, pto_tile tile);
 void pto_loop_begin(struct pto_builder *builder, pto_scalar count, pto_tile *carried,
                     size_t carried_count);
 
+/** As pto_loop_begin(), for a loop that makes this comparison before each pass. */
+void pto_while_begin(struct pto_builder *builder, pto_scalar x, enum pto_compare how, pto_scalar y,
+                     pto_tile *carried, size_t carried_count);
+
+/** Leaves the innermost loop, which must carry no tile, if the comparison holds. */
+void pto_break_if(struct pto_builder *builder, pto_scalar x, enum pto_compare how, pto_scalar y);
+
 /**
  * Ends the innermost loop. @p carried holds the values for the next pass, each with the type and
  * shape that it began with, and is overwritten with the values after the loop. No other tile of the
  * body outlives it.
  */
 void pto_loop_end(struct pto_builder *builder, pto_tile *carried, size_t carried_count);
+
+/**
+ * Begins code that runs if the comparison holds. It may read any earlier tile, and carries tiles as
+ * a loop does. A carried tile may start as no tile, if there is a pto_else().
+ */
+void pto_if_begin(struct pto_builder *builder, pto_scalar x, enum pto_compare how, pto_scalar y,
+                  pto_tile *carried, size_t carried_count);
+
+/**
+ * Begins the code that runs otherwise. @p carried holds the first arm's results, and is overwritten
+ * with names for the values that pto_if_begin() was given.
+ */
+void pto_else(struct pto_builder *builder, pto_tile *carried, size_t carried_count);
+
+/** @p carried holds this arm's results, and is overwritten with those of whichever way was taken.
+ */
+void pto_if_end(struct pto_builder *builder, pto_tile *carried, size_t carried_count);
 
 /** @}
  * @name Exact instructions

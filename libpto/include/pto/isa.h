@@ -20,6 +20,9 @@ PTO_BEGIN_DECLS
 #define PTO_PE(pe)  (8u >> (pe))
 #define PTO_ALL_PES 0xfu
 
+/** PTO_PE() as a function; 0 for a number that is not a PE's. */
+unsigned pto_pe(unsigned pe);
+
 /** A GPR's selector, by its ABI name. */
 enum pto_gpr {
     PTO_GPR_ZERO,
@@ -45,7 +48,9 @@ enum pto_gpr {
     PTO_GPR_X0,
     PTO_GPR_X1,
     PTO_GPR_X2,
-    PTO_GPR_X3
+    PTO_GPR_X3,
+    PTO_CONSTANT_FP32 = 30, /**< Not a GPR: it marks a `pto_scalar` from pto_fp32(). */
+    PTO_CONSTANT_FP64 = 31  /**< The same for pto_fp64(). */
 };
 
 /** A GPR's ABI name, or NULL for a selector that is not a GPR's. */

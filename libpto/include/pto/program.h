@@ -128,7 +128,10 @@ size_t pto_program_get_entry(const struct pto_program *program);
 /** The source line, from 1, that gave the byte at `offset`; 0 where there is none. */
 unsigned pto_program_get_line(const struct pto_program *program, size_t offset);
 
-/** The name under which the program's source or image was read, or NULL. */
+/** The file that has that line: the program's name, or what pto_source_position() gave. */
+const char *pto_program_get_file(const struct pto_program *program, size_t offset);
+
+/** The name under which the program's source or image was read, its first file, or NULL. */
 const char *pto_program_get_name(const struct pto_program *program);
 
 PTO_END_DECLS
