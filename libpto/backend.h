@@ -7,9 +7,11 @@
 #ifndef LIBPTO_BACKEND_H
 #define LIBPTO_BACKEND_H
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/mman.h>
 #include <time.h>
 
 #include "uapi/pto_accel.h"
@@ -50,8 +52,18 @@ static inline int64_t backend_now(void)
 struct backend_memory {
     void *data;
     size_t size; /* whole pages */
-    int handle;  /* the backend's own */
+    bool read_only;
+    int fd;          /* the file behind it, which the runtime closes; or -1 */
+    uint32_t handle; /* the backend's own */
 };
+
+/* Gives `memory->data` its value, from a file. */
+static inline int backend_map_file(struct backend_memory *memory, int fd, uint64_t offset)
+{
+    memory->data = mmap(NULL, memory->size, PROT_READ | (memory->read_only ? 0 : PROT_WRITE),
+                        MAP_SHARED, fd, (off_t)offset);
+    return memory->data == MAP_FAILED ? -errno : 0;
+}
 
 struct backend_job {
     uint32_t context;
@@ -88,11 +100,15 @@ struct backend {
 struct backend_ops {
     /* Every context and all memory have been freed. */
     void (*close)(struct backend *backend);
+    /* Whether the card has been unplugged or unbound. */
+    bool (*is_gone)(struct backend *backend);
     int (*read_counters)(struct backend *backend, unsigned core, struct drm_pto_core_info *info);
 
     /* `memory->size` is given. */
     int (*memory_new)(struct backend *backend, bool shareable, struct backend_memory *memory);
-    int (*memory_import)(struct backend *backend, int fd, struct backend_memory *memory);
+    /* `memory->fd` and `memory->read_only` are given too. */
+    int (*memory_import)(struct backend *backend, struct backend_memory *memory);
+    /* Only for shareable memory that has no `fd`. */
     int (*memory_export)(struct backend *backend, const struct backend_memory *memory, int *fd);
     void (*memory_free)(struct backend *backend, const struct backend_memory *memory);
     /* The runtime has checked the range, and that it is free. */

@@ -32,6 +32,12 @@ static void close_driver(struct backend *backend)
     free(driver);
 }
 
+static bool is_gone(struct backend *backend)
+{
+    return call(backend, DRM_IOCTL_PTO_QUERY, &(struct drm_pto_query){DRM_PTO_QUERY_DEVICE}) ==
+           -ENODEV;
+}
+
 static int read_counters(struct backend *backend, unsigned core, struct drm_pto_core_info *info)
 {
     struct drm_pto_query query = {DRM_PTO_QUERY_CORE, core, (uintptr_t)info, sizeof(*info)};
@@ -72,12 +78,10 @@ static int adopt(struct driver *driver, uint32_t handle, int fd, uint64_t offset
         return error;
     }
     driver->handle_users[handle]++;
-    memory->handle = (int)handle;
-    memory->data = mmap(NULL, memory->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)offset);
-    if (memory->data == MAP_FAILED) {
-        error = -errno;
+    memory->handle = handle;
+    error = backend_map_file(memory, fd, offset);
+    if (error)
         put_handle(driver, handle);
-    }
     return error;
 }
 
@@ -90,12 +94,12 @@ static int memory_new(struct backend *backend, bool shareable, struct backend_me
     return error ? error : adopt(driver, create.handle, driver->fd, create.mmap_offset, memory);
 }
 
-static int memory_import(struct backend *backend, int fd, struct backend_memory *memory)
+static int memory_import(struct backend *backend, struct backend_memory *memory)
 {
-    struct drm_prime_handle prime = {.fd = fd};
+    struct drm_prime_handle prime = {.fd = memory->fd};
     int error = call(backend, DRM_IOCTL_PRIME_FD_TO_HANDLE, &prime);
 
-    return error ? error : adopt(driver_of(backend), prime.handle, fd, 0, memory);
+    return error ? error : adopt(driver_of(backend), prime.handle, memory->fd, 0, memory);
 }
 
 static int memory_export(struct backend *backend, const struct backend_memory *memory, int *fd)
@@ -285,6 +289,7 @@ static int discard_trap(struct backend *backend, uint32_t context, uint64_t sequ
 
 const struct backend_ops driver_ops = {
     .close = close_driver,
+    .is_gone = is_gone,
     .read_counters = read_counters,
     .memory_new = memory_new,
     .memory_import = memory_import,

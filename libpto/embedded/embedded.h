@@ -85,8 +85,7 @@ static inline struct embedded *embedded_of(struct backend *backend)
 
 /* memory.c */
 int embedded_memory_new(struct backend *backend, bool shareable, struct backend_memory *memory);
-int embedded_memory_import(struct backend *backend, int fd, struct backend_memory *memory);
-int embedded_memory_export(struct backend *backend, const struct backend_memory *memory, int *fd);
+int embedded_memory_import(struct backend *backend, struct backend_memory *memory);
 void embedded_memory_free(struct backend *backend, const struct backend_memory *memory);
 int embedded_map(struct backend *backend, const struct backend_memory *memory,
                  const struct drm_pto_vm_map *map);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A buffer is anonymous memory, or a file's if it is shared. Its handle is that file, or -1. */
+/* A buffer is anonymous memory, or a file's if it is shared. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -11,41 +11,20 @@ _Static_assert(DRM_PTO_MAP_READ == 1 << CORE_READ && DRM_PTO_MAP_WRITE == 1 << C
                    DRM_PTO_MAP_EXEC == 1 << CORE_EXECUTE,
                "rights");
 
-/* Takes over `fd`, whatever the outcome. */
-static int map_file(int fd, struct backend_memory *memory)
-{
-    int error;
-
-    memory->handle = fd;
-    memory->data = mmap(NULL, memory->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (memory->data != MAP_FAILED)
-        return 0;
-    error = -errno;
-    close(fd);
-    return error;
-}
-
 static int new_shareable(struct backend_memory *memory)
 {
-    int fd = memfd_create("pto-buffer", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-
-    if (fd < 0)
-        return -errno;
+    memory->fd = memfd_create("pto-buffer", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     /* If its other user could shrink it, a job would take SIGBUS. */
-    if (ftruncate(fd, (off_t)memory->size) || fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW)) {
-        int error = -errno;
-
-        close(fd);
-        return error;
-    }
-    return map_file(fd, memory);
+    if (memory->fd < 0 || ftruncate(memory->fd, (off_t)memory->size) ||
+        fcntl(memory->fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW))
+        return -errno;
+    return backend_map_file(memory, memory->fd, 0);
 }
 
 int embedded_memory_new(struct backend *backend, bool shareable, struct backend_memory *memory)
 {
     if (shareable)
         return new_shareable(memory);
-    memory->handle = -1;
     memory->data =
         mmap(NULL, memory->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory->data == MAP_FAILED)
@@ -55,33 +34,14 @@ int embedded_memory_new(struct backend *backend, bool shareable, struct backend_
     return 0;
 }
 
-static int duplicate(int fd, int *result)
+int embedded_memory_import(struct backend *backend, struct backend_memory *memory)
 {
-    int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-
-    if (copy < 0)
-        return -errno;
-    *result = copy;
-    return 0;
-}
-
-int embedded_memory_import(struct backend *backend, int fd, struct backend_memory *memory)
-{
-    int error = duplicate(fd, &fd);
-
-    return error ? error : map_file(fd, memory);
-}
-
-int embedded_memory_export(struct backend *backend, const struct backend_memory *memory, int *fd)
-{
-    return duplicate(memory->handle, fd);
+    return backend_map_file(memory, memory->fd, 0);
 }
 
 void embedded_memory_free(struct backend *backend, const struct backend_memory *memory)
 {
     munmap(memory->data, memory->size);
-    if (memory->handle >= 0)
-        close(memory->handle);
 }
 
 int embedded_map(struct backend *backend, const struct backend_memory *memory,
@@ -91,12 +51,13 @@ int embedded_map(struct backend *backend, const struct backend_memory *memory,
                      map->size, map->flags);
 }
 
-/* A core keeps its pointers to the end of a slice, so each slice under way must end first. */
+/* A core holds pointers to pages and tables until its core_run() returns, so this waits for that.
+ */
 void embedded_unmap(struct backend *backend, uint64_t address, uint64_t size)
 {
     struct embedded *embedded = embedded_of(backend);
+    struct pages *emptied = pages_unmap(&embedded->pages, address, size);
 
-    pages_unmap(&embedded->pages, address, size);
     pthread_mutex_lock(&embedded->lock);
     for (unsigned i = 0; i < embedded->worker_count; i++) {
         struct worker *worker = &embedded->workers[i];
@@ -108,4 +69,5 @@ void embedded_unmap(struct backend *backend, uint64_t address, uint64_t size)
             pthread_cond_wait(&embedded->slice_ended, &embedded->lock);
     }
     pthread_mutex_unlock(&embedded->lock);
+    pages_free(emptied);
 }

@@ -86,6 +86,11 @@ static void describe(struct drm_pto_device_info *info, const uint32_t values[SET
     }
 }
 
+static bool is_gone(struct backend *backend)
+{
+    return false;
+}
+
 static int read_counters(struct backend *backend, unsigned core, struct drm_pto_core_info *info)
 {
     struct embedded *embedded = embedded_of(backend);
@@ -106,7 +111,6 @@ static void close_embedded(struct backend *backend)
         core_machine_free(embedded->machine);
     if (backend->trap_fd >= 0)
         close(backend->trap_fd);
-    pages_destroy(&embedded->pages);
     pthread_cond_destroy(&embedded->slice_ended);
     pthread_cond_destroy(&embedded->job_ended);
     pthread_mutex_destroy(&embedded->lock);
@@ -115,10 +119,10 @@ static void close_embedded(struct backend *backend)
 
 static const struct backend_ops ops = {
     .close = close_embedded,
+    .is_gone = is_gone,
     .read_counters = read_counters,
     .memory_new = embedded_memory_new,
     .memory_import = embedded_memory_import,
-    .memory_export = embedded_memory_export,
     .memory_free = embedded_memory_free,
     .map = embedded_map,
     .unmap = embedded_unmap,

@@ -3,69 +3,122 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #define ENTRIES   (1u << PAGES_LEVEL_BITS)
 #define PAGE_BITS 12
 #define LEVELS    ((PAGES_ADDRESS_BITS - PAGE_BITS) / PAGES_LEVEL_BITS)
 
-/* The entry of an address's page. NULL if a table is missing, and `grow` could not add it. */
-static _Atomic(void *) *walk(struct pages *table, uint64_t address, bool grow)
+/* Level 0 has the entries of pages. */
+static unsigned shift_of(unsigned level)
 {
-    for (unsigned level = LEVELS - 1; level; level--) {
-        _Atomic(void *) *entry =
-            &table->entries[(address >> (PAGE_BITS + level * PAGES_LEVEL_BITS)) % ENTRIES];
+    return PAGE_BITS + level * PAGES_LEVEL_BITS;
+}
 
-        table = atomic_load_explicit(entry, memory_order_acquire);
-        if (!table && grow) {
-            table = calloc(1, sizeof(*table));
-            atomic_store_explicit(entry, table, memory_order_release);
+static _Atomic(void *) *entry_of(struct pages *table, unsigned level, uint64_t address)
+{
+    return &table->entries[(address >> shift_of(level)) % ENTRIES];
+}
+
+/* At least as many tables as a mapping can add, in a list. NULL if out of memory. */
+static struct pages *reserve(uint64_t address, uint64_t size)
+{
+    struct pages *spare = NULL;
+
+    for (unsigned level = 1; level < LEVELS; level++) {
+        uint64_t count = ((address + size - 1) >> shift_of(level)) - (address >> shift_of(level));
+
+        for (uint64_t i = 0; i <= count; i++) {
+            struct pages *table = calloc(1, sizeof(*table));
+
+            if (!table) {
+                pages_free(spare);
+                return NULL;
+            }
+            table->next = spare;
+            spare = table;
         }
-        if (!table)
-            return NULL;
     }
-    return &table->entries[(address >> PAGE_BITS) % ENTRIES];
+    return spare;
+}
+
+static void fill(struct pages *table, unsigned level, uint64_t address, void *value)
+{
+    table->used++;
+    atomic_store_explicit(entry_of(table, level, address), value, memory_order_release);
 }
 
 int pages_map(struct pages *pages, uint64_t address, void *data, uint64_t size, unsigned rights)
 {
     /* Tables first, so that a failure leaves no page that a running job may have seen. */
+    struct pages *spare = reserve(address, size);
+
+    if (!spare)
+        return -ENOMEM;
     for (uint64_t offset = 0; offset < size; offset += CORE_PAGE_SIZE) {
-        if (!walk(pages, address + offset, true))
-            return -ENOMEM;
+        struct pages *table = pages;
+
+        for (unsigned level = LEVELS - 1; level; level--) {
+            struct pages *below = *entry_of(table, level, address + offset);
+
+            if (!below) {
+                below = spare;
+                /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): reserve() made enough */
+                spare = below->next;
+                fill(table, level, address + offset, below);
+            }
+            table = below;
+        }
+        fill(table, 0, address + offset, (char *)data + offset + rights);
     }
-    for (uint64_t offset = 0; offset < size; offset += CORE_PAGE_SIZE)
-        atomic_store_explicit(walk(pages, address + offset, false), (char *)data + offset + rights,
-                              memory_order_release);
+    pages_free(spare);
     return 0;
 }
 
-void pages_unmap(struct pages *pages, uint64_t address, uint64_t size)
+static void clear(struct pages *table, unsigned level, uint64_t address, uint64_t end,
+                  struct pages **emptied)
 {
-    for (uint64_t offset = 0; offset < size; offset += CORE_PAGE_SIZE)
-        atomic_store_explicit(walk(pages, address + offset, false), NULL, memory_order_release);
+    for (uint64_t next; address < end; address = next) {
+        _Atomic(void *) *entry = entry_of(table, level, address);
+
+        next = MIN(((address >> shift_of(level)) + 1) << shift_of(level), end);
+        if (level) {
+            struct pages *below = *entry;
+
+            clear(below, level - 1, address, next, emptied);
+            if (below->used)
+                continue;
+            below->next = *emptied;
+            *emptied = below;
+        }
+        atomic_store_explicit(entry, NULL, memory_order_release);
+        table->used--;
+    }
+}
+
+struct pages *pages_unmap(struct pages *pages, uint64_t address, uint64_t size)
+{
+    struct pages *emptied = NULL;
+
+    clear(pages, LEVELS - 1, address, address + size, &emptied);
+    return emptied;
+}
+
+void pages_free(struct pages *emptied)
+{
+    for (struct pages *next; emptied; emptied = next) {
+        next = emptied->next;
+        free(emptied);
+    }
 }
 
 void *pages_look_up(void *pages, uint64_t address, enum core_right right)
 {
-    _Atomic(void *) *entry = address >> PAGES_ADDRESS_BITS ? NULL : walk(pages, address, false);
-    char *page = entry ? atomic_load_explicit(entry, memory_order_acquire) : NULL;
-    unsigned rights = (uintptr_t)page % CORE_PAGE_SIZE;
+    void *found = address >> PAGES_ADDRESS_BITS ? NULL : pages;
+    unsigned rights;
 
-    return rights >> right & 1 ? page - rights : NULL;
-}
-
-static void free_below(struct pages *table, unsigned level)
-{
-    for (unsigned i = 0; level && i < ENTRIES; i++) {
-        struct pages *next = table->entries[i];
-
-        if (next)
-            free_below(next, level - 1);
-        free(next);
-    }
-}
-
-void pages_destroy(struct pages *pages)
-{
-    free_below(pages, LEVELS - 1);
+    for (unsigned level = LEVELS; found && level--;)
+        found = atomic_load_explicit(entry_of(found, level, address), memory_order_acquire);
+    rights = (uintptr_t)found % CORE_PAGE_SIZE;
+    return rights >> right & 1 ? (char *)found - rights : NULL;
 }

@@ -13,16 +13,17 @@
 /* All zero is empty. An entry points to a table, or to a page with its rights added. */
 struct pages {
     _Atomic(void *) entries[1 << PAGES_LEVEL_BITS];
+    unsigned used;      /* entries that are not NULL */
+    struct pages *next; /* in a list of emptied tables */
 };
 
 /* `rights` has bit n for enum core_right n. Returns 0, or -ENOMEM with nothing mapped. */
 int pages_map(struct pages *pages, uint64_t address, void *data, uint64_t size, unsigned rights);
-void pages_unmap(struct pages *pages, uint64_t address, uint64_t size);
+/* Returns the tables that this emptied, for pages_free() once no reader can be inside them. */
+struct pages *pages_unmap(struct pages *pages, uint64_t address, uint64_t size);
+void pages_free(struct pages *emptied);
 
 /* The `page` of a struct core_memory, whose `opaque` is the struct pages. */
 void *pages_look_up(void *pages, uint64_t address, enum core_right right);
-
-/* Frees the tables, which last until then so that a reader needs no lock. */
-void pages_destroy(struct pages *pages);
 
 #endif

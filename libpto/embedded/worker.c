@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* The thread that drives one core. It holds the lock but while it runs a slice or sleeps. */
 #include <errno.h>
-#include <signal.h>
 
 #include "libpto/embedded/embedded.h"
+#include "libpto/thread.h"
 
 static void sleep_core(void *opaque, unsigned core)
 {
@@ -159,27 +159,20 @@ static int start(struct embedded *embedded, unsigned index)
     worker->core = core_machine_core(embedded->machine, index);
     sem_init(&worker->event, 0, 0);
     core_set_responsive(worker->core, true);
-    error = pthread_create(&worker->thread, NULL, work, worker);
-    if (error)
-        return -error;
-    pthread_setname_np(worker->thread, "pto-core");
-    embedded->worker_count++;
-    return 0;
+    error = thread_start(&worker->thread, "pto-core", work, worker);
+    if (!error)
+        embedded->worker_count++;
+    return error;
 }
 
 int workers_start(struct embedded *embedded)
 {
-    sigset_t all, before;
     int error = 0;
 
-    /* The application's signals are for the application's threads. */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_mutex_lock(&embedded->lock);
     for (unsigned i = 0; i < embedded->backend.info.num_cores && !error; i++)
         error = start(embedded, i);
     pthread_mutex_unlock(&embedded->lock);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error;
 }
 

@@ -1,115 +1,23 @@
 /* SPDX-License-Identifier: MIT */
+/* A buffer's memory, as the host has it. mapping.c puts it in the device's address space. */
+#include <fcntl.h>
 #include <inttypes.h>
+#include <linux/dma-buf.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
+#include <xf86drm.h>
 
+#include "libpto/descriptor.h"
 #include "libpto/error.h"
 #include "libpto/runtime/objects.h"
-#include "libpto/sized.h"
 
-#define RIGHTS       (PTO_MAP_READ | PTO_MAP_WRITE | PTO_MAP_EXECUTE)
-#define BUFFER_FLAGS (PTO_BUFFER_UNMAPPED | PTO_BUFFER_SHAREABLE)
-#define NO_FD        (-1)
+#define NEW_FLAGS    (PTO_BUFFER_UNMAPPED | PTO_BUFFER_SHAREABLE)
+#define IMPORT_FLAGS (NEW_FLAGS | PTO_BUFFER_READ_ONLY)
 
-_Static_assert(PTO_MAP_WRITE == DRM_PTO_MAP_WRITE && PTO_MAP_EXECUTE == DRM_PTO_MAP_EXEC, "rights");
-
-static int check_mapping(const struct pto_buffer *buffer, const struct pto_mapping *mapping)
-{
-    uint64_t page = buffer->device->info.page_size, size = buffer->memory.size;
-
-    if (mapping->flags & ~(uint64_t)(RIGHTS | PTO_MAP_FIXED) || !(mapping->flags & RIGHTS))
-        return pto_fail(-EINVAL, "a mapping takes PTO_MAP_* flags, with at least one right");
-    if (mapping->address && !(mapping->flags & PTO_MAP_FIXED))
-        return pto_fail(-EINVAL, "a mapping's address needs PTO_MAP_FIXED");
-    if (mapping->address % page || mapping->offset % page)
-        return pto_fail(-EINVAL, "a mapping's address and offset must be multiples of %" PRIu64,
-                        page);
-    if (mapping->offset >= size || mapping->size > size - mapping->offset)
-        return pto_fail(-EINVAL, "the mapping goes past the buffer's %zu bytes", buffer->size);
-    return 0;
-}
-
-static int map_locked(struct pto_buffer *buffer, const struct drm_pto_vm_map *map)
-{
-    struct pto_device *device = buffer->device;
-    uint64_t end = UINT64_C(1) << device->info.address_bits;
-    int error;
-
-    if (map->address >= end || map->size > end - map->address)
-        return pto_fail(-EINVAL, "the mapping goes past the device's %u-bit addresses",
-                        device->info.address_bits);
-    if (device->space.count >= device->info.max_mappings)
-        return pto_fail(-ENOSPC, "an open device may have at most %u mappings",
-                        device->info.max_mappings);
-    error = space_insert(&device->space, (struct range){map->address, map->size, buffer});
-    if (error == -EEXIST)
-        return pto_fail(error, "the mapping at %#" PRIx64 " overlaps another",
-                        (uint64_t)map->address);
-    if (error)
-        return pto_fail_memory();
-    error = device->backend->ops->map(device->backend, &buffer->memory, map);
-    if (error) {
-        space_remove(&device->space, space_find(&device->space, map->address));
-        return device_fail(device, error, "map a buffer");
-    }
-    return 0;
-}
-
-int pto_buffer_map(struct pto_buffer *buffer, const struct pto_mapping *mapping, uint64_t *address)
-{
-    struct pto_device *device = buffer->device;
-    uint64_t page = device->info.page_size;
-    struct pto_mapping ours;
-    struct drm_pto_vm_map map;
-    int error = pto_sized_read(&ours, sizeof(ours), mapping, SIZE_THROUGH(struct pto_mapping, size),
-                               "pto_mapping");
-
-    if (!error)
-        error = check_mapping(buffer, &ours);
-    if (error)
-        return error;
-    map = (struct drm_pto_vm_map){
-        .flags = ours.flags & RIGHTS,
-        .address = ours.address,
-        .offset = ours.offset,
-        .size = ours.size ? roundup(ours.size, page) : buffer->memory.size - ours.offset,
-    };
-
-    pthread_mutex_lock(&device->memory_lock);
-    if (!(ours.flags & PTO_MAP_FIXED))
-        map.address = space_choose(&device->space, PTO_AUTO_ADDRESS_START, map.size, page);
-    error = map_locked(buffer, &map);
-    pthread_mutex_unlock(&device->memory_lock);
-    if (!error && address)
-        *address = map.address;
-    return error;
-}
-
-static void unmap_locked(struct pto_device *device, size_t index)
-{
-    const struct range *range = &device->space.ranges[index];
-
-    device->backend->ops->unmap(device->backend, range->address, range->size);
-    space_remove(&device->space, index);
-}
-
-int pto_buffer_unmap(struct pto_buffer *buffer, uint64_t address)
-{
-    struct pto_device *device = buffer->device;
-    const struct space *space = &device->space;
-    size_t index;
-    bool found;
-
-    pthread_mutex_lock(&device->memory_lock);
-    index = space_find(space, address);
-    found = index < space->count && space->ranges[index].address == address &&
-            space->ranges[index].buffer == buffer;
-    if (found)
-        unmap_locked(device, index);
-    pthread_mutex_unlock(&device->memory_lock);
-    return found ? 0 : pto_fail(-ENOENT, "the buffer has no mapping at %#" PRIx64, address);
-}
+_Static_assert(PTO_MAP_READ == DMA_BUF_SYNC_READ && PTO_MAP_WRITE == DMA_BUF_SYNC_WRITE, "rights");
 
 void buffer_destroy(struct pto_buffer *buffer)
 {
@@ -119,12 +27,10 @@ void buffer_destroy(struct pto_buffer *buffer)
         return;
     device = buffer->device;
     pthread_mutex_lock(&device->memory_lock);
-    for (size_t i = device->space.count; i--;) {
-        if (device->space.ranges[i].buffer == buffer)
-            unmap_locked(device, i);
-    }
+    buffer_unmap_all(buffer);
     device->backend->ops->memory_free(device->backend, &buffer->memory);
     pthread_mutex_unlock(&device->memory_lock);
+    descriptor_close(buffer->memory.fd);
     free(buffer);
 }
 
@@ -134,28 +40,40 @@ static int get_memory(struct pto_buffer *buffer, int fd)
     struct backend *backend = device->backend;
     int error;
 
-    buffer->memory.size = roundup(buffer->size, device->info.page_size);
+    buffer->memory = (struct backend_memory){
+        .size = roundup(buffer->size, device->info.page_size),
+        .fd = -1,
+        .read_only = buffer->flags & PTO_BUFFER_READ_ONLY,
+    };
     pthread_mutex_lock(&device->memory_lock);
-    if (fd == NO_FD)
+    if (fd < 0)
         error = backend->ops->memory_new(backend, buffer->flags & PTO_BUFFER_SHAREABLE,
                                          &buffer->memory);
     else
-        error = backend->ops->memory_import(backend, fd, &buffer->memory);
+        error = descriptor_copy(fd, &buffer->memory.fd)
+                    ?: backend->ops->memory_import(backend, &buffer->memory);
     pthread_mutex_unlock(&device->memory_lock);
     if (error)
-        return device_fail(device, error, fd == NO_FD ? "make a buffer" : "import a buffer");
-    return 0;
+        descriptor_close(buffer->memory.fd);
+    return error ? device_fail(device, error, fd < 0 ? "make a buffer" : "import a buffer") : 0;
 }
 
+/* Imports `fd`, unless it is negative. */
 static int make(struct pto_device *device, int fd, size_t size, unsigned flags,
                 struct pto_buffer **result)
 {
-    const struct pto_mapping whole = {sizeof(whole), PTO_MAP_READ | PTO_MAP_WRITE};
+    const struct pto_mapping whole = {
+        sizeof(whole), PTO_MAP_READ | (flags & PTO_BUFFER_READ_ONLY ? 0 : PTO_MAP_WRITE)};
     struct pto_buffer *buffer;
-    int error;
+    int error = device_check_owner(device);
 
-    if (flags & ~BUFFER_FLAGS)
+    if (error)
+        return error;
+    if (flags & ~IMPORT_FLAGS)
         return pto_fail(-EINVAL, "%#x is not a set of PTO_BUFFER_* flags", flags);
+    if (flags & ~NEW_FLAGS && fd < 0)
+        return pto_fail(-EINVAL, "PTO_BUFFER_READ_ONLY is not among a new buffer's flags; it is "
+                                 "for an imported one");
     if (!size || size > device->info.max_buffer_size)
         return pto_fail(-EINVAL, "a buffer has from 1 to %" PRIu64 " bytes, not %zu",
                         device->info.max_buffer_size, size);
@@ -178,20 +96,29 @@ static int make(struct pto_device *device, int fd, size_t size, unsigned flags,
     return 0;
 }
 
-int buffer_create(struct pto_device *device, size_t size, unsigned flags,
+int buffer_create(struct pto_device *device, size_t size, const char *name,
                   struct pto_buffer **buffer)
 {
-    return make(device, NO_FD, size, flags, buffer);
+    return make(device, -1, size, PTO_BUFFER_UNMAPPED, buffer)
+               ?: pto_buffer_set_name(*buffer, name);
 }
 
 int pto_buffer_new(struct pto_device *device, size_t size, unsigned flags,
                    struct pto_buffer **buffer)
 {
-    int error = buffer_create(device, size, flags, buffer);
+    int error = make(device, -1, size, flags, buffer);
 
     if (!error)
         device_ref(device);
     return error;
+}
+
+static bool is_read_only(int fd)
+{
+    int seals = fcntl(fd, F_GET_SEALS);
+
+    return (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY ||
+           (seals > 0 && seals & (F_SEAL_WRITE | F_SEAL_FUTURE_WRITE));
 }
 
 int pto_buffer_import(struct pto_device *device, int fd, unsigned flags, struct pto_buffer **buffer)
@@ -201,6 +128,8 @@ int pto_buffer_import(struct pto_device *device, int fd, unsigned flags, struct 
 
     if (size < 0)
         return pto_fail_errno("cannot find the size of the buffer to import");
+    if (is_read_only(fd))
+        flags |= PTO_BUFFER_READ_ONLY;
     error = make(device, fd, (size_t)size, flags, buffer);
     if (!error)
         device_ref(device);
@@ -210,20 +139,74 @@ int pto_buffer_import(struct pto_device *device, int fd, unsigned flags, struct 
 int pto_buffer_export(struct pto_buffer *buffer, int *fd)
 {
     struct backend *backend = buffer->device->backend;
-    int error;
+    int error = device_check_owner(buffer->device);
 
+    if (error)
+        return error;
     if (!(buffer->flags & PTO_BUFFER_SHAREABLE))
         return pto_fail(-EINVAL, "only a buffer made with PTO_BUFFER_SHAREABLE can be exported");
-    error = backend->ops->memory_export(backend, &buffer->memory, fd);
+    if (buffer->memory.fd >= 0)
+        error = descriptor_copy(buffer->memory.fd, fd);
+    else
+        error = backend->ops->memory_export(backend, &buffer->memory, fd);
     return error ? device_fail(buffer->device, error, "export a buffer") : 0;
+}
+
+static int bracket(struct pto_buffer *buffer, unsigned rights, uint64_t edge)
+{
+    struct dma_buf_sync sync = {rights | edge};
+    int error = device_check_owner(buffer->device);
+
+    if (error)
+        return error;
+    if (!rights || rights & ~(PTO_MAP_READ | PTO_MAP_WRITE))
+        return pto_fail(-EINVAL, "the host's access is PTO_MAP_READ, PTO_MAP_WRITE or both");
+    if (rights & PTO_MAP_WRITE && buffer->memory.read_only)
+        return pto_fail(-EACCES, "the host cannot write a read-only buffer");
+    /* ENOTTY is from a file that is no dma-buf, and so plain memory. */
+    if (buffer->memory.fd >= 0 && drmIoctl(buffer->memory.fd, DMA_BUF_IOCTL_SYNC, &sync) &&
+        errno != ENOTTY)
+        return pto_fail_errno("the buffer's exporter refuses the host's access");
+    return 0;
+}
+
+int pto_buffer_begin_access(struct pto_buffer *buffer, unsigned rights)
+{
+    return bracket(buffer, rights, DMA_BUF_SYNC_START);
+}
+
+int pto_buffer_end_access(struct pto_buffer *buffer, unsigned rights)
+{
+    return bracket(buffer, rights, DMA_BUF_SYNC_END);
 }
 
 void pto_buffer_free(struct pto_buffer *buffer)
 {
     struct pto_device *device = buffer ? buffer->device : NULL;
 
+    if (buffer && device_is_inherited(device)) {
+        munmap(buffer->memory.data, buffer->memory.size);
+        return;
+    }
     buffer_destroy(buffer);
     pto_device_close(device);
+}
+
+int pto_buffer_set_name(struct pto_buffer *buffer, const char *name)
+{
+    int error = device_check_owner(buffer->device);
+
+    if (error)
+        return error;
+    pthread_mutex_lock(&buffer->device->memory_lock);
+    snprintf(buffer->name, sizeof(buffer->name), "%s", name);
+    pthread_mutex_unlock(&buffer->device->memory_lock);
+    return 0;
+}
+
+struct pto_device *pto_buffer_get_device(const struct pto_buffer *buffer)
+{
+    return buffer->device;
 }
 
 void *pto_buffer_get_data(const struct pto_buffer *buffer)
@@ -234,6 +217,11 @@ void *pto_buffer_get_data(const struct pto_buffer *buffer)
 size_t pto_buffer_get_size(const struct pto_buffer *buffer)
 {
     return buffer->size;
+}
+
+unsigned pto_buffer_get_flags(const struct pto_buffer *buffer)
+{
+    return buffer->flags;
 }
 
 uint64_t pto_buffer_get_address(const struct pto_buffer *buffer)

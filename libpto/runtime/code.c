@@ -45,7 +45,7 @@ static int load(struct pto_device *device, struct pto_program *program, struct c
 
     if (!code)
         return pto_fail_memory();
-    error = buffer_create(device, MAX(size, 1), PTO_BUFFER_UNMAPPED, &code->buffer);
+    error = buffer_create(device, MAX(size, 1), "a program's code", &code->buffer);
     if (!error)
         error = pto_buffer_map(code->buffer, &mapping, &code->address);
     if (error) {

@@ -77,7 +77,7 @@ int pto_context_new(struct pto_device *device, const struct pto_context_params *
 {
     struct pto_context_params ours = {0};
     struct pto_context *made;
-    int error = params ? read_params(device, params, &ours) : 0;
+    int error = device_check_owner(device) ?: params ? read_params(device, params, &ours) : 0;
 
     if (error)
         return error;
@@ -115,7 +115,7 @@ void pto_context_free(struct pto_context *context)
     struct pto_device *device;
     struct backend *backend;
 
-    if (!context)
+    if (!context || device_is_inherited(context->device))
         return;
     device = context->device;
     backend = device->backend;
@@ -145,8 +145,7 @@ int context_make_stacks(struct pto_context *context)
 
     if (context->stacks)
         return 0;
-    error =
-        buffer_create(context->device, PTO_PES * context->stack_size, PTO_BUFFER_UNMAPPED, &stacks);
+    error = buffer_create(context->device, PTO_PES * context->stack_size, "a PE's stack", &stacks);
     if (error)
         return error;
     for (unsigned pe = 0; pe < PTO_PES; pe++) {
@@ -183,7 +182,7 @@ int pto_context_set_route(struct pto_context *context, int core)
         route.flags = DRM_PTO_CTX_FAR_ROUTE;
         route.far_core = (uint32_t)core;
     }
-    error = check_route(route.far_core);
+    error = device_check_owner(context->device) ?: check_route(route.far_core);
     if (error)
         return error;
     error = backend->ops->set_route(backend, &route);
@@ -193,7 +192,10 @@ int pto_context_set_route(struct pto_context *context, int core)
 int pto_context_cancel(struct pto_context *context)
 {
     struct backend *backend = context->device->backend;
-    int error = backend->ops->cancel(backend, context->handle);
+    int error = device_check_owner(context->device);
 
+    if (error)
+        return error;
+    error = backend->ops->cancel(backend, context->handle);
     return error ? device_fail(context->device, error, "cancel a context's jobs") : 0;
 }

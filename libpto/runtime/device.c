@@ -8,6 +8,44 @@
 
 #define EMBEDDED_NAME "emu"
 
+/* How many calls of fork() lie between the process that first opened a device and this one. */
+static unsigned forks;
+
+static void count_fork(void)
+{
+    forks++;
+}
+
+static void watch_for_forks(void)
+{
+    pthread_atfork(NULL, NULL, count_fork);
+}
+
+bool device_is_inherited(const struct pto_device *device)
+{
+    return device->forks != forks;
+}
+
+int device_check_owner(const struct pto_device *device)
+{
+    if (!device_is_inherited(device))
+        return 0;
+    return pto_fail(-ECHILD,
+                    "%s was opened before fork(), so it and its objects are the parent's; "
+                    "open it again in the child",
+                    device->info.name);
+}
+
+int pto_device_check(struct pto_device *device)
+{
+    struct backend *backend = device->backend;
+    int error = device_check_owner(device);
+
+    if (!error && backend->ops->is_gone(backend))
+        error = device_fail(device, -ENODEV, "use the device");
+    return error;
+}
+
 const char *pto_version(void)
 {
     return PTO_VERSION;
@@ -53,6 +91,7 @@ static int open_backend(const char *name, struct backend **backend)
 
 static int open_named(const char *name, struct pto_device **result)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     size_t length = strlen(name) + 1;
     struct pto_device *device = calloc(1, sizeof(*device) + length);
     int error;
@@ -66,12 +105,19 @@ static int open_named(const char *name, struct pto_device **result)
     }
     memcpy(device->name, name, length);
     atomic_init(&device->references, 1);
+    pthread_once(&once, watch_for_forks);
+    device->forks = forks;
     pthread_mutex_init(&device->lock, NULL);
     pthread_mutex_init(&device->memory_lock, NULL);
     pthread_cond_init(&device->wait_ended, NULL);
     LIST_INIT(&device->contexts);
     TAILQ_INIT(&device->code);
     describe(device);
+    device->space = (struct space){
+        .start = PTO_AUTO_ADDRESS_START,
+        .end = UINT64_C(1) << device->info.address_bits,
+        .gap = device->info.page_size,
+    };
     *result = device;
     return 0;
 }
@@ -103,11 +149,10 @@ struct pto_device *device_ref(struct pto_device *device)
 
 void pto_device_close(struct pto_device *device)
 {
-    if (!device || atomic_fetch_sub(&device->references, 1) > 1)
+    if (!device || device_is_inherited(device) || atomic_fetch_sub(&device->references, 1) > 1)
         return;
     code_trim(device, 0);
     device->backend->ops->close(device->backend);
-    free(device->space.ranges);
     pthread_cond_destroy(&device->wait_ended);
     pthread_mutex_destroy(&device->memory_lock);
     pthread_mutex_destroy(&device->lock);
@@ -139,8 +184,10 @@ int pto_device_read_counters(struct pto_device *device, unsigned core,
 {
     struct drm_pto_core_info info = {0};
     struct pto_core_counters ours;
-    int error;
+    int error = device_check_owner(device);
 
+    if (error)
+        return error;
     if (core >= device->info.cores)
         return pto_fail(-EINVAL, "%s has no core %u", device->info.name, core);
     error = device->backend->ops->read_counters(device->backend, core, &info);
@@ -160,5 +207,5 @@ int pto_device_read_counters(struct pto_device *device, unsigned core,
 
 int pto_device_get_fd(const struct pto_device *device)
 {
-    return device->backend->trap_fd;
+    return device_check_owner(device) ?: device->backend->trap_fd;
 }

@@ -23,7 +23,8 @@ void holdings_release(struct holdings *holdings)
 
 void pto_job_free(struct pto_job *job)
 {
-    if (!job || atomic_fetch_sub(&job->references, 1) > 1)
+    if (!job || device_is_inherited(job->context->device) ||
+        atomic_fetch_sub(&job->references, 1) > 1)
         return;
     context_unref(job->context);
     free(job);
@@ -66,6 +67,11 @@ static bool read_status(struct pto_job *job, int64_t deadline)
         pthread_mutex_unlock(&device->lock);
     }
     error = device->backend->ops->wait(device->backend, job->id, deadline, &status);
+    /* A card that goes away fails its running jobs and cancels the others. */
+    if (!error &&
+        (status.outcome == DRM_PTO_JOB_FAILED || status.outcome == DRM_PTO_JOB_CANCELLED) &&
+        device->backend->ops->is_gone(device->backend))
+        error = -ENODEV;
     if (deadline) {
         pthread_mutex_lock(&device->lock);
         if (!--context->waiters)
@@ -205,7 +211,10 @@ static int64_t deadline_after(int64_t timeout_ns)
 int pto_job_wait(struct pto_job *job, int64_t timeout_ns)
 {
     const struct pto_device *device = job->context->device;
+    int error = device_check_owner(device);
 
+    if (error)
+        return error;
     if (!wait_until(job, deadline_after(timeout_ns)))
         return pto_fail(-ETIME, "the job has not ended yet");
     if (job->error)
@@ -228,7 +237,10 @@ int pto_job_wait(struct pto_job *job, int64_t timeout_ns)
 int pto_job_get_result(struct pto_job *job, struct pto_result *result)
 {
     struct pto_result ours = {0};
+    int error = device_check_owner(job->context->device);
 
+    if (error)
+        return error;
     if (wait_until(job, 0))
         result_add(&ours, job);
     return result_write(result, &ours);
@@ -247,8 +259,10 @@ static int export_ended(int *result)
 int pto_job_export(struct pto_job *job, int *fd)
 {
     struct pto_device *device = job->context->device;
-    int error;
+    int error = device_check_owner(device);
 
+    if (error)
+        return error;
     pthread_mutex_lock(&device->lock);
     if (job->status.outcome)
         error = export_ended(fd);

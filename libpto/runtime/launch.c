@@ -46,6 +46,9 @@ static int check_launch(const struct pto_device *device, const struct pto_launch
     if (launch->after_count > device->info.max_after)
         return pto_fail(-EINVAL, "a job may wait for at most %u others", device->info.max_after);
     for (size_t i = 0; i < launch->after_count; i++) {
+        if (launch->after && launch->after[i] &&
+            device_is_inherited(launch->after[i]->context->device))
+            return device_check_owner(launch->after[i]->context->device);
         if (!launch->after || !launch->after[i] || launch->after[i]->context->device != device)
             return pto_fail(-EINVAL, "after[%zu] is not a job of this device", i);
     }
@@ -178,8 +181,9 @@ int pto_context_submit(struct pto_context *context, const struct pto_launch *lau
 {
     struct pto_launch ours;
     struct drm_pto_launch out;
-    int error = pto_sized_read(&ours, sizeof(ours), launch,
-                               SIZE_THROUGH(struct pto_launch, code_entry), "pto_launch");
+    int error = device_check_owner(context->device)
+                    ?: pto_sized_read(&ours, sizeof(ours), launch,
+                                      SIZE_THROUGH(struct pto_launch, code_entry), "pto_launch");
 
     if (!error)
         error = check_launch(context->device, &ours);

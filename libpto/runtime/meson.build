@@ -6,6 +6,7 @@ libpto_sources += files(
   'device.c',
   'job.c',
   'launch.c',
+  'mapping.c',
   'run.c',
   'space.c',
   'state.c',

@@ -15,8 +15,20 @@
 #include "libpto/backend.h"
 #include "libpto/runtime/space.h"
 
+/* How many removed mappings a device remembers, to explain a fault with. */
+#define REMOVED_MAPPINGS 1024
+
+/* A mapping, as the description of an address names it. */
+struct landmark {
+    struct range range;
+    uint64_t bytes;   /* of the range that were asked for, without the rest of the last page */
+    const char *fate; /* the end of the description, such as ", since freed" */
+    char name[PTO_BUFFER_NAME_MAX];
+};
+
 struct pto_device {
     atomic_uint references;
+    unsigned forks; /* between the first process and the one that opened it */
     struct backend *backend;
     struct pto_device_info info;
 
@@ -26,9 +38,11 @@ struct pto_device {
     LIST_HEAD(, pto_context) contexts;
     TAILQ_HEAD(, code) code; /* the most recently used first */
 
-    /* Guards `space` and the backend's memory. */
+    /* Guards what follows, buffers' names and mappings, and the backend's memory. */
     pthread_mutex_t memory_lock;
     struct space space;
+    uint64_t removals;
+    struct landmark removed[REMOVED_MAPPINGS]; /* a ring, which `removals` indexes */
     char name[];
 };
 
@@ -38,6 +52,8 @@ struct pto_buffer {
     size_t size;
     uint64_t address;
     unsigned flags;
+    LIST_HEAD(, mapping) mappings;
+    char name[PTO_BUFFER_NAME_MAX];
 };
 
 /* A program in device memory. */
@@ -99,11 +115,22 @@ struct pto_context {
 struct pto_device *device_ref(struct pto_device *device);
 /* Sets the sentence "cannot WHAT: why" for an error of the backend, and returns the error. */
 int device_fail(const struct pto_device *device, int error, const char *what);
+/*
+ * Whether a parent process opened the device. Its threads are then missing, its locks may be held
+ * for ever and its descriptors are the parent's, so every public call asks before it touches any.
+ */
+bool device_is_inherited(const struct pto_device *device);
+/* Fails with -ECHILD if the device is inherited. */
+int device_check_owner(const struct pto_device *device);
+/* As pto_device_describe_address(), but false, with no sentence, if no buffer is near. */
+bool device_describe_address(struct pto_device *device, uint64_t address, char *text, size_t size);
 
-/* A buffer of the runtime's own, which holds no reference to the device. */
-int buffer_create(struct pto_device *device, size_t size, unsigned flags,
+/* An unmapped buffer of the runtime's own, which holds no reference to the device. */
+int buffer_create(struct pto_device *device, size_t size, const char *name,
                   struct pto_buffer **buffer);
 void buffer_destroy(struct pto_buffer *buffer);
+/* Called with the device's memory lock held. */
+void buffer_unmap_all(struct pto_buffer *buffer);
 
 void context_unref(struct pto_context *context);
 

@@ -6,6 +6,8 @@
 
 void pto_context_set_trap_handler(struct pto_context *context, pto_trap_handler handler, void *data)
 {
+    if (device_is_inherited(context->device))
+        return;
     pthread_mutex_lock(&context->device->lock);
     context->handler = handler;
     context->handler_data = data;

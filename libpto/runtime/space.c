@@ -2,64 +2,90 @@
 #include "libpto/runtime/space.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
+#include <search.h>
+#include <sys/param.h>
 
-size_t space_find(const struct space *space, uint64_t address)
+/* Ranges that overlap are equal. */
+static int compare(const void *left, const void *right)
 {
-    size_t low = 0, high = space->count;
+    const struct range *a = left, *b = right;
 
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        const struct range *range = &space->ranges[middle];
-
-        if (range->address + range->size > address)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
+    if (a->address < b->address)
+        return b->address - a->address >= a->size ? -1 : 0;
+    return a->address - b->address >= b->size;
 }
 
-uint64_t space_choose(const struct space *space, uint64_t start, uint64_t size, uint64_t gap)
+struct search {
+    struct range wanted;
+    struct neighbours *found;
+};
+
+/* The way down a tree passes both neighbours of a missing key, each the last on its side. */
+static int compare_and_note(const void *key, const void *member)
 {
-    uint64_t address = start + gap;
+    const struct search *search = key;
+    struct range *range = (struct range *)member;
+    int order = compare(&search->wanted, range);
 
-    for (size_t i = space_find(space, start); i < space->count; i++) {
-        const struct range *range = &space->ranges[i];
-
-        if (address + size + gap <= range->address)
-            break;
-        address = range->address + range->size + gap;
-    }
-    return address;
+    if (order < 0)
+        search->found->above = range;
+    else if (order > 0)
+        search->found->below = range;
+    else
+        *search->found = (struct neighbours){.at = range};
+    return order;
 }
 
-int space_insert(struct space *space, struct range range)
+static struct neighbours find_overlap(const struct space *space, struct range wanted)
 {
-    size_t index = space_find(space, range.address);
+    struct neighbours found = {0};
 
-    if (index < space->count && space->ranges[index].address < range.address + range.size)
+    tfind(&(struct search){wanted, &found}, &space->tree, compare_and_note);
+    return found;
+}
+
+struct neighbours space_find(const struct space *space, uint64_t address)
+{
+    return find_overlap(space, (struct range){address, 1});
+}
+
+static bool choose_from(struct space *space, uint64_t from, uint64_t size, uint64_t *address)
+{
+    uint64_t needed = size + 2 * space->gap;
+
+    while (from < space->end && needed <= space->end - from) {
+        const struct range *taken = find_overlap(space, (struct range){from, needed}).at;
+
+        if (!taken) {
+            *address = from + space->gap;
+            space->next = *address + size;
+            return true;
+        }
+        from = taken->address + taken->size;
+    }
+    return false;
+}
+
+bool space_choose(struct space *space, uint64_t size, uint64_t *address)
+{
+    return choose_from(space, MAX(space->next, space->start), size, address) ||
+           choose_from(space, space->start, size, address);
+}
+
+int space_insert(struct space *space, struct range *range)
+{
+    struct range **member = tsearch(range, &space->tree, compare);
+
+    if (!member)
+        return -ENOMEM;
+    if (*member != range)
         return -EEXIST;
-    if (space->count == space->room) {
-        size_t room = space->room ? 2 * space->room : 16;
-        struct range *ranges = reallocarray(space->ranges, room, sizeof(*ranges));
-
-        if (!ranges)
-            return -ENOMEM;
-        space->ranges = ranges;
-        space->room = room;
-    }
-    memmove(&space->ranges[index + 1], &space->ranges[index],
-            (space->count - index) * sizeof(range));
-    space->ranges[index] = range;
     space->count++;
     return 0;
 }
 
-void space_remove(struct space *space, size_t index)
+void space_remove(struct space *space, struct range *range)
 {
+    tdelete(range, &space->tree, compare);
     space->count--;
-    memmove(&space->ranges[index], &space->ranges[index + 1],
-            (space->count - index) * sizeof(struct range));
 }

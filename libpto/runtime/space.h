@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Which ranges of a device's address space are taken, and by which buffer. */
+/* Which ranges of a device's address space are taken, and where the next one goes. */
 #ifndef LIBPTO_RUNTIME_SPACE_H
 #define LIBPTO_RUNTIME_SPACE_H
 
@@ -7,23 +7,32 @@
 
 struct range {
     uint64_t address, size;
-    struct pto_buffer *buffer;
 };
 
-/* All zero is an empty space. */
+/* Set `start`, `end` and `gap`, and zero the rest. The space does not own its ranges. */
 struct space {
-    struct range *ranges; /* by rising address */
-    size_t count, room;
+    uint64_t start, end; /* of the addresses that space_choose() gives */
+    uint64_t gap;        /* free bytes on each side of those */
+    uint64_t next;       /* where its search goes on */
+    size_t count;
+    void *tree; /* of tsearch() */
 };
 
-/* The index of the first range that ends after `address`, which may be `count`. */
-size_t space_find(const struct space *space, uint64_t address);
+/* A range that holds an address, or else the nearest on each side. Any may be NULL. */
+struct neighbours {
+    struct range *at, *below, *above;
+};
 
-/* The lowest address from `start` at which `size` bytes have `gap` free bytes on each side. */
-uint64_t space_choose(const struct space *space, uint64_t start, uint64_t size, uint64_t gap);
+struct neighbours space_find(const struct space *space, uint64_t address);
+
+/*
+ * Finds room for `size` bytes; false if there is none. Addresses rise until the space ends and
+ * only then start again, so that a stale address faults for as long as possible.
+ */
+bool space_choose(struct space *space, uint64_t size, uint64_t *address);
 
 /* Returns 0, -EEXIST or -ENOMEM. */
-int space_insert(struct space *space, struct range range);
-void space_remove(struct space *space, size_t index);
+int space_insert(struct space *space, struct range *range);
+void space_remove(struct space *space, struct range *range);
 
 #endif

@@ -192,8 +192,11 @@ int pto_context_read_state(struct pto_context *context, struct pto_state **state
     struct backend *backend = context->device->backend;
     void *image;
     size_t size;
-    int error = backend->ops->read_state(backend, context->handle, &image, &size);
+    int error = device_check_owner(context->device);
 
+    if (error)
+        return error;
+    error = backend->ops->read_state(backend, context->handle, &image, &size);
     if (error == -EBUSY)
         return pto_fail(error, "cannot read the state of a context that has an unfinished job");
     if (error)

@@ -25,6 +25,7 @@ int pto_trace_new(struct pto_device *device, size_t capacity, struct pto_trace *
         free(made);
         return error;
     }
+    pto_buffer_set_name(made->buffer, "a trace");
     atomic_init(&made->references, 1);
     made->capacity = capacity;
     *trace = made;
@@ -47,8 +48,11 @@ size_t pto_trace_get_count(const struct pto_trace *trace)
 int pto_trace_clear(struct pto_trace *trace)
 {
     struct pto_device *device = trace->buffer->device;
+    int error = device_check_owner(device);
     bool idle;
 
+    if (error)
+        return error;
     pthread_mutex_lock(&device->lock);
     idle = !trace->job || job_poll(trace->job);
     if (idle)
@@ -84,7 +88,10 @@ int pto_trace_get_record(const struct pto_trace *trace, size_t index,
     const struct isa_trace_record *records = trace->buffer->memory.data;
     struct isa_trace_record raw;
     struct pto_trace_record ours;
+    int error = device_check_owner(trace->buffer->device);
 
+    if (error)
+        return error;
     if (index >= trace->count)
         return pto_fail(-ERANGE, "the trace has no record %zu", index);
     raw = records[index];

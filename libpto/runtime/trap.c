@@ -71,20 +71,23 @@ static void write_message(struct pto_trap *trap, const struct code *code)
 {
     const struct pto_trap_record *record = pto_trap_get_first(trap);
     unsigned adr = pto_rule_adr(record->rule), decision = pto_rule_decision(record->rule);
-    char place[200], address[40] = "", source[48] = "";
+    char place[200], address[40] = "", source[48] = "", near[160] = "";
 
     write_place(place, sizeof(place), code, culprit(record, code));
     if (record->kind == PTO_TRAP_DATA_PAGE)
         snprintf(address, sizeof(address), " (0x%" PRIx64 ")", record->first_unreachable);
     else if (record->kind == PTO_TRAP_DATA_ALIGNMENT)
         snprintf(address, sizeof(address), " (0x%" PRIx64 ")", record->fault_address);
+    if (record->kind == PTO_TRAP_DATA_PAGE)
+        device_describe_address(trap->context->device, record->first_unreachable, near,
+                                sizeof(near));
     if (decision)
         snprintf(source, sizeof(source), " (ADR %04u, Decision %03u)", adr, decision);
     else if (adr)
         snprintf(source, sizeof(source), " (ADR %04u)", adr);
-    snprintf(trap->message, sizeof(trap->message), "%s on PE%u at %s: %s%s%s",
+    snprintf(trap->message, sizeof(trap->message), "%s on PE%u at %s: %s%s%s%s%s",
              pto_trap_kind_name(record->kind), record->pe, place, pto_rule_text(record->rule),
-             address, source);
+             address, source, near[0] ? ", " : "", near);
 }
 
 static int read_locked(struct pto_device *device, uint32_t handle, struct pto_trap *trap)
@@ -113,9 +116,12 @@ static int read_locked(struct pto_device *device, uint32_t handle, struct pto_tr
 
 static int read_trap(struct pto_device *device, uint32_t handle, struct pto_trap **result)
 {
-    struct pto_trap *trap = calloc(1, sizeof(*trap));
-    int error;
+    struct pto_trap *trap;
+    int error = device_check_owner(device);
 
+    if (error)
+        return error;
+    trap = calloc(1, sizeof(*trap));
     if (!trap)
         return pto_fail_memory();
     pthread_mutex_lock(&device->lock);
@@ -143,7 +149,7 @@ int pto_device_next_trap(struct pto_device *device, struct pto_trap **trap)
 
 void pto_trap_free(struct pto_trap *trap)
 {
-    if (trap)
+    if (trap && !device_is_inherited(trap->context->device))
         context_unref(trap->context);
     free(trap);
 }
@@ -217,8 +223,10 @@ int pto_trap_resume(struct pto_trap *trap, struct pto_job **job)
         .writes = trap->writes,
         .write_count = trap->write_count,
     };
-    int error;
+    int error = device_check_owner(device);
 
+    if (error)
+        return error;
     pthread_mutex_lock(&device->lock);
     if (context->handle)
         error = job_submit(context, &work, &context->parked, job);
@@ -232,8 +240,11 @@ int pto_trap_discard(struct pto_trap *trap)
 {
     struct pto_context *context = trap->context;
     struct pto_device *device = context->device;
-    int error = -ESTALE;
+    int error = device_check_owner(device);
 
+    if (error)
+        return error;
+    error = -ESTALE;
     pthread_mutex_lock(&device->lock);
     if (context->handle)
         error =

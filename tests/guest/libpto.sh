@@ -1,9 +1,9 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
 # The runtime's tests, on the card.
-export PTO_DEVICE=/dev/accel/accel0
+export PTO_DEVICE=/dev/accel/accel0 PTO_TEST_REMOVAL=1
 status=0
-for name in atomic buffer device job launch threads trap; do
+for name in address atomic buffer device fork import job launch stack threads trap removal; do
     "$PTO_BUILD/tests/libpto/${name}_test" || status=1
 done
 exit $status

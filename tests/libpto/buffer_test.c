@@ -5,13 +5,6 @@
 
 #define PAGE UINT64_C(4096)
 
-static int increment_at(const struct fixture *f, uint64_t address)
-{
-    struct pto_launch launch = {sizeof(launch), .gpr[0][PTO_GPR_A0] = address};
-
-    return run(f, INCREMENT, &launch, NULL);
-}
-
 static int map(const struct fixture *f, uint64_t flags, uint64_t address, uint64_t offset,
                uint64_t size)
 {

@@ -187,6 +187,21 @@ static void a_full_context_costs_under_12_mib(void **state)
     free(source);
 }
 
+/* Addresses are not used twice, so each buffer has page tables of its own. */
+static void freed_buffers_leave_no_page_tables(void **state)
+{
+    const struct fixture *f = *state;
+    size_t before = mallinfo2().uordblks;
+
+    for (unsigned i = 0; i < 200; i++) {
+        struct pto_buffer *buffer;
+
+        assert_ok(pto_buffer_new(f->device, 64 << 20, 0, &buffer));
+        pto_buffer_free(buffer);
+    }
+    assert_in_range(mallinfo2().uordblks, 0, before + (64 << 10));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -194,6 +209,7 @@ int main(void)
         cmocka_unit_test(a_ready_kernel_ignores_the_floating_point_mode_too),
         EMBEDDED_TEST(signals_are_left_to_the_application),
         cmocka_unit_test(closing_leaves_no_descriptor),
+        EMBEDDED_TEST(freed_buffers_leave_no_page_tables),
         EMBEDDED_TEST(an_idle_context_costs_under_256_kib),
         EMBEDDED_TEST(a_full_context_costs_under_12_mib),
     };

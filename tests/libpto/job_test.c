@@ -237,20 +237,6 @@ static void a_job_that_ends_during_a_submit_keeps_its_result(void **state)
     pto_program_unref(launch.program);
 }
 
-struct waiter {
-    struct pto_job *job;
-    pthread_t thread;
-    int error;
-};
-
-static void *waiter_main(void *argument)
-{
-    struct waiter *waiter = argument;
-
-    waiter->error = pto_job_wait(waiter->job, PTO_FOREVER);
-    return NULL;
-}
-
 static void ignore(int number)
 {
 }
@@ -259,21 +245,19 @@ static void waiters_outlast_signals_and_all_see_a_cancellation(void **state)
 {
     const struct fixture *f = *state;
     struct pto_job *job = submit(f, f->context, GATE, NULL);
-    struct waiter waiters[] = {{job}, {job}, {job}};
+    struct waiter waiters[3];
 
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = ignore}, NULL);
     for (size_t i = 0; i < COUNT(waiters); i++)
-        assert_int_equal(pthread_create(&waiters[i].thread, NULL, waiter_main, &waiters[i]), 0);
+        start_waiter(&waiters[i], job);
     await_gate(f);
     for (size_t i = 0; i < 10 * COUNT(waiters); i++) {
         usleep(1000);
         pthread_kill(waiters[i % COUNT(waiters)].thread, SIGUSR1);
     }
     assert_ok(pto_context_cancel(f->context));
-    for (size_t i = 0; i < COUNT(waiters); i++) {
-        pthread_join(waiters[i].thread, NULL);
-        assert_int_equal(waiters[i].error, -ECANCELED);
-    }
+    for (size_t i = 0; i < COUNT(waiters); i++)
+        assert_int_equal(join_waiter(&waiters[i]), -ECANCELED);
     pto_job_free(job);
 }
 

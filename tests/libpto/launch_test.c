@@ -134,7 +134,7 @@ static void the_result_has_counts_flags_and_exit_statuses(void **state)
     assert_int_equal(result.exit_status[3], 42);
 }
 
-/* More programs than libpto keeps loaded, so that later ones take the addresses of earlier. */
+/* More programs than libpto keeps loaded, so that later ones take the place of earlier. */
 static void each_of_many_programs_runs_its_own_code(void **state)
 {
     const struct fixture *f = *state;

@@ -2,10 +2,13 @@
 runtime_fixture = static_library('runtime-fixture', 'runtime.c',
   include_directories: top_include,
   link_with: builder_fixture,
-  dependencies: [libpto, cmocka],
+  dependencies: [libpto, cmocka, dependency('threads')],
 )
 
-foreach name : ['atomic', 'buffer', 'device', 'embedded', 'job', 'launch', 'threads', 'trap']
+foreach name : [
+  'address', 'atomic', 'buffer', 'device', 'embedded', 'fork', 'import', 'job', 'launch', 'removal',
+  'stack', 'threads', 'trap',
+]
   test('libpto-' + name,
     executable(name + '_test', name + '_test.c',
       include_directories: top_include,
@@ -17,3 +20,13 @@ foreach name : ['atomic', 'buffer', 'device', 'embedded', 'job', 'launch', 'thre
     timeout: 120,
   )
 endforeach
+
+test('libpto-space',
+  executable('space_test', 'space_test.c', '../../libpto/runtime/space.c',
+    include_directories: top_include,
+    link_with: builder_fixture,
+    dependencies: [libpto, cmocka],
+  ),
+  suite: 'libpto',
+  timeout: 120,
+)

@@ -63,6 +63,33 @@ int finish_job(struct pto_job *job)
     return error;
 }
 
+int increment_at(const struct fixture *fixture, uint64_t address)
+{
+    struct pto_launch launch = {sizeof(launch), .gpr[0][PTO_GPR_A0] = address};
+
+    return run(fixture, INCREMENT, &launch, NULL);
+}
+
+static void *waiter_main(void *argument)
+{
+    struct waiter *waiter = argument;
+
+    waiter->error = pto_job_wait(waiter->job, PTO_FOREVER);
+    return NULL;
+}
+
+void start_waiter(struct waiter *waiter, struct pto_job *job)
+{
+    waiter->job = job;
+    assert_int_equal(pthread_create(&waiter->thread, NULL, waiter_main, waiter), 0);
+}
+
+int join_waiter(struct waiter *waiter)
+{
+    pthread_join(waiter->thread, NULL);
+    return waiter->error;
+}
+
 struct pto_trap *trap_of(const struct fixture *fixture, const char *source,
                          struct pto_launch *launch)
 {

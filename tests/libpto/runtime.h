@@ -3,6 +3,8 @@
 #ifndef TESTS_LIBPTO_RUNTIME_H
 #define TESTS_LIBPTO_RUNTIME_H
 
+#include <pthread.h>
+
 #include "tests/builder/fixture.h"
 
 #define RUNTIME_TEST(test) cmocka_unit_test_setup_teardown(test, runtime_open, fixture_close)
@@ -32,12 +34,25 @@ int run(const struct fixture *fixture, const char *source, struct pto_launch *gi
 struct pto_job *submit(const struct fixture *fixture, struct pto_context *context,
                        const char *source, struct pto_launch *given);
 
+/* Runs INCREMENT on the word at a device address. */
+int increment_at(const struct fixture *fixture, uint64_t address);
+
 /* Runs `source` on the fixture's context until it traps. */
 struct pto_trap *trap_of(const struct fixture *fixture, const char *source,
                          struct pto_launch *launch);
 
 /* Waits for a job, frees it, and gives the result of the wait. */
 int finish_job(struct pto_job *job);
+
+/* A thread that waits for a job. join_waiter() gives the result of its wait. */
+struct waiter {
+    struct pto_job *job;
+    pthread_t thread;
+    int error;
+};
+
+void start_waiter(struct waiter *waiter, struct pto_job *job);
+int join_waiter(struct waiter *waiter);
 
 /* Returns once a GATE is spinning, and lets it through. */
 void await_gate(const struct fixture *fixture);

@@ -22,7 +22,11 @@
  * **Threads.** Devices, card lists, buffers, contexts, jobs, programs, states and dumps may be used
  * by any number of threads at once. A builder, a set of kernels, a trap or a trace takes one thread
  * at a time. Nothing may be freed while another thread uses it. The library's own threads block all
- * signals. No function is async-signal-safe, and an open device does not survive `fork()`.
+ * signals. No function is async-signal-safe. A call needs at most 64 KiB of its thread's stack.
+ *
+ * **Fork.** A device and all that is made from it belong to the process that opened it. In a child,
+ * calls on them give `-ECHILD`, getters still work, and freeing them does not disturb the parent.
+ * Programs, builders, states and dumps belong to no device, and the child may open its own.
  */
 #ifndef PTO_BASE_H
 #define PTO_BASE_H

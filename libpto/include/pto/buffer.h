@@ -18,13 +18,18 @@ PTO_BEGIN_DECLS
 /** Map at pto_mapping.address, and not where libpto chooses. */
 #define PTO_MAP_FIXED (1u << 8)
 
-/** libpto chooses addresses from here up, and leaves an unmapped page on each side. */
+/**
+ * libpto chooses addresses from here up, and leaves an unmapped page on each side. It gives none
+ * twice until it has been through the whole address space, so a stale address faults.
+ */
 #define PTO_AUTO_ADDRESS_START (UINT64_C(1) << 40)
 
 /** Do not map the new buffer into the device's address space. */
 #define PTO_BUFFER_UNMAPPED (1u << 0)
 /** Allow pto_buffer_export(). */
 #define PTO_BUFFER_SHAREABLE (1u << 1)
+/** For an import: neither the host nor the device may write. A read-only descriptor implies it. */
+#define PTO_BUFFER_READ_ONLY (1u << 2)
 
 /**
  * Makes a buffer of zeroes, and maps it for the device to read and write.
@@ -35,7 +40,10 @@ PTO_BEGIN_DECLS
 int pto_buffer_new(struct pto_device *device, size_t size, unsigned flags,
                    struct pto_buffer **buffer);
 
-/** As pto_buffer_new(), for the memory of a dma-buf. The caller keeps @p fd. */
+/**
+ * As pto_buffer_new(), for the memory of a dma-buf. The caller keeps @p fd. Bracket the host's
+ * accesses with pto_buffer_begin_access() and pto_buffer_end_access().
+ */
 int pto_buffer_import(struct pto_device *device, int fd, unsigned flags,
                       struct pto_buffer **buffer);
 
@@ -47,14 +55,49 @@ int pto_buffer_import(struct pto_device *device, int fd, unsigned flags,
  */
 int pto_buffer_export(struct pto_buffer *buffer, int *fd);
 
+/**
+ * Waits until the exporter of an imported buffer lets the host touch it, and makes the host's
+ * caches agree (DMA_BUF_IOCTL_SYNC). On the embedded core a job's accesses are the host's too.
+ * Other buffers need no bracket, and take no harm from one.
+ *
+ * @param rights PTO_MAP_READ, PTO_MAP_WRITE or both.
+ * @return 0; -EINVAL; -EACCES for writing a read-only buffer; or the exporter's error.
+ */
+int pto_buffer_begin_access(struct pto_buffer *buffer, unsigned rights);
+
+/** Ends what pto_buffer_begin_access() began, with the same @p rights. */
+int pto_buffer_end_access(struct pto_buffer *buffer, unsigned rights);
+
 /** Unmaps and frees a buffer. A job that still uses it takes a page fault. */
 void pto_buffer_free(struct pto_buffer *buffer);
+
+/** The device that the buffer was made on. */
+struct pto_device *pto_buffer_get_device(const struct pto_buffer *buffer);
 
 /** The host's pointer, aligned to a page. */
 void *pto_buffer_get_data(const struct pto_buffer *buffer);
 
 /** The size that was asked for. The memory goes on to the end of its last page. */
 size_t pto_buffer_get_size(const struct pto_buffer *buffer);
+
+/** Its PTO_BUFFER_* flags. */
+unsigned pto_buffer_get_flags(const struct pto_buffer *buffer);
+
+/** Room for a buffer's name and its NUL. A longer name is cut. */
+#define PTO_BUFFER_NAME_MAX 48
+
+/** Gives the words that stand for "a buffer" in a page fault's message, such as "the weights". */
+int pto_buffer_set_name(struct pto_buffer *buffer, const char *name);
+
+/**
+ * Says where an address lies from the nearest buffer, which may be among the last 1024 that were
+ * freed or unmapped: "8 bytes past the end of a buffer (4096 bytes at 0x10000001000, since freed)".
+ *
+ * @param size Room at @p text. 160 bytes are enough.
+ * @return 0, or -ENOENT if no buffer is within 4 GiB.
+ */
+int pto_device_describe_address(struct pto_device *device, uint64_t address, char *text,
+                                size_t size);
 
 /** The device address at which the buffer was mapped when made; 0 with PTO_BUFFER_UNMAPPED. */
 uint64_t pto_buffer_get_address(const struct pto_buffer *buffer);
@@ -73,7 +116,7 @@ struct pto_mapping {
  *
  * @param address Receives the device address. May be NULL.
  * @return 0; -EINVAL for a bad range; -EEXIST if it overlaps a mapping; -ENOSPC past
- *         pto_device_info.max_mappings.
+ *         pto_device_info.max_mappings; -EACCES for the right to write a read-only buffer.
  */
 int pto_buffer_map(struct pto_buffer *buffer, const struct pto_mapping *mapping, uint64_t *address);
 

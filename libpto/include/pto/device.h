@@ -36,6 +36,9 @@ int pto_device_open(const char *name, struct pto_device **device);
 /** Closes a device. What was made from it keeps working until it is freed too. */
 void pto_device_close(struct pto_device *device);
 
+/** @return 0 if the device can be used; -ENODEV if its card is gone; -ECHILD after fork(). */
+int pto_device_check(struct pto_device *device);
+
 /** What a device is, and the limits on its user. */
 struct pto_device_info {
     size_t struct_size;
@@ -79,7 +82,7 @@ int pto_device_read_counters(struct pto_device *device, unsigned core,
 /**
  * A descriptor that poll() finds readable while the device has a trap that neither
  * pto_device_next_trap() nor pto_context_get_trap() has returned. It belongs to the device: do not
- * read or close it.
+ * read or close it. In the child of a fork() this gives -ECHILD.
  */
 int pto_device_get_fd(const struct pto_device *device);
 

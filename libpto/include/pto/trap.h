@@ -62,7 +62,10 @@ const struct pto_trap_record *pto_trap_get_record(const struct pto_trap *trap, u
 /** The record of the lowest PE that trapped. */
 const struct pto_trap_record *pto_trap_get_first(const struct pto_trap *trap);
 
-/** One line on the lowest PE that trapped: the kind, the place, the rule and its Decision. */
+/**
+ * One line on the lowest PE that trapped: the kind, the place, the rule and its Decision, and for a
+ * page fault the nearest buffer, as pto_device_describe_address() gives it.
+ */
 const char *pto_trap_get_message(const struct pto_trap *trap);
 
 /** Changes a GPR at the resume. @return 0, or -EINVAL for a wrong PE or GPR, or for zero. */
