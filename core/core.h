@@ -42,6 +42,10 @@
 #define CORE_CORES_MAX 16
 #define CORE_PAGE_SIZE 4096u
 
+/* The most stack that any call here takes in an optimised build, apart from the host's callbacks.
+ */
+#define CORE_STACK_MAX (24u << 10)
+
 struct core_machine;
 struct core;
 struct core_slot;

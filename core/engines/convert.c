@@ -84,7 +84,7 @@ static void quantize_tile(struct core_work *work, struct num_env *env)
 static void dequantize_tile(struct core_work *work, struct num_env *env)
 {
     const struct core_tile *source = &work->source[0];
-    _Alignas(64) uint8_t differences[ISA_TILE_MAX];
+    uint8_t *differences = work->scratch->bytes;
     uint32_t scale = isa_quantize_scale(work->in);
     struct num_target target = core_tile_target(&work->result[0]), temporary = target;
     struct num_source integers = core_tile_source(&work->result[0]);

@@ -144,12 +144,12 @@ static void run_relu(struct map *map)
 static void run_expdif(struct map *map)
 {
     enum isa_dtype to = map->work->result[0].desc.dtype;
-    _Alignas(64) uint8_t scratch[ISA_TILE_MAX];
+    uint8_t *scratch = map->work->scratch->bytes;
     struct num_target temporary = map->target;
 
     temporary.data = scratch;
     if (to != map->dtype) {
-        _Alignas(64) uint8_t subtrahend[ISA_TILE_MAX];
+        uint8_t *subtrahend = scratch + ISA_TILE_MAX;
         struct num_target second = map->target;
         struct num_source widened[] = {{map->target.data, map->target.pitch},
                                        {subtrahend, map->target.pitch}};

@@ -12,6 +12,11 @@ struct core_tile {
     uint8_t *data;
 };
 
+/* Room for intermediate values that would be too large for a small thread's stack. */
+struct core_scratch {
+    _Alignas(64) uint8_t bytes[12 * ISA_TILE_MAX];
+};
+
 /*
  * One PE's part of a block that isa_operation_plan() has accepted. All that an engine does is
  * private until the block commits: the results are new tiles, and the port defers stores.
@@ -27,7 +32,8 @@ struct core_work {
      */
     struct core_tile result[ISA_RESULTS_MAX];
     struct core_port *port;
-    unsigned numeric_flags; /* starts as zero; becomes sticky at commit */
+    struct core_scratch *scratch; /* may hold another context's data, so write before reading */
+    unsigned numeric_flags;       /* starts as zero; becomes sticky at commit */
     /* Starts as a cost in proportion to the tiles' sizes. A slow engine adds to it. */
     uint64_t cost;
 };

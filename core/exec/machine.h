@@ -38,6 +38,7 @@ struct core {
     struct core_scalar scalar[ISA_PES];
     struct core_port port;
     struct core_code code;
+    struct core_scratch scratch;
 };
 
 struct core_machine {

@@ -148,7 +148,8 @@ static enum isa_rule execute_part(struct core *core, unsigned pe, const struct p
                                   struct core_tile_effects *effects)
 {
     const struct isa_header *header = part->in.header;
-    struct core_work work = {.header = header, .in = &part->in, .port = &core->port};
+    struct core_work work = {
+        .header = header, .in = &part->in, .port = &core->port, .scratch = &core->scratch};
     unsigned bytes = 0;
 
     for (unsigned i = 0; i < header->source_count; i++) {

@@ -103,7 +103,8 @@ void block_result(struct block *block, enum isa_dtype type, size_t elements)
 
 static enum isa_rule execute(struct block *block, const struct isa_plan *plan)
 {
-    struct core_work work = {.header = &block->header, .in = &block->in};
+    static struct core_scratch scratch;
+    struct core_work work = {.header = &block->header, .in = &block->in, .scratch = &scratch};
     enum isa_rule rule;
 
     for (unsigned i = 0; i < block->header.source_count; i++)

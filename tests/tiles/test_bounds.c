@@ -157,6 +157,7 @@ struct arena {
     uint8_t *base;
     size_t room;
     struct core_port port;
+    struct core_scratch scratch;
     struct isa_reservation reservations[ISA_PES];
     _Alignas(64) uint8_t page[CORE_PAGE_SIZE];
 };
@@ -188,7 +189,8 @@ static bool try_block(struct arena *arena, const struct isa_operation *op)
     struct isa_header header = any_header(op, &first);
     struct isa_feature_map map = any_feature_map();
     struct isa_operands in = {.header = &header, .feature_map = &map};
-    struct core_work work = {.header = &header, .in = &in, .port = &arena->port};
+    struct core_work work = {
+        .header = &header, .in = &in, .port = &arena->port, .scratch = &arena->scratch};
     struct isa_plan plan;
 
     any_dimensions(&header, &in, &first);

@@ -8,11 +8,17 @@
 #include "core/numerics/packed.h"
 #include "isa/ops/cube.h"
 
-/* The largest D, which is of a 4-bit type. */
-#define MAX_TOTALS (2 * ISA_TILE_MAX)
+/* The cube's use of the core's scratch memory. */
+struct workspace {
+    struct cube_scratch panels[2];
+    uint32_t totals[2 * ISA_TILE_MAX]; /* one for each element of the largest 4-bit D */
+};
+
+_Static_assert(sizeof(struct workspace) <= sizeof(struct core_scratch), "scratch memory");
 
 struct block {
     struct core_work *work;
+    struct workspace *workspace;
     struct isa_cube_form form;
     struct core_tile source[ISA_CUBE_SOURCES]; /* with no data where the form has none */
     size_t m, n;
@@ -92,6 +98,7 @@ static void accumulate(struct block *block)
         .c_pitch = c->desc.columns,
         .d = block->totals,
         .d_pitch = block->n,
+        .panels = block->workspace->panels,
     };
 
     block->env.flags |= cube_multiply(&product, &block->work->cost);
@@ -167,12 +174,12 @@ static void merge_row_maxima(struct block *block, uint32_t *maxima)
     }
 }
 
-/* Not inlined, so that a block with no B.FPATR work does not pay for this frame. */
-static __attribute__((noinline)) void accumulate_and_process(struct block *block)
+/* For a block with B.FPATR work, whose totals cannot accumulate in D itself. */
+static void accumulate_and_process(struct block *block)
 {
     const struct isa_fpatr *fpatr = &block->work->header->fpatr;
     const struct core_tile *result = block->work->result;
-    _Alignas(64) uint32_t totals[MAX_TOTALS];
+    uint32_t *totals = block->workspace->totals;
 
     block->totals = totals;
     accumulate(block);
@@ -186,7 +193,6 @@ static __attribute__((noinline)) void accumulate_and_process(struct block *block
         merge_row_maxima(block, (uint32_t *)result->data);
     if (fpatr->group_max)
         write_maxima(block, ++result, isa_fpatr_group_columns(fpatr));
-    block->totals = NULL;
 }
 
 enum isa_rule core_engine_cube(struct core_work *work)
@@ -194,6 +200,7 @@ enum isa_rule core_engine_cube(struct core_work *work)
     const struct isa_fpatr *fpatr = &work->header->fpatr;
     struct block block = {
         .work = work,
+        .workspace = (struct workspace *)work->scratch,
         .form = isa_cube_form(work->header),
         .m = isa_cube_dimension(work->in, 0),
         .n = isa_cube_dimension(work->in, 1),

@@ -16,6 +16,14 @@ struct cube_factor {
     size_t scale_pitch;
 };
 
+/* The vector path widens each factor in panels of this many words each way. Two fit an L1 cache. */
+#define CUBE_PANEL 64
+
+/* A place for one factor's widened panel. */
+struct cube_scratch {
+    _Alignas(64) uint32_t words[CUBE_PANEL * CUBE_PANEL];
+};
+
 /*
  * D = [C +] A x B, where A is m x k and B is k x n, each from 1 up. The factors are both floating
  * or both integers. C and D are FP32 or 32-bit integers to match, and do not overlap.
@@ -27,6 +35,7 @@ struct cube_product {
     size_t c_pitch;
     uint32_t *d;
     size_t d_pitch;
+    struct cube_scratch *panels; /* two: for A and for B */
 };
 
 /*

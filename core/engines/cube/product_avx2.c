@@ -79,7 +79,7 @@ static bool multiply_regions(struct num_env *env, const struct cube_product *p,
                              struct cube_region a, struct cube_region b)
 {
     struct cube_panel panel = {.m = a.rows, .n = b.cols, .k = a.cols, .d_pitch = p->d_pitch};
-    struct cube_scratch left, right;
+    struct cube_scratch *left = &p->panels[0], *right = &p->panels[1];
 
     panel.d = p->d + a.row * p->d_pitch + b.col;
     if (a.col)
@@ -89,13 +89,13 @@ static bool multiply_regions(struct num_env *env, const struct cube_product *p,
 
     if (isa_dtype_is_integer(p->a.type)) {
         panel.k = (panel.k + 1) / 2;
-        panel.a = cube_pair_columns(&p->a, a, &left);
-        panel.b = cube_pair_rows(&p->b, b, &right);
+        panel.a = cube_pair_columns(&p->a, a, left);
+        panel.b = cube_pair_rows(&p->b, b, right);
         run_kernel(&panel, true);
         return true;
     }
-    if (!cube_widen_floats(env, &p->a, true, a, &left, &panel.a) ||
-        !cube_widen_floats(env, &p->b, false, b, &right, &panel.b))
+    if (!cube_widen_floats(env, &p->a, true, a, left, &panel.a) ||
+        !cube_widen_floats(env, &p->b, false, b, right, &panel.b))
         return false;
     env->flags |= multiply_floats(&panel);
     return true;

@@ -7,16 +7,8 @@
 #include "core/engines/cube/product.h"
 #include "core/numerics/num.h"
 
-/* A panel is at most this many words each way. Both factors' panels then fit an L1 cache. */
-#define CUBE_PANEL 64
-
 struct cube_region {
     size_t row, col, rows, cols;
-};
-
-/* A place for one factor's widened panel. */
-struct cube_scratch {
-    _Alignas(64) uint32_t words[CUBE_PANEL * CUBE_PANEL];
 };
 
 /*
