@@ -22,15 +22,15 @@ static size_t unhex(const char *hex, uint8_t *bytes)
     return size;
 }
 
-static void add_case(struct corpus *corpus, json_object *vector)
+static void add_case(struct corpus *corpus, json_object *vector, enum corpus_choice choice)
 {
     json_object *memory = json_object_object_get(vector, "mem");
 
-    if (strcmp(text_of(json_object_object_get(vector, "expect"), "fault"), "none") != 0 ||
-        strlen(text_of(vector, "code")) > SPECIMEN_CODE_MAX)
+    if (choice == CORPUS_LEGAL &&
+        strcmp(text_of(json_object_object_get(vector, "expect"), "fault"), "none") != 0)
         return;
     corpus->specimens = reallocarray(corpus->specimens, ++corpus->count, sizeof(struct specimen));
-    if (!corpus->specimens)
+    if (!corpus->specimens || strlen(text_of(vector, "code")) > SPECIMEN_CODE_MAX)
         abort();
 
     struct specimen *specimen = &corpus->specimens[corpus->count - 1];
@@ -48,7 +48,7 @@ static void add_case(struct corpus *corpus, json_object *vector)
     }
 }
 
-bool corpus_read(struct corpus *corpus, const char *path)
+static bool read_file(struct corpus *corpus, const char *path, enum corpus_choice choice)
 {
     FILE *file = fopen(path, "r");
     char *line = NULL;
@@ -59,11 +59,52 @@ bool corpus_read(struct corpus *corpus, const char *path)
     while (getline(&line, &size, file) > 1) {
         json_object *vector = json_tokener_parse(line);
 
-        add_case(corpus, vector);
+        add_case(corpus, vector, choice);
         json_object_put(vector);
     }
     free(line);
     return fclose(file) == 0;
+}
+
+bool corpus_read(struct corpus corpus[CORPUS_FILES], enum corpus_choice choice)
+{
+    static const char *const paths[CORPUS_FILES] = {
+        CONFORMANCE "/block.jsonl",
+        CONFORMANCE "/machine.jsonl",
+        CONFORMANCE "/scalar.jsonl",
+        CONFORMANCE "/tile.jsonl",
+    };
+
+    for (unsigned i = 0; i < CORPUS_FILES; i++) {
+        corpus[i] = (struct corpus){0};
+        if (!read_file(&corpus[i], paths[i], choice))
+            return false;
+    }
+    return true;
+}
+
+void corpus_free(struct corpus corpus[CORPUS_FILES])
+{
+    for (unsigned i = 0; i < CORPUS_FILES; i++)
+        free(corpus[i].specimens);
+}
+
+void corpus_seed(unsigned short seed[3])
+{
+    const char *given = getenv("PTO_TEST_SEED");
+    unsigned long number = given ? strtoul(given, NULL, 0) : 1;
+
+    seed[0] = 0;
+    seed[1] = number;
+    seed[2] = number >> 16;
+}
+
+const struct specimen *corpus_choose(const struct corpus corpus[CORPUS_FILES],
+                                     unsigned short seed[3])
+{
+    const struct corpus *file = &corpus[nrand48(seed) % CORPUS_FILES];
+
+    return &file->specimens[nrand48(seed) % file->count];
 }
 
 struct span {

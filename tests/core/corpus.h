@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Legal programs to mutate: the conformance cases that end with no fault. */
+/* The conformance cases, as programs to run on the rig and to mutate. */
 #ifndef TESTS_CORE_CORPUS_H
 #define TESTS_CORE_CORPUS_H
 
@@ -21,8 +21,21 @@ struct corpus {
     size_t count;
 };
 
-/* Adds the file's legal programs. False if it cannot be read. */
-bool corpus_read(struct corpus *corpus, const char *path);
+#define CORPUS_FILES 4
+
+enum corpus_choice {
+    CORPUS_LEGAL, /* the cases that end with no fault */
+    CORPUS_ALL,
+};
+
+/* Fills one corpus from each file. False if one cannot be read. */
+bool corpus_read(struct corpus corpus[CORPUS_FILES], enum corpus_choice choice);
+void corpus_free(struct corpus corpus[CORPUS_FILES]);
+
+/* For nrand48(), from PTO_TEST_SEED. */
+void corpus_seed(unsigned short seed[3]);
+const struct specimen *corpus_choose(const struct corpus corpus[CORPUS_FILES],
+                                     unsigned short seed[3]);
 
 /* Deletes, repeats, swaps or corrupts a few instructions. */
 void specimen_mutate(struct specimen *specimen, unsigned short seed[3]);

@@ -9,7 +9,7 @@ scene = declare_dependency(
   dependencies: [rig, cmocka],
 )
 
-foreach name : ['adr_0075', 'adr_0076', 'memory', 'state', 'transactions', 'traps']
+foreach name : ['adr_0075', 'adr_0076', 'memory', 'pause', 'state', 'transactions', 'traps']
   test('core-' + name,
     executable('test_' + name, 'test_' + name + '.c',
       c_args: '-DSTATE_V1="@0@"'.format(meson.current_source_dir() / 'state-v1.bin'),
@@ -20,11 +20,18 @@ foreach name : ['adr_0075', 'adr_0076', 'memory', 'state', 'transactions', 'trap
   )
 endforeach
 
-test('core-properties',
-  executable('test_properties', 'test_properties.c', 'corpus.c',
+corpus = declare_dependency(
+  link_with: static_library('corpus', 'corpus.c',
     c_args: '-DCONFORMANCE="@0@"'.format(meson.project_source_root() / 'tests/conformance'),
-    dependencies: [scene, libpto, dependency('json-c')],
+    dependencies: [rig, dependency('json-c')],
   ),
-  suite: 'core',
-  timeout: 300,
+  dependencies: scene,
 )
+
+foreach name, needs : {'interruptions': [], 'properties': [libpto], 'stack': []}
+  test('core-' + name,
+    executable('test_' + name, 'test_' + name + '.c', dependencies: [corpus, needs]),
+    suite: 'core',
+    timeout: 300,
+  )
+endforeach

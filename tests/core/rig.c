@@ -228,6 +228,13 @@ enum isa_rule rig_resume(struct rig *rig)
     return rig_continue(rig);
 }
 
+enum isa_rule rig_unpause(struct rig *rig)
+{
+    require(core_slot_continue(rig->slot, &rig->resume), "continue");
+    memset(rig->resume.write_mask, 0, sizeof(rig->resume.write_mask));
+    return rig_continue(rig);
+}
+
 void *rig_save(const struct rig *rig, size_t *size)
 {
     *size = core_slot_save_size(rig->slot);
@@ -237,4 +244,19 @@ void *rig_save(const struct rig *rig, size_t *size)
     require(image, "allocate");
     core_slot_save(rig->slot, image);
     return image;
+}
+
+void rig_reload(struct rig *rig)
+{
+    size_t size, size_again;
+    void *image = rig_save(rig, &size);
+
+    core_slot_free(rig->slot);
+    require(!core_slot_restore(image, size, &rig->slot), "restore what was saved");
+
+    void *again = rig_save(rig, &size_again);
+
+    require(size_again == size && memcmp(again, image, size) == 0, "save the same bytes again");
+    free(image);
+    free(again);
 }

@@ -73,12 +73,15 @@ void rig_set(struct rig *rig, unsigned gpr, uint64_t value);
 enum isa_rule rig_run(struct rig *rig);
 enum isa_rule rig_resume(struct rig *rig);
 enum isa_rule rig_continue(struct rig *rig); /* a job that was left running */
+enum isa_rule rig_unpause(struct rig *rig);  /* a paused job, with `resume` */
 /* rig_run() in two halves, for jobs that run at the same time. */
 void rig_start(struct rig *rig);
 enum isa_rule rig_wait(struct rig *rig);
 
 /* The slot's saved state, for the caller to free. */
 void *rig_save(const struct rig *rig, size_t *size);
+/* Replaces the slot by one restored from its image, which must save the same bytes again. */
+void rig_reload(struct rig *rig);
 
 static inline uint64_t rig_gpr(const struct rig *rig, unsigned pe, unsigned gpr)
 {

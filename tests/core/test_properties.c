@@ -11,10 +11,8 @@
 #define MUTANTS   12000
 #define STEPS_MAX 3000
 
-static const char *const files[] = {"block", "machine", "scalar", "tile"};
-
 struct trial {
-    struct corpus corpus[sizeof(files) / sizeof(files[0])];
+    struct corpus corpus[CORPUS_FILES];
     unsigned short seed[3];
     struct rig *rig;
     struct specimen specimen;
@@ -23,18 +21,10 @@ struct trial {
 static int setup(void **state)
 {
     static struct trial trial;
-    const char *given = getenv("PTO_TEST_SEED");
-    unsigned long seed = given ? strtoul(given, NULL, 0) : 1;
 
-    for (size_t i = 0; i < sizeof(files) / sizeof(files[0]); i++) {
-        char path[4096];
-
-        snprintf(path, sizeof(path), CONFORMANCE "/%s.jsonl", files[i]);
-        if (!corpus_read(&trial.corpus[i], path))
-            return -1;
-    }
-    trial.seed[1] = seed;
-    trial.seed[2] = seed >> 16;
+    if (!corpus_read(trial.corpus, CORPUS_LEGAL))
+        return -1;
+    corpus_seed(trial.seed);
     trial.rig = rig_new(NULL);
     *state = &trial;
     return 0;
@@ -44,17 +34,14 @@ static int teardown(void **state)
 {
     struct trial *trial = *state;
 
-    for (size_t i = 0; i < sizeof(files) / sizeof(files[0]); i++)
-        free(trial->corpus[i].specimens);
+    corpus_free(trial->corpus);
     rig_free(trial->rig);
     return 0;
 }
 
 static void choose(struct trial *trial)
 {
-    const struct corpus *corpus = &trial->corpus[nrand48(trial->seed) % 4];
-
-    trial->specimen = corpus->specimens[nrand48(trial->seed) % corpus->count];
+    trial->specimen = *corpus_choose(trial->corpus, trial->seed);
 }
 
 static bool print_line(void *unused, const char *line, size_t length)

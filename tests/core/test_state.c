@@ -51,27 +51,21 @@ static void finish(struct rig *rig)
 static void a_restored_slot_saves_the_same_and_goes_on(void **state)
 {
     struct rig *rig = *state;
-    size_t size, size_again;
+    struct core_result restored;
 
     park(rig);
-
-    void *image = rig_save(rig, &size);
-
-    restore(rig, image, size);
-
-    void *again = rig_save(rig, &size_again);
-
-    assert_int_equal(size_again, size);
-    assert_memory_equal(again, image, size);
+    rig_reload(rig);
+    core_slot_result(rig->slot, &restored);
+    assert_int_equal(restored.counters.blocks, 4 * ISA_PES);
+    assert_memory_equal(&restored, &rig->result, sizeof(restored));
     finish(rig);
-    free(image);
-    free(again);
 }
 
 /* The file is what version 1 saved after park(), and must never be written again. */
 static void an_image_of_version_1_goes_on(void **state)
 {
-    static uint8_t image[8192];
+    static uint8_t image[8192], again[8192];
+    struct rig *rig = *state;
     FILE *file = fopen(STATE_V1, "rb");
 
     assert_non_null(file);
@@ -79,9 +73,15 @@ static void an_image_of_version_1_goes_on(void **state)
     size_t size = fread(image, 1, sizeof(image), file);
 
     fclose(file);
-    rig_assemble(*state, EVERY_KIND_OF_STATE);
-    restore(*state, image, size);
-    finish(*state);
+    rig_assemble(rig, EVERY_KIND_OF_STATE);
+    restore(rig, image, size);
+    assert_int_equal(core_slot_save_size(rig->slot), size);
+    core_slot_save(rig->slot, again);
+    assert_memory_equal(again, image, size);
+    core_slot_result(rig->slot, &rig->result);
+    assert_memory_equal(&rig->result.counters, &(struct core_counters){0},
+                        sizeof(struct core_counters));
+    finish(rig);
 }
 
 static void a_cut_or_newer_image_is_refused(void **state)
@@ -101,6 +101,109 @@ static void a_cut_or_newer_image_is_refused(void **state)
     image->isa_release++;
     assert_int_equal(core_slot_restore(image, size, &slot), -EINVAL);
     free(image);
+}
+
+/* The image of a paused job on PE0, which has no tiles or queues, and room for it to grow. */
+struct paused_image {
+    struct isa_state_header header;
+    struct isa_section_header slot_header;
+    struct isa_state_slot slot;
+    struct {
+        struct isa_section_header header;
+        struct isa_state_pe state;
+    } pe[ISA_PES];
+    struct {
+        struct isa_section_header header;
+        struct isa_state_job state;
+    } job, spare;
+};
+
+static struct paused_image paused_image(struct rig *rig)
+{
+    struct paused_image image = {0};
+
+    rig->launch.pause_at = 2;
+    rig->launch.trace = (struct core_trace){OUTPUT, 4 * sizeof(struct isa_trace_record)};
+    rig_assemble(rig, "again: BSTART.STD DIRECT, again\n BSTOP\n");
+    rig_run(rig);
+    assert_int_equal(core_slot_save_size(rig->slot), offsetof(struct paused_image, spare));
+    core_slot_save(rig->slot, &image);
+    return image;
+}
+
+static int verdict(const struct paused_image *image)
+{
+    struct core_slot *slot = NULL;
+    int error = core_slot_restore(image, sizeof(*image), &slot);
+
+    core_slot_free(slot);
+    return error;
+}
+
+#define ASSERT_VERDICT(expected, ...)                  \
+    do {                                               \
+        struct paused_image image = whole;             \
+                                                       \
+        __VA_ARGS__;                                   \
+        assert_int_equal(verdict(&image), (expected)); \
+    } while (0)
+
+static void a_paused_job_is_stored_as_documented(void **state)
+{
+    const struct paused_image image = paused_image(*state);
+    const uint64_t job[] = {2, 4, 0, 0, OUTPUT, 128, 2, 0, 0};
+
+    assert_int_equal(image.header.version, 1);
+    assert_int_equal(image.slot.state, 3);
+    assert_int_equal(image.job.header.type, 6);
+    assert_int_equal(image.job.header.size, sizeof(job));
+    assert_memory_equal(&image.job.state, job, sizeof(job));
+}
+
+static void a_job_that_cannot_exist_is_refused(void **state)
+{
+    const struct paused_image whole = paused_image(*state);
+
+    assert_int_equal(verdict(&whole), 0);
+    ASSERT_VERDICT(-EINVAL, image.slot.state++);
+    ASSERT_VERDICT(-EINVAL, image.slot_header.index++);
+    ASSERT_VERDICT(-EINVAL, image.pe[0].state.state = ISA_PE_IDLE);
+    ASSERT_VERDICT(-EINVAL, image.job.header.index++);
+    ASSERT_VERDICT(-EINVAL, image.job.header.type++);
+    ASSERT_VERDICT(-EINVAL, image.job.header.size -= 8, image.header.size -= 8);
+    ASSERT_VERDICT(-EINVAL, image.spare = image.job, image.header.size = sizeof(image));
+    ASSERT_VERDICT(-EINVAL, image.job.state.trace_records = 5);
+    ASSERT_VERDICT(-EINVAL, image.job.state.trace_records = UINT64_C(1) << 59);
+    ASSERT_VERDICT(-EINVAL, image.job.state.pause_at = 9);
+    ASSERT_VERDICT(0, image.job.state.pause_at = 9, image.slot.state = ISA_SLOT_RUNNING);
+}
+
+static void a_longer_record_is_taken_only_if_the_rest_is_zero(void **state)
+{
+    struct paused_image whole = paused_image(*state);
+
+    whole.job.header.size += 8;
+    whole.header.size += 8;
+    assert_int_equal(verdict(&whole), 0);
+    ASSERT_VERDICT(-EINVAL, image.spare.header.size = 1);
+}
+
+/* Counters that wrap, and a trace that leaves the address space, harm nothing. */
+static void a_forged_job_runs_and_can_be_saved_again(void **state)
+{
+    struct rig *rig = *state;
+    struct paused_image image = paused_image(rig);
+
+    memset(&image.job.state, 0xff, sizeof(image.job.state));
+    image.job.state.trace_records = UINT64_MAX / sizeof(struct isa_trace_record) - 1;
+    image.job.state.pause_at = 0;
+    restore(rig, &image, sizeof(image));
+    rig->slices = 1;
+    rig->budget = 1000;
+    assert_int_equal(rig_unpause(rig), ISA_OK);
+    assert_in_range(rig->result.counters.blocks, 1, 1000);
+    assert_int_equal(rig->result.counters.trace_dropped, rig->result.counters.blocks);
+    rig_reload(rig);
 }
 
 static void the_worst_case_fits_the_default_capacity_and_an_image(void **state)
@@ -142,6 +245,10 @@ int main(void)
         SCENE_TEST(a_restored_slot_saves_the_same_and_goes_on),
         SCENE_TEST(an_image_of_version_1_goes_on),
         SCENE_TEST(a_cut_or_newer_image_is_refused),
+        SCENE_TEST(a_paused_job_is_stored_as_documented),
+        SCENE_TEST(a_job_that_cannot_exist_is_refused),
+        SCENE_TEST(a_longer_record_is_taken_only_if_the_rest_is_zero),
+        SCENE_TEST(a_forged_job_runs_and_can_be_saved_again),
         SCENE_TEST(the_worst_case_fits_the_default_capacity_and_an_image),
         SCENE_TEST(a_launch_starts_with_empty_hands_and_registers),
     };
