@@ -10,7 +10,7 @@ command_lint() {
     install_packages host tests lint
     files=$(list_files "$@")
     cd "$top"
-    for checker in licences format shell python kernel_style kernel_build qemu_style host_c; do
+    for checker in licences layers format shell python kernel_style kernel_build qemu_style host_c; do
         set +e
         (set -e && "lint_$checker") </dev/null
         status=$?
@@ -43,7 +43,11 @@ host_c_files() {
 
 # Runs the command on the files named on stdin, if any, several at a time.
 on_files() {
-    xargs --no-run-if-empty --delimiter='\n' --max-procs="$(nproc)" --max-args=16 "$@"
+    on_files_at_once --max-procs="$(nproc)" --max-args=16 "$@"
+}
+
+on_files_at_once() {
+    xargs --no-run-if-empty --delimiter='\n' "$@"
 }
 
 lint_licences() {
@@ -51,6 +55,10 @@ lint_licences() {
     bare=$(matching '(\.(c|h|def|py|sh|s)|meson\.build|Kbuild|Kconfig|Makefile)$' |
         sed '\|/seeds/|d' | on_files grep -L SPDX-License-Identifier || true)
     [[ -z $bare ]] || die "no SPDX line in: $bare"
+}
+
+lint_layers() {
+    on_files_at_once "$python" -B scripts/layers.py <<<"$files"
 }
 
 lint_format() {
@@ -68,8 +76,8 @@ lint_shell() {
 lint_python() {
     local status=0
     matching '\.py$' | on_files "$python" -m flake8 || status=1
-    matching '\.py$' | sed '/^tests\//d' | xargs --no-run-if-empty --delimiter='\n' \
-        "$python" -m mypy --cache-dir "$cache/mypy" || status=1
+    matching '\.py$' | sed '/^tests\//d' |
+        on_files_at_once "$python" -m mypy --cache-dir "$cache/mypy" || status=1
     return "$status"
 }
 
