@@ -29,6 +29,7 @@ struct gemm {
     bool check, random;
     unsigned cores;
     size_t m, n, k;
+    double started;
     struct npy_file input[2];
     struct pto_device *device;
     struct pto_buffer *buffer[MATRICES];
@@ -229,17 +230,17 @@ static bool multiply(const struct gemm *gemm)
     if (!failed)
         failed = pto_gemm(kernels, &params);
 
-    double whole_ms = (now() - start) * 1e3;
+    /* By the wall clock, since a device's cores need not really run side by side. */
+    double end = now();
 
     if (failed) {
         fail_pto();
     } else {
-        double ns = (double)pto_kernels_get_run_ns(kernels);
-
         printf(
             "%zux%zux%zu FP32 GEMM on %s%s: %.3f ms, %.3g GFLOP/s (%.3f ms with the host's work)\n",
             gemm->m, gemm->n, gemm->k, info->name, info->embedded ? " (the embedded core)" : "",
-            ns * 1e-6, 2 * (double)(gemm->m * gemm->n * gemm->k) / ns, whole_ms);
+            (end - start) * 1e3, 2e-9 * (double)(gemm->m * gemm->n * gemm->k) / (end - start),
+            (end - gemm->started) * 1e3);
     }
     pto_kernels_free(kernels);
     return !failed;
@@ -311,7 +312,7 @@ int command_gemm(int argc, char **argv)
         "type, and are converted. Each matrix has at most 268435456 elements.",
         (const struct argp_child[]){{&device_option}, {0}},
     };
-    struct gemm gemm = {0};
+    struct gemm gemm = {.started = now()};
 
     argp_parse(&argp, argc, argv, 0, NULL, &gemm);
 

@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: MIT
 """pto gemm and pto info, on files as NumPy saves them."""
 
+import contextlib
 import io
 import os
 import re
+import resource
 
 import numpy as np
 import pytest
@@ -47,6 +49,26 @@ def test_any_shape_equals_fmaf(shape):
     times = re.search(r"on emu.*: (.*) ms, .* GFLOP/s \((.*) ms with", run.stdout)
     assert 0 < float(times[1]) <= float(times[2])
     assert run.stderr == ""
+
+
+def one_thread_at_a_time():
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    # Each job then runs to its end before the next starts.
+    with contextlib.suppress(PermissionError):
+        os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(1))
+
+
+def test_the_speed_is_the_wall_clocks():
+    """On one CPU, sixteen cores cannot end sooner than the sum of their work. Load only delays."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+    run = pto("gemm", "--device", "emu,cores=16", "--random", "1024x1024x2048",
+              preexec_fn=one_thread_at_a_time)
+    work_ms = 1e3 * (resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before)
+
+    ms, speed, whole_ms = map(float, re.search(
+        r": (\S+) ms, (\S+) GFLOP/s \((\S+) ms with", run.stdout).groups())
+    assert speed == pytest.approx(2e-6 * 1024 * 1024 * 2048 / ms, rel=0.01)
+    assert work_ms / 3 < ms <= whole_ms
 
 
 def test_edge_values_equal_fmaf():
