@@ -3,12 +3,20 @@
 # ./dev bench
 
 command_bench() {
-    local program=tests/bench/pto-bench figures=$build/bench/host-figures
+    local program=tests/bench/pto-bench figures=$build/bench/host-figures rows
     install_packages host tests
-    prepare_guest
     build_host_tests "$program"
+    rows=$("$build/$program" --list "$@")
+    if [[ " $* " == *" --list "* ]]; then
+        echo "$rows"
+        return
+    fi
+    [[ $rows == *" card"* ]] || bench_on_card=false
+    # All building comes before any measuring.
+    ! $bench_on_card || prepare_guest
     mkdir -p "$build/bench"
     "$build/$program" --device emu --save "$figures" "$@"
+    $bench_on_card || return 0
     # Native code is emulated in the guest, so the card is compared with the host's figures.
     boot_guest --nvme --no-poison -- "$build/$program" --device "$guest_card" --baseline "$figures" \
         --null-disk /dev/nvme0n1 "$@"

@@ -9,6 +9,7 @@ named_kernel_source=${PTO_KERNEL_SOURCE-}
 debug_kernel=false
 demo_in_guest=false
 build_only_qemu=false
+bench_on_card=true
 guest_options=()
 operands=()
 
@@ -32,6 +33,8 @@ parse_options() {
         *:--) shift && break ;;
         demo:--vm) demo_in_guest=true ;;
         build:--qemu) build_only_qemu=true ;;
+        bench:--host) bench_on_card=false ;;
+        bench:--list | bench:--runs | bench:--runs=*) break ;;
         *:--debug-kernel) debug_kernel=true ;;
         *:--iommu | *:--nvme | *:--kvm | *:--no-poison) guest_options+=("$1") ;;
         *:--*=*) set_option "${1%%=*}" "${1#*=}" ;;

@@ -24,6 +24,9 @@ struct task {
     const void *argument;
 };
 
+/* The monotonic clock. */
+double seconds(void);
+
 /* In seconds. */
 double time_of(struct task task);
 
@@ -41,6 +44,23 @@ struct pto_buffer *random_buffer(const struct bench *bench, enum pto_dtype dtype
 
 struct pto_program *assemble(const char *source);
 
+#define EMPTY_PROGRAM "BSTART.STD\n BSTOP\n"
+
+/* A program, and a context to run it in. */
+struct job {
+    struct pto_context *context;
+    struct pto_launch launch;
+    unsigned in_flight;
+};
+
+struct job make_job(const struct bench *bench, const char *source);
+void run_job(const void *argument);
+void free_job(const struct job *job);
+
+/* Suspends and resumes the devices, and gives the seconds that the card's driver took to suspend.
+ */
+double time_suspend(const struct bench *bench);
+
 /* `variant` is a row's own parameter. */
 struct figures bench_gemm(const struct bench *bench, int dtype);
 struct figures bench_add(const struct bench *bench, int variant);
@@ -51,5 +71,9 @@ struct figures bench_scalar(const struct bench *bench, int variant);
 struct figures bench_latency(const struct bench *bench, int variant);
 struct figures bench_throughput(const struct bench *bench, int variant);
 struct figures bench_validate(const struct bench *bench, int variant);
+struct figures bench_share_latency(const struct bench *bench, int variant);
+struct figures bench_share_users(const struct bench *bench, int variant);
+struct figures bench_share_cost(const struct bench *bench, int variant);
+struct figures bench_suspend(const struct bench *bench, int variant);
 
 #endif

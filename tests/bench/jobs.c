@@ -36,13 +36,7 @@ static const char scalar_loop[] = "loop:   BSTART.STD COND, next\n"
                                   "        sdi a2, [a0, 0]\n"
                                   "        BSTOP\n";
 
-struct job {
-    struct pto_context *context;
-    struct pto_launch launch;
-    unsigned in_flight;
-};
-
-static struct job make_job(const struct bench *bench, const char *source)
+struct job make_job(const struct bench *bench, const char *source)
 {
     struct job job = {.launch = {sizeof(job.launch), assemble(source)}, .in_flight = 1};
 
@@ -50,13 +44,13 @@ static struct job make_job(const struct bench *bench, const char *source)
     return job;
 }
 
-static void free_job(const struct job *job)
+void free_job(const struct job *job)
 {
     pto_context_free(job->context);
     pto_program_unref(job->launch.program);
 }
 
-static void run_job(const void *argument)
+void run_job(const void *argument)
 {
     const struct job *job = argument;
 
@@ -121,7 +115,7 @@ static void read_disk(const void *fd)
 struct figures bench_latency(const struct bench *bench, int variant)
 {
     static double jobs[SAMPLES], reads[SAMPLES];
-    struct job job = make_job(bench, "BSTART.STD\n BSTOP\n");
+    struct job job = make_job(bench, EMPTY_PROGRAM);
     int fd = bench->null_disk ? open(bench->null_disk, O_RDONLY | O_DIRECT | O_CLOEXEC) : -1;
 
     if (bench->null_disk && fd < 0)
@@ -156,7 +150,7 @@ static void run_batch(const void *argument)
 
 struct figures bench_throughput(const struct bench *bench, int variant)
 {
-    struct job one = make_job(bench, "BSTART.STD\n BSTOP\n"), many = one;
+    struct job one = make_job(bench, EMPTY_PROGRAM), many = one;
 
     many.in_flight = IN_FLIGHT;
 

@@ -7,10 +7,17 @@
 #include <string.h>
 
 #include "tests/bench/bench.h"
+#include "tests/bench/blas.h"
 
 #define HOST_ONLY 0x1
 /* Its baseline is native code, so on a card it is compared with the host's saved figures. */
 #define NATIVE 0x2
+/* Its baseline calls OpenBLAS. */
+#define BLAS 0x4
+/* It needs a card, and root. */
+#define CARD_ONLY 0x8
+
+#define RUNS_MAX 99
 
 static const struct row {
     const char *name, *unit, *baseline;
@@ -18,10 +25,10 @@ static const struct row {
     int variant;
     unsigned flags;
 } rows[] = {
-    {"gemm-fp32", "GFLOP/s", "OpenBLAS sgemm", bench_gemm, PTO_FP32, NATIVE},
-    {"gemm-fp16", "GFLOP/s", "OpenBLAS sgemm", bench_gemm, PTO_FP16, NATIVE},
-    {"gemm-bf16", "GFLOP/s", "OpenBLAS sgemm", bench_gemm, PTO_BF16, NATIVE},
-    {"gemm-int8", "GOP/s", "OpenBLAS sgemm", bench_gemm, PTO_S8, NATIVE},
+    {"gemm-fp32", "GFLOP/s", "OpenBLAS sgemm", bench_gemm, PTO_FP32, NATIVE | BLAS},
+    {"gemm-fp16", "GFLOP/s", "OpenBLAS sgemm", bench_gemm, PTO_FP16, NATIVE | BLAS},
+    {"gemm-bf16", "GFLOP/s", "OpenBLAS sgemm", bench_gemm, PTO_BF16, NATIVE | BLAS},
+    {"gemm-int8", "GOP/s", "OpenBLAS sgemm", bench_gemm, PTO_S8, NATIVE | BLAS},
     {"add", "GB/s", "native C", bench_add, 0, NATIVE},
     {"softmax", "M elements/s", "native C", bench_softmax, 0, NATIVE},
     {"attention", "GFLOP/s", "native C", bench_attention, 0, NATIVE},
@@ -30,6 +37,10 @@ static const struct row {
     {"latency", "us", "null NVMe read", bench_latency},
     {"throughput", "k jobs/s", "one at a time", bench_throughput},
     {"validate", "ms", "a tenth of the blocks", bench_validate, 0, HOST_ONLY},
+    {"share-latency", "ms at worst", "an idle card", bench_share_latency, 0, CARD_ONLY},
+    {"share-users", "% for 1 file", "% for 8 files", bench_share_users, 0, CARD_ONLY},
+    {"share-cost", "M rounds/s", "one job a core", bench_share_cost, 0, CARD_ONLY},
+    {"suspend", "ms", "an idle card", bench_suspend, 0, CARD_ONLY},
 };
 
 #define ROW_COUNT (sizeof(rows) / sizeof(rows[0]))
@@ -37,12 +48,27 @@ static const struct row {
 struct options {
     const char *device, *save, *baseline, *null_disk;
     unsigned chosen; /* a bit for each row; none means all */
+    unsigned runs;
+    bool list;
 };
+
+/* The rows that a name stands for: "gemm" is each "gemm-...". */
+static unsigned rows_named(const char *name)
+{
+    size_t length = strlen(name);
+    unsigned named = 0;
+
+    for (size_t i = 0; i < ROW_COUNT; i++) {
+        if (!strncmp(rows[i].name, name, length) && strchr("-", rows[i].name[length]))
+            named |= 1u << i;
+    }
+    return named;
+}
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
     struct options *options = state->input;
-    size_t row = 0;
+    char *end;
 
     switch (key) {
     case 'd':
@@ -57,12 +83,18 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case 'n':
         options->null_disk = argument;
         return 0;
+    case 'l':
+        options->list = true;
+        return 0;
+    case 'r':
+        options->runs = strtoul(argument, &end, 10);
+        if (*end || options->runs < 1 || options->runs > RUNS_MAX)
+            argp_error(state, "--runs takes a number from 1 to %d", RUNS_MAX);
+        return 0;
     case ARGP_KEY_ARG:
-        while (row < ROW_COUNT && strcmp(argument, rows[row].name) != 0)
-            row++;
-        if (row == ROW_COUNT)
+        if (!rows_named(argument))
             argp_error(state, "there is no row '%s'", argument);
-        options->chosen |= 1u << row;
+        options->chosen |= rows_named(argument);
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -89,7 +121,7 @@ static void print_ratio(double measured, double baseline, const char *name)
 
 static void print_row(const struct row *row, struct figures here, struct figures host)
 {
-    printf("%-11s %9.2f %-13s", row->name, here.measured, row->unit);
+    printf("%-13s %9.2f %-13s", row->name, here.measured, row->unit);
     print_ratio(here.measured, here.baseline, row->baseline);
     if (row->flags & NATIVE) {
         print_ratio(here.measured, host.baseline, row->baseline);
@@ -99,10 +131,69 @@ static void print_row(const struct row *row, struct figures here, struct figures
     fflush(stdout);
 }
 
+static int by_ratio(const void *a, const void *b)
+{
+    const struct figures *x = a, *y = b;
+    double difference = x->measured / (x->baseline ?: 1) - y->measured / (y->baseline ?: 1);
+
+    return (difference > 0) - (difference < 0);
+}
+
+/* Gives the whole run whose ratio is the median, since its two figures were taken side by side. */
+static struct figures measure(const struct bench *bench, const struct row *row, unsigned count)
+{
+    struct figures runs[RUNS_MAX];
+
+    for (unsigned i = 0; i < count; i++)
+        runs[i] = row->measure(bench, row->variant);
+    qsort(runs, count, sizeof(*runs), by_ratio);
+    return runs[count / 2];
+}
+
+static bool is_chosen(const struct options *options, size_t row)
+{
+    return !options->chosen || options->chosen >> row & 1;
+}
+
+static void list_rows(const struct options *options)
+{
+    for (size_t i = 0; i < ROW_COUNT; i++) {
+        if (is_chosen(options, i))
+            printf("%-13s %s\n", rows[i].name,
+                   rows[i].flags & HOST_ONLY   ? "host"
+                   : rows[i].flags & CARD_ONLY ? "card"
+                                               : "host card");
+    }
+}
+
+static bool wants_blas(const struct options *options)
+{
+    for (size_t i = 0; i < ROW_COUNT; i++) {
+        if (is_chosen(options, i) && rows[i].flags & BLAS)
+            return true;
+    }
+    return false;
+}
+
+static void open_device(struct bench *bench, const char *name)
+{
+    require(pto_device_open(name, &bench->device));
+    require(pto_kernels_new(bench->device, 1, &bench->kernels));
+    bench->on_card = !pto_device_get_info(bench->device)->embedded;
+}
+
+static void close_device(const struct bench *bench)
+{
+    pto_kernels_free(bench->kernels);
+    pto_device_close(bench->device);
+}
+
 int main(int argc, char **argv)
 {
     static const struct argp_option known[] = {
         {"device", 'd', "DEVICE", 0, "emu, or a card's node"},
+        {"list", 'l', NULL, 0, "Only name the rows, and where each runs"},
+        {"runs", 'r', "N", 0, "Measure each row N times, and give the median run"},
         {"save", 's', "FILE", 0, "Save the figures"},
         {"baseline", 'b', "FILE", 0, "Also compare with the figures that the host saved"},
         {"null-disk", 'n', "NODE", 0, "The disk whose reads are the latency's baseline"},
@@ -110,28 +201,34 @@ int main(int argc, char **argv)
     };
     static const struct argp argp = {known, parse_option, "[ROW...]", "Measures a device."};
     struct figures figures[ROW_COUNT] = {0}, host[ROW_COUNT] = {0};
-    struct options options = {0};
+    struct options options = {.runs = 1};
     struct bench bench;
 
     argp_parse(&argp, argc, argv, 0, NULL, &options);
+    if (options.list) {
+        list_rows(&options);
+        return EXIT_SUCCESS;
+    }
     if (options.baseline)
         transfer_figures(options.baseline, false, host);
-    require(pto_device_open(options.device, &bench.device));
-    require(pto_kernels_new(bench.device, 1, &bench.kernels));
+    open_device(&bench, options.device);
+    if (!bench.on_card && wants_blas(&options)) {
+        /* blas_load() forks, and the embedded core has threads. */
+        close_device(&bench);
+        blas_load();
+        open_device(&bench, options.device);
+    }
     bench.null_disk = options.null_disk;
-    bench.on_card = !pto_device_get_info(bench.device)->embedded;
-    printf("On %s\n%-11s %9s %-13s %9s %8s\n", pto_device_get_info(bench.device)->name, "row",
+    printf("On %s\n%-13s %9s %-13s %9s %8s\n", pto_device_get_info(bench.device)->name, "row",
            "measured", "", "baseline", "ratio");
     for (size_t i = 0; i < ROW_COUNT; i++) {
-        if ((options.chosen && !(options.chosen >> i & 1)) ||
-            (bench.on_card && (rows[i].flags & HOST_ONLY)))
+        if (!is_chosen(&options, i) || rows[i].flags & (bench.on_card ? HOST_ONLY : CARD_ONLY))
             continue;
-        figures[i] = rows[i].measure(&bench, rows[i].variant);
+        figures[i] = measure(&bench, &rows[i], options.runs);
         print_row(&rows[i], figures[i], host[i]);
     }
     if (options.save)
         transfer_figures(options.save, true, figures);
-    pto_kernels_free(bench.kernels);
-    pto_device_close(bench.device);
+    close_device(&bench);
     return EXIT_SUCCESS;
 }

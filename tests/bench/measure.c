@@ -16,7 +16,7 @@ void require(int result)
         error(EXIT_FAILURE, 0, "%s", pto_last_error());
 }
 
-static double seconds(void)
+double seconds(void)
 {
     struct timespec now;
 

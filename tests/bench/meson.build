@@ -10,8 +10,23 @@ native_baselines = static_library('native-baselines', 'native.c',
   override_options: ['optimization=3'],
 )
 
-executable('pto-bench', 'jobs.c', 'main.c', 'measure.c', 'tiles.c',
+pto_bench = executable('pto-bench',
+  'blas.c', 'jobs.c', 'main.c', 'measure.c', 'sharing.c', 'suspend.c', 'tiles.c',
   include_directories: top_include,
-  dependencies: [libpto, openblas, cc.find_library('m')],
+  dependencies: [
+    libpto, cc.find_library('m'), dependency('dl'),
+    # blas.c loads it, once it has chosen a kernel.
+    openblas.partial_dependency(compile_args: true, includes: true),
+  ],
   link_with: native_baselines,
 )
+
+if python.found()
+  test('bench-baseline', python,
+    args: ['-B', '-m', 'pytest', '-q', '-p', 'no:cacheprovider', files('test_baseline.py')],
+    env: {'PTO_BENCH': pto_bench.full_path()},
+    depends: pto_bench,
+    suite: 'bench',
+    timeout: 300,
+  )
+endif

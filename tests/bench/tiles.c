@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The rows that run the ready kernels. */
-#include <cblas.h>
-
 #include "tests/bench/bench.h"
+#include "tests/bench/blas.h"
 #include "tests/bench/native.h"
 
 #define SIDE         ((size_t)1024)
@@ -79,8 +78,7 @@ static void host_sgemm(const void *argument)
 {
     const struct operands *in = argument;
 
-    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, SIDE, SIDE, SIDE, 1, on_host(in, X),
-                SIDE, on_host(in, Y), SIDE, 0, on_host(in, OUT), SIDE);
+    blas_multiply(SIDE, on_host(in, X), on_host(in, Y), on_host(in, OUT));
 }
 
 struct figures bench_gemm(const struct bench *bench, int dtype)
@@ -88,9 +86,6 @@ struct figures bench_gemm(const struct bench *bench, int dtype)
     struct operands typed = make_operands(bench, dtype, SIDE * SIDE, 2);
     struct operands floats = make_operands(bench, PTO_FP32, SIDE * SIDE, 2);
     struct task baseline = {bench->on_card ? NULL : host_sgemm, &floats};
-
-    openblas_set_num_threads(1);
-
     struct figures times = best_times((struct task){device_gemm, &typed}, baseline);
 
     free_operands(&typed);
