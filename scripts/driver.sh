@@ -2,19 +2,22 @@
 # shellcheck shell=bash
 # The driver and its kselftests, built outside the source folders.
 
+# Where both come from: this checkout, or a release's.
+driver_tree=$top
+
 # make_driver FOLDER ARG...: Linux 6.12 builds a module only beside its source, hence the copy.
 make_driver() {
     local folder=$1
     shift
     sync_sources --exclude='.*' --exclude='*.'{o,ko,mod,mod.c,order} \
-        "$top/Kbuild" "$top/kernel" "$top/uapi" "$folder"
+        "$driver_tree"/{Kbuild,kernel,uapi} "$folder"
     make -C "$kernel_build" M="$folder" -j "$(nproc)" CONFIG_DEBUG_INFO_BTF_MODULES= "$@" modules
 }
 
 # Sets driver_module.
 build_driver() {
     local folder=$kernel_output/module
-    refresh "$folder" "$(kernel_key) $(fingerprint Kbuild kernel uapi)" \
+    refresh "$folder" "$(kernel_key) $(fingerprint "$driver_tree"/{Kbuild,kernel,uapi})" \
         step "Building the driver" make_driver "$folder"
     driver_module=$(find "$folder" -name pto.ko)
 }
@@ -30,8 +33,8 @@ build_kselftests() {
 }
 
 install_kselftests() {
-    local make=(make --no-print-directory -C "$top/tests/kselftest" KSELFTEST_DIR="$1"
-        PTO_BUILD="$build" OUTPUT="$kselftests/objects")
+    local make=(make --no-print-directory -C "$driver_tree/tests/kselftest" KSELFTEST_DIR="$1"
+        PTO_BUILD="$driver_tree/build" OUTPUT="$kselftests/objects")
     mkdir -p "$kselftests/objects"
     "${make[@]}" -j "$(nproc)" INSTALL_PATH="$kselftests/pto" install
     "${make[@]}" --silent COLLECTION=pto emit_tests >"$kselftests/kselftest-list.txt"

@@ -2,6 +2,8 @@
 # shellcheck shell=bash
 # The guest's kernel: Debian's, unpacked in the cache and never installed, or one that is named.
 
+guest_output=$build/guest
+
 # Sets kernel_build (KDIR), kernel_release, kernel_image, kernel_root (which holds lib/modules)
 # and kernel_output, the checkout's folder for what is built against that kernel.
 find_kernel() {
@@ -24,7 +26,7 @@ use_kernel_headers() {
     [[ -f $version ]] || die "$1 is neither a built kernel tree nor a kernel's headers"
     kernel_build=$1
     kernel_release=$(cut -d '"' -f 2 "$version")
-    kernel_output=$build/guest/$kernel_release
+    kernel_output=$guest_output/$kernel_release
 }
 
 use_kernel_tree() {

@@ -82,10 +82,11 @@ def read_programs(folder: Path) -> Iterator[Program]:
                 test.get("stdout", "") + "\n" + test.get("stderr", ""),
                 status or f"{test['result']} {test['returncode']}",
             )
-    for path in sorted(folder.glob("*.status")):
+    for path in sorted(folder.rglob("*.status")):
         log = path.with_suffix(".log")
         output = log.read_text(errors="replace") if log.exists() else "See the messages above."
-        yield unwrap_kselftest(Program(path.stem, output, path.read_text().strip()))
+        name = str(path.relative_to(folder).with_suffix(""))
+        yield unwrap_kselftest(Program(name, output, path.read_text().strip()))
 
 
 def describe(counts: Counter[str]) -> str:
@@ -107,7 +108,7 @@ def main(folder: Path) -> int:
             show_failure(program)
     print()
     for program, counts in tallies:
-        print(f"{'FAIL' if counts['failed'] else 'ok':5}{program.name:44} {describe(counts)}")
+        print(f"{'FAIL' if counts['failed'] else 'ok':5}{program.name:56} {describe(counts)}")
     total: Counter[str] = sum((counts for _, counts in tallies), Counter())
     print(f"\n{total['skipped']} skipped\n{total['passed']} passed, {total['failed']} failed")
     return 1 if total["failed"] or not total else 0

@@ -4,7 +4,7 @@
 
 results=$build/results
 suites=(host fuzz qtest guest vm)
-extra_suites=(aarch64 tsan)
+extra_suites=(aarch64 released tsan)
 
 command_test() {
     local request
@@ -36,6 +36,13 @@ run_suites() {
 
 record() {
     "$top/scripts/record" "$results" "$@"
+}
+
+# grouped NAME COMMAND...: keeps COMMAND's results apart, for programs that run more than once.
+grouped() {
+    local results=$results/$1
+    mkdir -p "$results"
+    "${@:2}"
 }
 
 test_host() {
@@ -71,7 +78,7 @@ test_qtest() {
         record qtest timeout 600 "$qemu_programs/pto-test" --tap --keep-going
 }
 
-# One boot for all, and a second with the IOMMU on for the programs named after it.
+# One boot for all, and a second with an IOMMU and four slots for the programs named after those.
 test_guest() {
     local plain=() iommu=() program
     install_packages host tests
@@ -81,23 +88,28 @@ test_guest() {
     cd "$top"
     for program in tests/guest/*.sh $(<"$kselftests/kselftest-list.txt"); do
         case $program in
-        *iommu*) [[ $program != *"$1"* ]] || iommu+=("$program") ;;
+        *iommu* | *slots*) [[ $program != *"$1"* ]] || iommu+=("$program") ;;
         *"$1"*) plain+=("$program") ;;
         esac
     done
     ((${#plain[@]} + ${#iommu[@]})) || die "no guest test has '$1' in its name"
-    ((${#plain[@]} == 0)) || run_in_guest guest "${plain[@]}"
-    ((${#iommu[@]} == 0)) || guest_options+=(--iommu)
-    ((${#iommu[@]} == 0)) || run_in_guest guest-iommu "${iommu[@]}"
+    run_in_guest guest -- "${plain[@]}"
+    run_in_guest guest-iommu --iommu --card=slots=4 -- "${iommu[@]}"
 }
 
-# run_in_guest NAME PROGRAM...
+# run_in_guest NAME OPTION... -- PROGRAM...: boots once, unless there is no program.
 run_in_guest() {
-    local status=0
-    PTO_DEVICE=$guest_card boot_guest --cards 2 --timeout 3600 --console "$results/$1.console" \
-        -- scripts/guest/run-tests "$results" "$kselftests" "$@" </dev/null || status=$?
+    local name=$1 status=0 settings=()
+    while shift && [[ $1 != -- ]]; do
+        settings+=("$1")
+    done
+    shift
+    (($#)) || return 0
+    PTO_DEVICE=$guest_card boot_guest --cards 2 --timeout 3600 --console "$results/$name.console" \
+        "${settings[@]}" -- scripts/guest/run-tests "$results" "$kselftests" "$name" "$@" \
+        </dev/null || status=$?
     ((status != 130)) || exit "$status"
-    ((status == 0)) || echo "$status" >"$results/$1.status"
+    ((status == 0)) || echo "$status" >"$results/$name.status"
 }
 
 # The tests of ./dev itself, which boot guests of their own.

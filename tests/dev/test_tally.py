@@ -29,3 +29,14 @@ def test_totals(tmp_path, output, status, skipped, passed, failed):
     assert run.stdout.splitlines()[-2:] == [
         f"{skipped} skipped", f"{passed} passed, {failed} failed"]
     assert run.returncode == (failed > 0)
+
+
+def test_a_program_that_ran_twice_counts_twice(tmp_path):
+    for folder, output in (tmp_path, "ok 1 a\n"), (tmp_path / "1.0", "not ok 1 a\n"):
+        folder.mkdir(exist_ok=True)
+        (folder / "program.log").write_text(output)
+        (folder / "program.status").write_text("0\n")
+
+    run = subprocess.run([sys.executable, TALLY, tmp_path], capture_output=True, text=True)
+
+    assert "FAIL 1.0/program " in run.stdout and run.stdout.endswith("1 passed, 1 failed\n")
