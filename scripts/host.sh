@@ -34,7 +34,9 @@ compile_host() {
 
 # build_host_tests TARGET...
 build_host_tests() {
-    locked "$build" step "Configuring the tests" configure "$build" -Dtests=enabled
+    # Setting an option makes Meson regenerate the build, even if the value is the same.
+    grep -qsx 'tests = enabled' "$build/meson-private/cmd_line.txt" ||
+        locked "$build" step "Configuring the tests" configure "$build" -Dtests=enabled
     build_host "$@"
 }
 
