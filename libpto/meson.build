@@ -6,6 +6,7 @@ libpto_headers = files(
   'include/pto/context.h',
   'include/pto/device.h',
   'include/pto/dump.h',
+  'include/pto/elements.h',
   'include/pto/isa.h',
   'include/pto/job.h',
   'include/pto/kernels.h',
@@ -13,6 +14,8 @@ libpto_headers = files(
   'include/pto/program.h',
   'include/pto/pto.h',
   'include/pto/state.h',
+  'include/pto/stream.h',
+  'include/pto/tensor.h',
   'include/pto/trace.h',
   'include/pto/trap.h',
   'include/pto/validate.h',
@@ -35,6 +38,7 @@ subdir('builder')
 subdir('driver')
 subdir('embedded')
 subdir('kernels')
+subdir('ops')
 subdir('program')
 subdir('runtime')
 subdir('validate')

@@ -12,12 +12,15 @@
 #include <pto/context.h>
 #include <pto/device.h>
 #include <pto/dump.h>
+#include <pto/elements.h>
 #include <pto/isa.h>
 #include <pto/job.h>
 #include <pto/kernels.h>
 #include <pto/operations.h>
 #include <pto/program.h>
 #include <pto/state.h>
+#include <pto/stream.h>
+#include <pto/tensor.h>
 #include <pto/trace.h>
 #include <pto/trap.h>
 #include <pto/validate.h>
