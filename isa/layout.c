@@ -23,13 +23,23 @@ enum isa_layout isa_layout_to(unsigned code)
     return transforms[code % 32].to;
 }
 
-enum isa_rule isa_tile_set_layout(struct isa_tile *tile, enum isa_layout layout)
+enum isa_rule isa_tile_set_layout(struct isa_cause *cause, struct isa_tile *tile,
+                                  enum isa_layout layout)
 {
     bool fractal = layout == ISA_LAYOUT_ZN || layout == ISA_LAYOUT_NZ;
+    unsigned row_bits = tile->columns * isa_dtype_bits(tile->dtype);
 
-    if (fractal && (tile->rows % ISA_FRACTAL_ROWS ||
-                    tile->columns * isa_dtype_bits(tile->dtype) % ISA_FRACTAL_BITS))
-        return ISA_RULE_FRACTAL_SHAPE;
+    if (fractal && tile->rows % ISA_FRACTAL_ROWS)
+        return isa_broken(cause, ISA_RULE_FRACTAL_SHAPE,
+                          "layout %s needs physical rows in sixteens, and a TSize of %s gives %u",
+                          isa_spell_layout(layout), isa_spell_bytes(tile->capacity).text,
+                          tile->rows);
+    if (fractal && row_bits % ISA_FRACTAL_BITS)
+        return isa_broken(
+            cause, ISA_RULE_FRACTAL_SHAPE,
+            "layout %s needs rows of a multiple of 32 bytes, and %u %s columns are %s",
+            isa_spell_layout(layout), tile->columns, isa_dtype_name(tile->dtype),
+            isa_spell_bytes((row_bits + 7) / 8).text);
     tile->layout = layout;
     return ISA_OK;
 }

@@ -15,7 +15,8 @@ enum isa_layout isa_layout_from(unsigned code);
 enum isa_layout isa_layout_to(unsigned code);
 
 /* Gives a described tile a layout. ZN and NZ need whole fractals. */
-enum isa_rule isa_tile_set_layout(struct isa_tile *tile, enum isa_layout layout);
+enum isa_rule isa_tile_set_layout(struct isa_cause *cause, struct isa_tile *tile,
+                                  enum isa_layout layout);
 
 /* Where an element lies in the payload, counted in elements. */
 static inline size_t isa_tile_index(const struct isa_tile *tile, size_t row, size_t column)

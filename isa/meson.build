@@ -13,6 +13,7 @@ pto_isa_sources = files(
   'asm/source.c',
   'asm/symbols.c',
   'asm/syntax.c',
+  'cause.c',
   'dtype.c',
   'form_decode.c',
   'form_fields.c',

@@ -96,21 +96,23 @@ static enum isa_rule check_bindings(const struct isa_header *header, const struc
     return isa_header_check_ior(header, arity->gprs);
 }
 
+enum isa_rule isa_operation_arity(const struct isa_header *header, struct isa_arity *arity)
+{
+    const struct isa_schema *schema = schemas[header->operation->family];
+
+    *arity = header->operation->arity;
+    return schema->check_header ? schema->check_header(header, arity) : ISA_OK;
+}
+
 enum isa_rule isa_operation_check_header(const struct isa_header *header)
 {
     const struct isa_operation *operation = header->operation;
-    const struct isa_schema *schema = schemas[operation->family];
-    struct isa_arity arity = operation->arity;
+    struct isa_arity arity;
 
     /* Only TMOV's encoding admits ISA_DTYPE_NONE. */
     if (header->dtype != ISA_DTYPE_NONE && !isa_dtype_in(header->dtype, operation->dtypes))
         return ISA_RULE_DATA_TYPE;
-
-    enum isa_rule rule = check_unused_datr(&header->datr, operation->datr);
-
-    if (!rule && schema->check_header)
-        rule = schema->check_header(header, &arity);
-    return rule ? rule : check_bindings(header, &arity);
+    return check_unused_datr(&header->datr, operation->datr) ?: isa_operation_arity(header, &arity) ?: check_bindings(header, &arity);
 }
 
 unsigned isa_operation_sources(const struct isa_header *header, uint8_t selector[ISA_SOURCES_MAX])
@@ -155,7 +157,7 @@ enum isa_rule isa_operation_plan(const struct isa_operands *in, struct isa_plan 
     enum isa_rule rule = schemas[header->operation->family]->plan(in, plan);
 
     if (!rule && shared_result)
-        rule = isa_shared_check_write(in->shared[0], &plan->result[0]);
+        rule = isa_shared_fit(in->cause, in->shared[0], &plan->result[0]);
     return rule;
 }
 

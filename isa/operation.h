@@ -87,6 +87,7 @@ struct isa_operands {
     const struct isa_shared *shared[ISA_SHARED_BINDINGS];
     const struct isa_feature_map *feature_map; /* NULL where the launch has none */
     bool feature_map_unknown; /* the validator has no launch, so the checks of it pass */
+    struct isa_cause *cause;  /* takes that of a broken rule, unless NULL */
 };
 
 /* What a legal block will do on one PE. */
@@ -113,6 +114,9 @@ struct isa_schema {
 #define FAMILY(id, name) extern const struct isa_schema isa_schema_##name;
 #include "isa/families.def"
 #undef FAMILY
+
+/* The operands that a header's operation takes, once it has passed its family's header rules. */
+enum isa_rule isa_operation_arity(const struct isa_header *header, struct isa_arity *arity);
 
 /* The operation's part of isa_header_finish(). */
 enum isa_rule isa_operation_check_header(const struct isa_header *header);

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "isa/arch.h"
+#include "isa/cause.h"
 #include "isa/dtype.h"
 #include "isa/rule.h"
 
@@ -67,6 +68,20 @@ static inline unsigned isa_tile_footprint(const struct isa_tile *tile)
 enum isa_rule isa_tile_describe(struct isa_tile *tile, enum isa_dtype dtype,
                                 struct isa_shape shape);
 
+/* The same with a cause, which may be NULL here and below. */
+enum isa_rule isa_tile_fit(struct isa_cause *cause, struct isa_tile *tile, enum isa_dtype dtype,
+                           struct isa_shape shape);
+
+/* The physical columns are a power of two, and hold the valid ones. */
+enum isa_rule isa_check_columns(struct isa_cause *cause, struct isa_shape shape,
+                                enum isa_rule otherwise);
+
+/* The least physical columns for so many valid ones. Past 65536, too few. */
+unsigned isa_physical_columns(unsigned columns);
+
+/* The name of a tile's type, in a cause. */
+const char *isa_spell_type(const struct isa_tile *tile);
+
 /* Whether a descriptor from outside, such as from saved state, is one that a block could make. */
 bool isa_tile_well_formed(const struct isa_tile *tile);
 
@@ -75,11 +90,13 @@ bool isa_tile_well_formed(const struct isa_tile *tile);
  * it needs (0 for any) and its layout. An unallocated register takes the consumer's schema
  * (Decision 030).
  */
-enum isa_rule isa_shared_read(const struct isa_shared *shared, enum isa_dtype dtype,
-                              struct isa_shape shape, struct isa_tile *view);
+enum isa_rule isa_shared_read(struct isa_cause *cause, const struct isa_shared *shared,
+                              enum isa_dtype dtype, struct isa_shape shape, struct isa_tile *view);
 
 /* Decision 029: whether the lanes in `tile->mask` may take this tile. */
 enum isa_rule isa_shared_check_write(const struct isa_shared *shared, const struct isa_tile *tile);
+enum isa_rule isa_shared_fit(struct isa_cause *cause, const struct isa_shared *shared,
+                             const struct isa_tile *tile);
 
 /* The register's state after a write that isa_shared_check_write() accepts. */
 void isa_shared_write(struct isa_shared *shared, const struct isa_tile *tile, bool publish);

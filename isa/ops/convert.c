@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* TCVT, TQUANT and TDEQUANT. */
 #include "isa/ops/convert.h"
+
+#include <inttypes.h>
+
 #include "isa/ops/schema.h"
 
 #define FP32_INFINITY 0x7f800000
@@ -10,15 +13,15 @@ static enum isa_rule check_convert_header(const struct isa_header *header, struc
     bool legal = isa_header_datr_dtype(header) != ISA_E8M0 ||
                  isa_dtype_in(header->dtype, ISA_TYPES_COMMON_FLOAT);
 
-    return isa_check_usual_header(header, arity) ?: isa_require(legal, ISA_RULE_RESULT_TYPE);
+    return isa_check_usual_header(header, arity) ?: isa_unless(legal, ISA_RULE_RESULT_TYPE);
 }
 
 /* Decision 011. */
 static enum isa_rule check_canonicalize(const struct isa_datr *datr, const struct isa_tile *source)
 {
     if (source->flags & ISA_TILE_MATRIX)
-        return isa_require(datr->canonicalize && !datr->layout, ISA_RULE_CANONICALIZE_REQUIRED);
-    return isa_require(!datr->canonicalize, ISA_RULE_CANONICALIZE_ORDINARY);
+        return isa_unless(datr->canonicalize && !datr->layout, ISA_RULE_CANONICALIZE_REQUIRED);
+    return isa_unless(!datr->canonicalize, ISA_RULE_CANONICALIZE_ORDINARY);
 }
 
 static enum isa_rule plan_convert(const struct isa_operands *in, struct isa_plan *plan)
@@ -30,12 +33,12 @@ static enum isa_rule plan_convert(const struct isa_operands *in, struct isa_plan
     enum isa_layout layout = isa_layout_from(header->datr.layout);
 
     return isa_check_dimensions(in)
-               ?: isa_check_numbers(source, header->dtype)
+               ?: isa_check_numbers(in, source, header->dtype)
                ?: check_canonicalize(&header->datr, source)
-               ?: isa_require(source->layout == layout, ISA_RULE_OPERAND_LAYOUT_CODE)
-               ?: isa_require(isa_has_shape(source, shape), ISA_RULE_OPERAND_SHAPE)
-               ?: isa_describe_result(header, result, isa_header_datr_dtype(header), shape)
-               ?: isa_require(result->rows == source->rows, ISA_RULE_OPERAND_ROWS);
+               ?: isa_require(in->cause, source->layout == layout, ISA_RULE_OPERAND_LAYOUT_CODE, "%s has layout %s, and B.DATR's Layout converts from %s", ISA_SOURCE(in, source), isa_spell_layout(source->layout), isa_spell_layout(layout))
+               ?: isa_check_shape(in, source, shape, ISA_RULE_OPERAND_SHAPE)
+               ?: isa_describe_result(in, result, isa_header_datr_dtype(header), shape)
+               ?: isa_check_rows(in, source, result);
 }
 
 const struct isa_schema isa_schema_convert = {check_convert_header, plan_convert};
@@ -47,8 +50,8 @@ static enum isa_rule check_quantize_header(const struct isa_header *header, stru
     bool legal = isa_dtype_in(isa_header_datr_dtype(header), results);
 
     return isa_check_usual_header(header, arity)
-               ?: isa_require(header->has & ISA_HAS_DATR, ISA_RULE_DATR_REQUIRED)
-               ?: isa_require(legal, ISA_RULE_RESULT_TYPE);
+               ?: isa_unless(header->has & ISA_HAS_DATR, ISA_RULE_DATR_REQUIRED)
+               ?: isa_unless(legal, ISA_RULE_RESULT_TYPE);
 }
 
 static enum isa_rule check_parameters(const struct isa_operands *in)
@@ -57,10 +60,15 @@ static enum isa_rule check_parameters(const struct isa_operands *in)
     uint32_t scale = isa_quantize_scale(in);
     uint64_t biased_zero_point = in->gpr[1] + (is_signed ? 128 : 0);
 
-    if (isa_gpr_known(in, 0) && (!scale || scale >= FP32_INFINITY))
-        return ISA_RULE_QUANTIZE_SCALE;
-    return isa_require(!isa_gpr_known(in, 1) || biased_zero_point <= UINT8_MAX,
-                       ISA_RULE_QUANTIZE_ZERO_POINT);
+    return isa_require(in->cause, !isa_gpr_known(in, 0) || (scale && scale < FP32_INFINITY),
+                       ISA_RULE_QUANTIZE_SCALE,
+                       "the scale's bits are 0x%08" PRIx32
+                       ", and it must be a positive, finite FP32 value",
+                       scale)
+               ?: isa_require(in->cause, !isa_gpr_known(in, 1) || biased_zero_point <= UINT8_MAX,
+                              ISA_RULE_QUANTIZE_ZERO_POINT,
+                              "the zero point is %" PRId64 ", and must be from %s",
+                              (int64_t)in->gpr[1], is_signed ? "-128 to 127" : "0 to 255");
 }
 
 static enum isa_rule plan_quantize(const struct isa_operands *in, struct isa_plan *plan)
@@ -71,8 +79,8 @@ static enum isa_rule plan_quantize(const struct isa_operands *in, struct isa_pla
 
     return isa_check_dimensions(in)
                ?: check_parameters(in)
-               ?: isa_check_shaped(in->source[0], header->dtype, shape)
-               ?: isa_describe_result(header, &plan->result[0], to, shape);
+               ?: isa_check_shaped(in, in->source[0], header->dtype, shape)
+               ?: isa_describe_result(in, &plan->result[0], to, shape);
 }
 
 const struct isa_schema isa_schema_quantize = {check_quantize_header, plan_quantize};

@@ -9,31 +9,34 @@
 static enum isa_rule check_header(const struct isa_header *header, struct isa_arity *arity)
 {
     return isa_check_usual_header(header, arity)
-               ?: isa_require(header->has & ISA_HAS_IOR, ISA_RULE_BASE_REQUIRED);
+               ?: isa_unless(header->has & ISA_HAS_IOR, ISA_RULE_BASE_REQUIRED);
 }
 
-static enum isa_rule check_mask(const struct isa_tile *mask, struct isa_shape shape)
+static enum isa_rule check_mask(const struct isa_operands *in, const struct isa_tile *mask,
+                                struct isa_shape shape)
 {
     bool bits = (mask->flags & ISA_TILE_PREDICATE) || isa_dtype_is_integer(mask->dtype);
 
-    return isa_require(bits, ISA_RULE_MASK_TYPE)
-               ?: isa_require(mask->flags & ISA_TILE_DEFINED, ISA_RULE_OPERAND_UNDEFINED)
-               ?: isa_require(isa_has_valid_region(mask, shape), ISA_RULE_INDEX_SHAPE);
+    return isa_require(in->cause, bits, ISA_RULE_MASK_TYPE, "the mask in %s is %s; predicates and integers can be masks", ISA_SOURCE(in, mask), isa_dtype_name(mask->dtype))
+               ?: isa_unless(mask->flags & ISA_TILE_DEFINED, ISA_RULE_OPERAND_UNDEFINED)
+               ?: isa_check_region(in, mask, shape, ISA_RULE_INDEX_SHAPE);
 }
 
 static enum isa_rule check_values(const struct isa_operands *in, unsigned n, struct isa_shape shape)
 {
-    return isa_check_numbers(in->source[n], in->header->dtype)
-               ?: isa_require(isa_has_valid_region(in->source[n], shape), ISA_RULE_OPERAND_SHAPE);
+    return isa_check_numbers(in, in->source[n], in->header->dtype)
+               ?: isa_check_region(in, in->source[n], shape, ISA_RULE_OPERAND_SHAPE);
 }
 
 /* Every source is in the layout that a result would have. */
 static enum isa_rule check_layouts(const struct isa_operands *in)
 {
-    for (unsigned n = 0; n < in->header->source_count; n++)
-        if (in->source[n]->layout != isa_layout_to(in->header->datr.layout))
-            return ISA_RULE_OPERAND_LAYOUT_CODE;
-    return ISA_OK;
+    enum isa_rule rule = ISA_OK;
+
+    for (unsigned n = 0; n < in->header->source_count && !rule; n++)
+        rule = isa_check_layout(in, in->source[n], isa_layout_to(in->header->datr.layout),
+                                ISA_RULE_OPERAND_LAYOUT_CODE);
+    return rule;
 }
 
 static enum isa_rule plan_scatter(const struct isa_operands *in, struct isa_shape shape)
@@ -41,9 +44,9 @@ static enum isa_rule plan_scatter(const struct isa_operands *in, struct isa_shap
     bool masked = in->header->operation->id == ISA_OP_MSCATTER_MASK;
 
     return check_values(in, 0, shape)
-               ?: isa_require(in->source[0]->columns == shape.columns, ISA_RULE_OPERAND_SHAPE)
-               ?: isa_check_indices(in->source[1], ISA_DTYPES_INTEGER, shape)
-               ?: (masked ? check_mask(in->source[2], shape) : ISA_OK)
+               ?: isa_check_shape(in, in->source[0], shape, ISA_RULE_OPERAND_SHAPE)
+               ?: isa_check_indices(in, in->source[1], ISA_DTYPES_INTEGER, shape)
+               ?: (masked ? check_mask(in, in->source[2], shape) : ISA_OK)
                ?: check_layouts(in);
 }
 
@@ -51,7 +54,7 @@ static enum isa_rule check_further_sources(const struct isa_operands *in, struct
 {
     switch (in->header->operation->id) {
     case ISA_OP_MGATHER_MASK:
-        return check_mask(in->source[1], shape) ?: check_layouts(in);
+        return check_mask(in, in->source[1], shape) ?: check_layouts(in);
     case ISA_OP_MGATHER_CAS:
         return check_values(in, 1, shape) ?: check_values(in, 2, shape);
     default:
@@ -66,9 +69,9 @@ static enum isa_rule plan_gather(const struct isa_operands *in, struct isa_plan 
 
     if (!in->header->destination_count)
         return rule ?: plan_scatter(in, shape);
-    rule = rule ?: isa_check_indices(in->source[0], ISA_DTYPES_INTEGER, shape)
+    rule = rule ?: isa_check_indices(in, in->source[0], ISA_DTYPES_INTEGER, shape)
                 ?: check_further_sources(in, shape)
-                ?: isa_describe_result(in->header, &plan->result[0], in->header->dtype, shape);
+                ?: isa_describe_result(in, &plan->result[0], in->header->dtype, shape);
     /* A gather defines its whole result: here Null pads with zero. */
     plan->result[0].flags |= ISA_TILE_PADDED;
     return rule;
@@ -79,10 +82,11 @@ const struct isa_schema isa_schema_gather = {check_header, plan_gather};
 static enum isa_rule plan_prefetch(const struct isa_operands *in, struct isa_plan *plan)
 {
     struct isa_shape shape = isa_block_shape(in);
-    bool legal = __builtin_popcount(shape.columns) == 1 && shape.valid_columns <= shape.columns &&
-                 shape.valid_rows * shape.valid_columns <= PREFETCH_ELEMENTS_MAX;
+    unsigned elements = shape.valid_rows * shape.valid_columns;
 
-    return isa_check_dimensions(in) ?: isa_require(legal, ISA_RULE_PREFETCH_SHAPE);
+    return isa_check_dimensions(in)
+        ?: isa_check_columns(in->cause, shape, ISA_RULE_PREFETCH_SHAPE)
+        ?: isa_require(in->cause, elements <= PREFETCH_ELEMENTS_MAX, ISA_RULE_PREFETCH_SHAPE, "%ux%u is %u elements, and TPREFETCH takes at most %d", shape.valid_rows, shape.valid_columns, elements, PREFETCH_ELEMENTS_MAX);
 }
 
 const struct isa_schema isa_schema_prefetch = {NULL, plan_prefetch};

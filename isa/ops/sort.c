@@ -7,7 +7,7 @@ static enum isa_rule check_header(const struct isa_header *header, struct isa_ar
 {
     unsigned taken = header->operation->id == ISA_OP_TSORT ? ISA_HAS_LB(0) : 0;
 
-    return isa_require(!(header->has & ISA_HAS_LBS & ~taken), ISA_RULE_DIMENSION_UNUSED);
+    return isa_unless(!(header->has & ISA_HAS_LBS & ~taken), ISA_RULE_DIMENSION_UNUSED);
 }
 
 static enum isa_rule plan_groups(const struct isa_operands *in, struct isa_plan *plan)
@@ -15,11 +15,11 @@ static enum isa_rule plan_groups(const struct isa_operands *in, struct isa_plan 
     const struct isa_tile *source = in->source[0];
     struct isa_tile *values = &plan->result[0], *indices = &plan->result[1];
 
-    return isa_require(isa_sort_width(in) <= ISA_SORT_WIDTH_MAX, ISA_RULE_SORT_WIDTH)
-               ?: isa_tile_describe(values, source->dtype, isa_shape_of(source))
-               ?: isa_tile_describe(indices, ISA_U32, isa_shape_of(source))
-               ?: isa_require(values->rows == source->rows, ISA_RULE_OPERAND_ROWS)
-?: isa_require(indices->rows == source->rows, ISA_RULE_OPERAND_ROWS);
+    return isa_require(in->cause, isa_sort_width(in) <= ISA_SORT_WIDTH_MAX, ISA_RULE_SORT_WIDTH, "TSORT's groups are at most %d elements wide, not %u", ISA_SORT_WIDTH_MAX, isa_sort_width(in))
+               ?: isa_tile_fit(in->cause, values, source->dtype, isa_shape_of(source))
+               ?: isa_tile_fit(in->cause, indices, ISA_U32, isa_shape_of(source))
+               ?: isa_check_rows(in, source, values)
+?: isa_check_rows(in, source, indices);
 }
 
 static enum isa_rule plan_merge(const struct isa_operands *in, struct isa_plan *plan)
@@ -29,9 +29,9 @@ static enum isa_rule plan_merge(const struct isa_operands *in, struct isa_plan *
 
     while (merged.columns < merged.valid_columns)
         merged.columns *= 2;
-    return isa_check_row_major(right, left->dtype)
-               ?: isa_require(left->valid_rows == 1 && right->valid_rows == 1, ISA_RULE_MERGE_ROWS)
-               ?: isa_tile_describe(&plan->result[0], left->dtype, merged);
+    return isa_check_row_major(in, right, left->dtype)
+               ?: isa_require(in->cause, left->valid_rows == 1 && right->valid_rows == 1, ISA_RULE_MERGE_ROWS, "each source of TMRGSORT must have one valid row, and they have %u and %u", left->valid_rows, right->valid_rows)
+               ?: isa_tile_fit(in->cause, &plan->result[0], left->dtype, merged);
 }
 
 static enum isa_rule plan_sort(const struct isa_operands *in, struct isa_plan *plan)
@@ -39,7 +39,7 @@ static enum isa_rule plan_sort(const struct isa_operands *in, struct isa_plan *p
     bool merges = in->header->operation->id == ISA_OP_TMRGSORT;
 
     return isa_check_flag(in, 0)
-               ?: isa_check_row_major(in->source[0], in->header->dtype)
+               ?: isa_check_row_major(in, in->source[0], in->header->dtype)
                ?: (merges ? plan_merge(in, plan) : plan_groups(in, plan));
 }
 

@@ -2,9 +2,7 @@
 /* The schemas of TLOAD, TSTORE, TMOV and GMOV, Local and Shared. */
 #include "isa/ops/transfer.h"
 
-#include "isa/layout.h"
-
-#define ALL_LBS (ISA_HAS_LB(0) | ISA_HAS_LB(1) | ISA_HAS_LB(2))
+#include "isa/ops/schema.h"
 
 static const struct isa_tile no_tile;
 
@@ -34,29 +32,24 @@ uint64_t isa_transfer_stride(const struct isa_operands *in, unsigned columns)
     return (columns * isa_dtype_bits(in->header->dtype) + 7) / 8;
 }
 
-static bool has_zero(struct isa_shape shape)
+static enum isa_rule check_nonzero(const struct isa_operands *in)
 {
-    return !shape.valid_rows || !shape.valid_columns || !shape.columns;
+    return isa_check_nonzero(in, ISA_RULE_TRANSFER_ZERO_DIM);
 }
 
-static enum isa_rule describe(const struct isa_header *header, enum isa_dtype dtype,
+static enum isa_rule describe(const struct isa_operands *in, enum isa_dtype dtype,
                               struct isa_shape shape, struct isa_tile *tile)
 {
-    if (has_zero(shape))
-        return ISA_RULE_TRANSFER_ZERO_DIM;
-
-    enum isa_rule rule = isa_tile_describe(tile, dtype, shape);
-
-    return rule ? rule : isa_tile_set_layout(tile, isa_layout_to(header->datr.layout));
+    return check_nonzero(in) ?: isa_describe_result(in, tile, dtype, shape);
 }
 
-static enum isa_rule check_source(const struct isa_tile *source, enum isa_dtype dtype)
+static enum isa_rule check_source(const struct isa_operands *in, enum isa_dtype dtype)
 {
-    if (source->flags & ISA_TILE_PREDICATE)
-        return ISA_RULE_TRANSFER_PREDICATE;
-    if (!(source->flags & ISA_TILE_DEFINED))
-        return ISA_RULE_TRANSFER_UNDEFINED;
-    return source->dtype == dtype ? ISA_OK : ISA_RULE_TRANSFER_TYPE;
+    const struct isa_tile *source = in->source[0];
+
+    return isa_require(in->cause, !(source->flags & ISA_TILE_PREDICATE), ISA_RULE_TRANSFER_PREDICATE, "%s is a predicate, which %s does not take; a select turns it into numbers", ISA_SOURCE(in, source), in->header->operation->name)
+        ?: isa_unless(source->flags & ISA_TILE_DEFINED, ISA_RULE_TRANSFER_UNDEFINED)
+        ?: isa_check_type(in, source, dtype, ISA_RULE_TRANSFER_TYPE);
 }
 
 static enum isa_rule load_header(const struct isa_header *header, struct isa_arity *arity)
@@ -65,13 +58,12 @@ static enum isa_rule load_header(const struct isa_header *header, struct isa_ari
         return ISA_OK;
     arity->results = 0;
     arity->shared_result = true;
-    return (header->has & ALL_LBS) == ALL_LBS ? ISA_OK : ISA_RULE_SHARED_LOAD_DIMS;
+    return (header->has & ISA_HAS_LBS) == ISA_HAS_LBS ? ISA_OK : ISA_RULE_SHARED_LOAD_DIMS;
 }
 
 static enum isa_rule load_plan(const struct isa_operands *in, struct isa_plan *plan)
 {
-    return describe(in->header, in->header->dtype, isa_transfer_shape(in, &no_tile),
-                    &plan->result[0]);
+    return describe(in, in->header->dtype, isa_transfer_shape(in, &no_tile), &plan->result[0]);
 }
 
 const struct isa_schema isa_schema_load = {load_header, load_plan, .gprs_are_addresses = true};
@@ -93,11 +85,10 @@ static enum isa_rule store_shared_plan(const struct isa_operands *in, struct isa
     struct isa_shape shape = isa_transfer_shape(in, held);
     enum isa_layout from = isa_layout_from(in->header->datr.layout);
 
-    if (has_zero(shape))
-        return ISA_RULE_TRANSFER_ZERO_DIM;
     /* Memory is always by rows, so either side of the code may name the register's layout. */
     view->layout = held->layout == from ? from : isa_layout_to(in->header->datr.layout);
-    return isa_shared_read(in->shared[0], in->header->dtype, shape, view);
+    return check_nonzero(in)
+               ?: isa_shared_read(in->cause, in->shared[0], in->header->dtype, shape, view);
 }
 
 static enum isa_rule store_plan(const struct isa_operands *in, struct isa_plan *plan)
@@ -107,13 +98,13 @@ static enum isa_rule store_plan(const struct isa_operands *in, struct isa_plan *
 
     const struct isa_tile *source = in->source[0];
     struct isa_shape shape = isa_transfer_shape(in, source);
+    bool within =
+        shape.valid_rows <= source->valid_rows && shape.valid_columns <= source->valid_columns;
 
-    if (has_zero(shape))
-        return ISA_RULE_TRANSFER_ZERO_DIM;
-    if (shape.valid_rows > source->valid_rows || shape.valid_columns > source->valid_columns ||
-        shape.valid_columns > shape.columns)
-        return ISA_RULE_STORE_SHAPE;
-    return check_source(source, in->header->dtype);
+    return check_nonzero(in)
+        ?: isa_require(in->cause, within, ISA_RULE_STORE_SHAPE, "the block stores %ux%u, and the valid region of %s is %ux%u", shape.valid_rows, shape.valid_columns, ISA_SOURCE(in, source), source->valid_rows, source->valid_columns)
+        ?: isa_require(in->cause, shape.valid_columns <= shape.columns, ISA_RULE_STORE_SHAPE, "the block stores %u columns, and %s is %u", shape.valid_columns, isa_spell_lb(in->cause, 2), shape.columns)
+        ?: check_source(in, in->header->dtype);
 }
 
 const struct isa_schema isa_schema_store = {store_header, store_plan, .gprs_are_addresses = true};
@@ -123,7 +114,7 @@ static enum isa_rule move_header(const struct isa_header *header, struct isa_ari
     if (header->operation->id == ISA_OP_GMOV) {
         if (header->binding_count > 1)
             return ISA_RULE_MOVE_BINDING;
-        return header->has & ALL_LBS ? ISA_RULE_PEER_DIMS : ISA_OK;
+        return header->has & ISA_HAS_LBS ? ISA_RULE_PEER_DIMS : ISA_OK;
     }
     switch (header->function) {
     case ISA_TMOV_INSERT:
@@ -163,19 +154,21 @@ static enum isa_rule move_from_shared(const struct isa_operands *in, struct isa_
         !shared->published)
         return ISA_RULE_MOVE_UNPUBLISHED;
 
-    enum isa_rule rule = describe(in->header, dtype, shape, result);
+    enum isa_rule rule = describe(in, dtype, shape, result);
 
     if (rule)
         return rule;
     plan->shared_view[0] = *result;
-    return isa_shared_read(shared, dtype, shape, &plan->shared_view[0]);
+    return isa_shared_read(in->cause, shared, dtype, shape, &plan->shared_view[0]);
 }
 
 static enum isa_rule check_peer(const struct isa_operands *in)
 {
     if (in->source[0]->mask != ISA_ALL_PES)
         return ISA_RULE_PEER_SOURCE_MASK;
-    return (in->gpr_unknown & 1) || in->gpr[0] < ISA_PES ? ISA_OK : ISA_RULE_PEER_NUMBER;
+    return isa_require(in->cause, !isa_gpr_known(in, 0) || in->gpr[0] < ISA_PES,
+                       ISA_RULE_PEER_NUMBER, "GMOV's peer is %lld, and the PEs are 0 to 3",
+                       (long long)in->gpr[0]);
 }
 
 static enum isa_rule move_plan(const struct isa_operands *in, struct isa_plan *plan)
@@ -188,17 +181,17 @@ static enum isa_rule move_plan(const struct isa_operands *in, struct isa_plan *p
     const struct isa_tile *source = in->source[0];
     struct isa_tile *result = &plan->result[0];
     struct isa_shape shape = isa_transfer_shape(in, source);
-    enum isa_rule rule = check_source(source, move_dtype(header, source));
+    /* A Shared register takes the source's layout, whatever B.DATR says. */
+    enum isa_layout layout =
+        header->shared_count ? source->layout : isa_layout_to(header->datr.layout);
+    enum isa_rule rule = check_source(in, move_dtype(header, source))
+        ?: (header->operation->id == ISA_OP_GMOV ? check_peer(in) : ISA_OK)
+        ?: isa_require(in->cause, result->capacity == source->capacity, ISA_RULE_MOVE_DESCRIPTOR, "a move keeps its source's TSize of %s, and the destination has %s", isa_spell_bytes(source->capacity).text, isa_spell_bytes(result->capacity).text)
+        ?: isa_check_shape(in, source, shape, ISA_RULE_MOVE_DESCRIPTOR)
+        ?: isa_check_layout(in, source, layout, ISA_RULE_MOVE_DESCRIPTOR);
 
-    if (!rule && header->operation->id == ISA_OP_GMOV)
-        rule = check_peer(in);
     if (rule)
         return rule;
-    /* A Shared register takes the source's layout, whatever B.DATR says. */
-    if (result->capacity != source->capacity || shape.valid_rows != source->valid_rows ||
-        shape.valid_columns != source->valid_columns || shape.columns != source->columns ||
-        (!header->shared_count && isa_layout_to(header->datr.layout) != source->layout))
-        return ISA_RULE_MOVE_DESCRIPTOR;
     *result = *source;
     result->mask = header->mask;
     result->flags &= ~ISA_TILE_MATRIX;

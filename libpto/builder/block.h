@@ -10,6 +10,7 @@
 
 struct block {
     const struct isa_operation *operation;
+    bool by_name; /* the call is pto_operation(), and not the operation's own function */
     uint8_t mask;
     uint32_t given; /* a bit for each option, whether the caller's or a default */
     uint32_t asked; /* those that are the caller's */
@@ -53,7 +54,6 @@ static inline bool block_has(const struct block *block, enum pto_option option)
 
 /* defaults.c: fills in the type, the dimensions and the function that the sources imply. */
 bool block_take_defaults(struct pto_builder *b, struct block *block);
-unsigned block_physical_columns(unsigned columns);
 unsigned block_least_capacity(unsigned dtype);
 /* The source that has the block's type and shape; of a matrix product, its left factor. */
 unsigned block_data_source(const struct block *block);
@@ -76,7 +76,9 @@ void block_encode_bindings(struct pto_builder *b, const struct bindings *binding
                            struct commands *out);
 void block_put(struct pto_builder *b, const struct commands *commands);
 
-/* plan.c: finds the results' number and sizes, for which the ISA's rules accept the block. */
+/* plan.c */
+extern const struct isa_terms block_terms;
+/* Finds the results' number and sizes, for which the ISA's rules accept the block. */
 bool block_plan(struct pto_builder *b, struct block *block);
 
 struct tile_text {

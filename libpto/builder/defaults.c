@@ -6,15 +6,6 @@
 
 #define LEAST_ELEMENTS 256 /* those of the smallest tile of the narrowest type */
 
-unsigned block_physical_columns(unsigned columns)
-{
-    unsigned physical = 1;
-
-    while (physical < columns && physical <= UINT16_MAX)
-        physical *= 2;
-    return physical;
-}
-
 unsigned block_least_capacity(unsigned dtype)
 {
     return isa_dtype_valid(dtype) ? LEAST_ELEMENTS * isa_dtype_bits(dtype) / 8 : ISA_TILE_MIN;
@@ -106,7 +97,7 @@ static void default_dimensions(struct pto_builder *b, struct block *block)
     suggest(block, PTO_WITH_ROWS, shape.valid_rows);
     suggest(block, PTO_WITH_COLUMNS, shape.valid_columns);
     suggest(block, PTO_WITH_PHYSICAL_COLUMNS,
-            shape.columns ?: block_physical_columns(block->option[PTO_WITH_COLUMNS]));
+            shape.columns ?: isa_physical_columns(block->option[PTO_WITH_COLUMNS]));
     block->lb[0] = block->option[PTO_WITH_COLUMNS];
     block->lb[1] = block->option[PTO_WITH_ROWS];
     block->lb[2] = block->option[PTO_WITH_PHYSICAL_COLUMNS];

@@ -156,10 +156,11 @@ static pto_tile settle_matrix_tag(struct pto_builder *b, pto_tile tile)
     return tile;
 }
 
-pto_tile builder_operation(struct pto_builder *b, enum isa_operation_id id, const pto_tile *tiles,
-                           size_t tile_count, const pto_scalar *scalars, size_t scalar_count)
+static pto_tile call(struct pto_builder *b, enum isa_operation_id id, bool by_name,
+                     const pto_tile *tiles, size_t tile_count, const pto_scalar *scalars,
+                     size_t scalar_count)
 {
-    struct block block = {.operation = &isa_operations[id], .mask = b->mask};
+    struct block block = {.operation = &isa_operations[id], .by_name = by_name, .mask = b->mask};
     pto_tile settled;
 
     if (b->error)
@@ -178,12 +179,18 @@ pto_tile builder_operation(struct pto_builder *b, enum isa_operation_id id, cons
     return emit(b, &block, tiles, tile_count, scalars, scalar_count);
 }
 
+pto_tile builder_operation(struct pto_builder *b, enum isa_operation_id id, const pto_tile *tiles,
+                           size_t tile_count, const pto_scalar *scalars, size_t scalar_count)
+{
+    return call(b, id, false, tiles, tile_count, scalars, scalar_count);
+}
+
 pto_tile pto_operation(struct pto_builder *b, const char *name, const pto_tile *tiles,
                        size_t tile_count, const pto_scalar *scalars, size_t scalar_count)
 {
     for (unsigned id = 0; id < ISA_OPERATION_COUNT; id++)
         if (isa_same_name(isa_operations[id].name, name))
-            return builder_operation(b, id, tiles, tile_count, scalars, scalar_count);
+            return call(b, id, true, tiles, tile_count, scalars, scalar_count);
     builder_fail(b, -EINVAL, "there is no tile operation named %s", name);
     return (pto_tile){0};
 }

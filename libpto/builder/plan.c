@@ -10,10 +10,14 @@
 
 #include "libpto/program/explain.h"
 
+const struct isa_terms block_terms = {
+    {"the number of columns", "the number of rows", "PTO_WITH_PHYSICAL_COLUMNS"}};
+
 struct trial {
     struct isa_header header;
     struct isa_shared shared[ISA_SHARED_BINDINGS];
     struct isa_operands in;
+    uint16_t blamed[ISA_RESULTS_MAX]; /* the sizes at which a refused block is explained */
 };
 
 struct tile_text block_describe_tile(const struct isa_tile *tile)
@@ -134,9 +138,11 @@ static enum isa_rule find_sizes(struct pto_builder *b, struct block *block, stru
 
         if (!rule)
             return ISA_OK;
-        if (rule != ISA_RULE_DESTINATION_SHAPE &&
-            (blamed == ISA_RULE_DESTINATION_SHAPE || block->capacity[0] == natural))
+        if (blamed == ISA_RULE_DESTINATION_SHAPE ||
+            (rule != ISA_RULE_DESTINATION_SHAPE && block->capacity[0] == natural)) {
             blamed = rule;
+            memcpy(trial->blamed, block->capacity, sizeof(trial->blamed));
+        }
     } while (next_sizes(block, sized, least));
     return blamed;
 }
@@ -159,11 +165,16 @@ static void prefer_roomy_sizes(struct pto_builder *b, struct block *block, struc
         *block = roomy;
 }
 
-static bool refuse(struct pto_builder *b, const struct block *block, enum isa_rule rule)
+static bool refuse(struct pto_builder *b, const struct block *block, enum isa_rule rule,
+                   const struct isa_cause *cause)
 {
     char sources[BLOCK_TILES_MAX * (sizeof(struct tile_text) + 8)] = "", citation[32];
-    char *end = sources;
+    char call[32] = "operation", *end = sources;
 
+    if (!block->by_name)
+        snprintf(call, sizeof(call), "%s", block->operation->name);
+    for (char *letter = call; *letter; letter++)
+        *letter |= *letter >= 'A' && *letter <= 'Z' ? 'a' - 'A' : 0;
     for (unsigned i = 0; i < block->tile_count; i++)
         end = stpcpy(stpcpy(end, i ? " and " : " of "),
                      block_describe_tile(&builder_value(b, block->tile[i])->tile).text);
@@ -172,8 +183,8 @@ static bool refuse(struct pto_builder *b, const struct block *block, enum isa_ru
                  isa_dtype_name(block->option[PTO_WITH_DTYPE]) ?: "no type", block->lb[1],
                  block->lb[0]);
     explain_citation(rule, citation, sizeof(citation));
-    return builder_fail(b, -EINVAL, "operation %u, %s%s: %s%s", b->operations,
-                        block->operation->name, sources, isa_rule_info(rule)->text, citation);
+    return builder_fail(b, -EINVAL, "pto_%s(), operation %u, %s%s: %s%s", call, b->operations,
+                        block->operation->name, sources, isa_cause_text(cause, rule), citation);
 }
 
 static enum isa_rule count_results(struct pto_builder *b, struct block *block, struct trial *trial)
@@ -191,6 +202,7 @@ bool block_plan(struct pto_builder *b, struct block *block)
 {
     bool to_shared = block_has(block, PTO_WITH_SHARED);
     uint16_t least[ISA_RESULTS_MAX] = {ISA_TILE_MIN, ISA_TILE_MIN, ISA_TILE_MIN};
+    struct isa_cause cause = {&block_terms};
     struct trial trial = {0};
 
     if (block_has(block, PTO_WITH_CAPACITY))
@@ -202,12 +214,17 @@ bool block_plan(struct pto_builder *b, struct block *block)
     enum isa_rule rule = count_results(b, block, &trial);
     unsigned sized = to_shared ? 1 : block->result_count;
 
-    if (!rule)
-        rule = check_readable(&trial);
-    if (!rule)
-        rule = find_sizes(b, block, &trial, sized, least);
+    if (b->error)
+        return false;
     if (rule)
-        return refuse(b, block, rule);
+        isa_explain_header(&cause, rule, &trial.header);
+    if (rule || (rule = check_readable(&trial)))
+        return refuse(b, block, rule, &cause);
+    if (find_sizes(b, block, &trial, sized, least)) {
+        memcpy(block->capacity, trial.blamed, sizeof(block->capacity));
+        trial.in.cause = &cause;
+        return refuse(b, block, try_sizes(block, &trial), &cause);
+    }
     prefer_roomy_sizes(b, block, &trial, sized);
     return true;
 }

@@ -83,8 +83,9 @@ pto_tile builder_define_shared(struct pto_builder *b, const struct isa_tile *til
 pto_tile pto_shared(struct pto_builder *b, unsigned id, enum pto_dtype dtype, unsigned rows,
                     unsigned columns)
 {
-    struct isa_shape shape = {rows, columns, block_physical_columns(columns)};
+    struct isa_shape shape = {rows, columns, isa_physical_columns(columns)};
     struct isa_tile tile = {.capacity = block_least_capacity(dtype), .mask = b->mask};
+    struct isa_cause cause = {&block_terms};
 
     if (b->options_given & 1u << PTO_WITH_CAPACITY)
         tile.capacity = b->option[PTO_WITH_CAPACITY];
@@ -93,11 +94,13 @@ pto_tile pto_shared(struct pto_builder *b, unsigned id, enum pto_dtype dtype, un
         return (pto_tile){0};
     if (id >= ISA_SHARED_REGISTERS)
         builder_fail(b, -EINVAL, "there is no S%u: the Shared registers are S0 to S255", id);
-    for (; tile.capacity <= ISA_TILE_MAX; tile.capacity *= 2)
-        if (isa_tile_describe(&tile, (enum isa_dtype)dtype, shape) == ISA_OK)
-            return builder_define_shared(b, &tile, id);
-    builder_fail(b, -EINVAL, "S%u cannot hold %u x %u elements of that type in 8 KiB", id, rows,
-                 columns);
+    while (isa_tile_fit(&cause, &tile, (enum isa_dtype)dtype, shape) &&
+           tile.capacity < ISA_TILE_MAX)
+        tile.capacity *= 2;
+    if (tile.rows)
+        return builder_define_shared(b, &tile, id);
+    builder_fail(b, -EINVAL, "pto_shared(): S%u cannot hold %u x %u elements: %s", id, rows,
+                 columns, cause.text);
     return (pto_tile){0};
 }
 

@@ -6,5 +6,6 @@ libpto_sources += files(
   'image_write.c',
   'program.c',
   'source.c',
+  'trap_cause.c',
 )
 libpto_dependencies += [dependency('json-c'), dependency('libelf')]

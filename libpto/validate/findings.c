@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "isa/scalar.h"
 #include "libpto/program/explain.h"
 #include "libpto/program/program.h"
 #include "libpto/validate/walk.h"
@@ -22,16 +23,16 @@ static struct finding *add(struct findings *findings, enum isa_rule rule, uint64
 }
 
 void walk_break(struct walk *walk, unsigned pes, enum isa_rule rule, uint64_t offset,
-                const char *detail, ...)
+                const char *format, ...)
 {
     struct finding *finding = add(walk->findings, rule, offset);
     va_list arguments;
 
     walk->stopped |= walk->facts.alive & pes;
     walk->facts.alive &= ~pes;
-    va_start(arguments, detail);
+    va_start(arguments, format);
     if (finding)
-        vsnprintf(finding->detail, sizeof(finding->detail), detail, arguments);
+        vsnprintf(finding->text, sizeof(finding->text), format, arguments);
     va_end(arguments);
 }
 
@@ -42,7 +43,7 @@ void walk_warn(struct walk *walk, uint64_t offset, const char *format, ...)
 
     va_start(arguments, format);
     if (finding)
-        vsnprintf(finding->detail, sizeof(finding->detail), format, arguments);
+        vsnprintf(finding->text, sizeof(finding->text), format, arguments);
     va_end(arguments);
 }
 
@@ -92,7 +93,8 @@ static bool is_about_a_repeat(enum isa_rule rule)
 void walk_break_here(struct walk *walk, enum isa_rule rule, const struct isa_insn *insn)
 {
     uint64_t pc = walk->pc, first = pc;
-    char detail[FINDING_TEXT] = "";
+    struct isa_cause cause = {0};
+    char detail[48] = "";
 
     if (is_about_a_repeat(rule) && walk->findings->broken < PTO_DIAGNOSTICS_MAX)
         first = find_first(walk, rule, insn);
@@ -101,10 +103,9 @@ void walk_break_here(struct walk *walk, enum isa_rule rule, const struct isa_ins
                  pto_program_get_line(walk->program, first));
     else if (first != pc)
         snprintf(detail, sizeof(detail), "; the first is at offset 0x%" PRIx64, first);
-    else if (rule == ISA_RULE_RESERVED_FIELD && isa_reserved_field(insn) != ISA_F_COUNT)
-        snprintf(detail, sizeof(detail), "; it is the %s of %s",
-                 isa_field_name(isa_reserved_field(insn)), isa_form_of(insn)->mnemonic);
-    walk_break(walk, ISA_ALL_PES, rule, pc, "%s", detail);
+    isa_explain_instruction(&cause, rule, insn,
+                            isa_scalar_queue_entries(walk->facts.t_count, walk->facts.u_count));
+    walk_break(walk, ISA_ALL_PES, rule, pc, "%s%s", isa_cause_text(&cause, rule), detail);
 }
 
 static int by_offset(const void *left, const void *right)
@@ -125,10 +126,9 @@ void findings_report(struct findings *findings, const struct pto_program *progra
 
         sink->name = pto_program_get_file(program, finding->offset);
         explain_citation(finding->rule, citation, sizeof(citation));
-        snprintf(message, sizeof(message), "%s%s%s%s",
+        snprintf(message, sizeof(message), "%s%s%s",
                  finding->rule && !refused ? "a run that comes this way traps: " : "",
-                 finding->rule ? isa_rule_info(finding->rule)->text : "", finding->detail,
-                 citation);
+                 finding->text, citation);
         explain_report(sink, (struct pto_diagnostic){
                                  .severity = finding->rule && refused ? PTO_SEVERITY_ERROR
                                                                       : PTO_SEVERITY_WARNING,

@@ -49,8 +49,8 @@ static unsigned read_sources(struct walk *walk, unsigned pes, struct operands *o
 
             if (!rule)
                 continue;
-            walk_break(walk, ISA_PE_BIT(pe), rule, walk->block.address, "; it is %c#%u, on PE%u",
-                       hand_name(selector), age + 1, pe);
+            walk_break(walk, ISA_PE_BIT(pe), rule, walk->block.address, "%s; it is %c#%u, on PE%u",
+                       isa_rule_info(rule)->text, hand_name(selector), age + 1, pe);
             pes &= ~ISA_PE_BIT(pe);
         }
     }
@@ -74,8 +74,9 @@ static void refuse_plan(struct walk *walk, unsigned pes, enum isa_rule rule,
     const uint16_t *lb = operands->in.lb;
     char text[FINDING_TEXT], name[8];
 
-    snprintf(text, sizeof(text), "; this %s has type %s and LBs %u, %u and %u",
-             header->operation->name, isa_dtype_name(header->dtype) ?: "none", lb[0], lb[1], lb[2]);
+    snprintf(text, sizeof(text), "%s; this %s has type %s and LBs %u, %u and %u",
+             isa_cause_text(operands->in.cause, rule), header->operation->name,
+             isa_dtype_name(header->dtype) ?: "none", lb[0], lb[1], lb[2]);
     for (unsigned i = 0; i < operands->source_count; i++) {
         unsigned selector = operands->selector[i];
 
@@ -89,25 +90,48 @@ static void refuse_plan(struct walk *walk, unsigned pes, enum isa_rule rule,
     walk_break(walk, pes, rule, walk->block.address, "%s", text);
 }
 
+/* A store's dimension from its LB or, with none, from its source. 0 where that is not known. */
+static unsigned stored_extent(const struct walk *walk, const struct operands *operands, unsigned lb)
+{
+    const struct isa_tile *source =
+        operands->source_count ? operands->in.source[0] : &operands->shared[0].tile;
+
+    if (walk->header.has & ISA_HAS_LB(lb))
+        return walk->lb[lb].kind == SCALAR_NUMBER ? operands->in.lb[lb] : 0;
+    return lb ? source->valid_rows : source->valid_columns;
+}
+
 static void warn_of_overlapping_rows(struct walk *walk, const struct operands *operands)
 {
     const struct isa_header *header = &walk->header;
 
-    if (header->operation->id != ISA_OP_TSTORE || !operands->source_count ||
-        !(header->has & ISA_HAS_IOR) || (operands->in.gpr_unknown & 2) || operands->in.gpr[1])
+    if (header->operation->id != ISA_OP_TSTORE || !(header->has & ISA_HAS_IOR) ||
+        (operands->in.gpr_unknown & 2) || stored_extent(walk, operands, 1) < 2)
         return;
-    if ((operands->in.lb[1] ?: operands->in.source[0]->valid_rows) > 1)
+
+    int64_t stride = (int64_t)operands->in.gpr[1];
+    int row =
+        (int)((stored_extent(walk, operands, 0) ?: 1) * isa_dtype_bits(header->dtype) + 7) / 8;
+
+    if (!stride)
         walk_warn(walk, walk->block.address,
                   "the row stride is zero, so each row of this TSTORE overwrites the one before "
                   "(ADR 0076, Decision 022)");
+    else if (stride > -row && stride < row)
+        walk_warn(walk, walk->block.address,
+                  "the rows of this TSTORE overlap, and each overwrites the one before in part: a "
+                  "row is %d bytes, and the stride, "
+                  "which is in bytes and not elements, is %d (ADR 0076, Decision 022)",
+                  row, (int)stride);
 }
 
 /* Returns whether the block is legal for some of `pes`, with results that are known. */
 static bool plan_block(struct walk *walk, unsigned pes, struct isa_plan *plan)
 {
     const struct isa_header *header = &walk->header;
-    struct operands operands = {.in = {.header = header, .feature_map_unknown = true},
-                                .known = true};
+    struct isa_cause cause = {0};
+    struct operands operands = {
+        .in = {.header = header, .feature_map_unknown = true, .cause = &cause}, .known = true};
 
     read_scalars(walk, &operands);
     pes = read_sources(walk, pes, &operands);
@@ -115,16 +139,16 @@ static bool plan_block(struct walk *walk, unsigned pes, struct isa_plan *plan)
         operands.known &= walk_shared_view(walk, &header->shared[i], &operands.shared[i]);
         operands.in.shared[i] = &operands.shared[i];
     }
-    if (!pes || !operands.known)
+    if (!pes)
         return false;
 
-    enum isa_rule rule = isa_operation_plan(&operands.in, plan);
+    enum isa_rule rule = operands.known ? isa_operation_plan(&operands.in, plan) : ISA_OK;
 
     if (rule)
         refuse_plan(walk, pes, rule, &operands);
     else
         warn_of_overlapping_rows(walk, &operands);
-    return !rule;
+    return operands.known && !rule;
 }
 
 static void push_results(struct walk *walk, const struct isa_plan *plan)
@@ -154,9 +178,10 @@ void walk_tile_block(struct walk *walk)
     struct isa_plan plan;
 
     if (pes && absent)
-        walk_break(walk, pes, ISA_RULE_CANNOT_MEET, walk->block.address,
-                   "; the launch leaves out PE%d",
-                   __builtin_clz(absent) - __builtin_clz(ISA_PE_BIT(0)));
+        walk_break(
+            walk, pes, ISA_RULE_CANNOT_MEET, walk->block.address,
+            "this block waits for the PEs of its mask to meet, and the launch leaves out PE%d",
+            __builtin_clz(absent) - __builtin_clz(ISA_PE_BIT(0)));
 
     bool planned = pes && !absent && plan_block(walk, pes, &plan);
 

@@ -24,7 +24,7 @@ static bool finish(struct walk *walk)
 
 static bool refuse(struct walk *walk, enum isa_rule rule, uint64_t offset)
 {
-    walk_break(walk, ISA_ALL_PES, rule, offset, "%s", "");
+    walk_break(walk, ISA_ALL_PES, rule, offset, "%s", isa_rule_info(rule)->text);
     return false;
 }
 
@@ -180,9 +180,16 @@ static bool end_header(struct walk *walk)
         walk->lb[lb] = walk->facts.scalar[header->dim[lb].gpr];
     if (!rule)
         return true;
-    walk_break(walk, ISA_ALL_PES, rule, walk->block.address, "%s%s",
-               header->operation ? "; it is a " : "",
-               header->operation ? header->operation->name : "");
+
+    struct isa_cause cause = {0};
+
+    isa_explain_header(&cause, rule, header);
+    if (cause.text[0] || !header->operation)
+        walk_break(walk, ISA_ALL_PES, rule, walk->block.address, "%s",
+                   isa_cause_text(&cause, rule));
+    else
+        walk_break(walk, ISA_ALL_PES, rule, walk->block.address, "%s; it is a %s",
+                   isa_rule_info(rule)->text, header->operation->name);
     return false;
 }
 

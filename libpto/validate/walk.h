@@ -10,14 +10,15 @@
 #include <pto/validate.h>
 
 #include "isa/state.h"
+#include "libpto/error.h"
 #include "libpto/validate/flow.h"
 
-#define FINDING_TEXT 256
+#define FINDING_TEXT (PTO_ERROR_MAX - 80) /* leaves room for an opening and a citation */
 
 struct finding {
     uint32_t offset;
-    enum isa_rule rule;        /* ISA_OK for something that is legal, but surely a mistake */
-    char detail[FINDING_TEXT]; /* what to add to the rule's sentence, or else the whole sentence */
+    enum isa_rule rule; /* ISA_OK for something that is legal, but surely a mistake */
+    char text[FINDING_TEXT];
 };
 
 struct findings {
@@ -48,10 +49,10 @@ struct walk {
 int walk_program(struct walk *walk, bool fresh_shared);
 
 /* findings.c */
-/* The PEs in `pes` break a rule at `offset`. `detail` is a printf() format. */
+/* The PEs in `pes` break a rule at `offset`. The rest words its cause, as for printf(). */
 __attribute__((format(printf, 5, 6))) void walk_break(struct walk *walk, unsigned pes,
                                                       enum isa_rule rule, uint64_t offset,
-                                                      const char *detail, ...);
+                                                      const char *format, ...);
 __attribute__((format(printf, 3, 4))) void walk_warn(struct walk *walk, uint64_t offset,
                                                      const char *format, ...);
 /* The same for the instruction at the PC, and all PEs. It adds what detail it can. */
