@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Follows constants through the plainest 64-bit instructions, which are those that set dimensions,
+ * Follows constants through the plainest instructions, which are those that set dimensions,
  * counts and targets. Every other result is unknown.
  */
 #include "isa/scalar.h"
@@ -48,8 +48,21 @@ static struct scalar of_numbers(const struct isa_form *form, uint64_t x, uint64_
     /* clang-format on */
 }
 
+/* Of these, a word form's result is the sign-extended low half of the 64-bit one. */
+static bool has_plain_word_form(enum isa_action action)
+{
+    return action == ISA_DO_ADD || action == ISA_DO_SUB || action == ISA_DO_MUL ||
+           action == ISA_DO_AND || action == ISA_DO_OR || action == ISA_DO_XOR ||
+           action == ISA_DO_SLL;
+}
+
 static struct scalar of_operands(const struct isa_form *form, struct scalar x, struct scalar y)
 {
+    if (form->size == 4 && x.kind == SCALAR_NUMBER && y.kind == SCALAR_NUMBER &&
+        has_plain_word_form(form->action))
+        return scalar_number(
+            (int32_t)of_numbers(form, x.value, form->action == ISA_DO_SLL ? y.value % 32 : y.value)
+                .value);
     if (form->size != 8 || y.kind != SCALAR_NUMBER)
         return unknown;
     if (x.kind == SCALAR_NUMBER)

@@ -194,6 +194,34 @@ static void what_is_legal_but_surely_wrong_is_a_warning(void **state)
         "overwrites the one before");
 }
 
+static void stored_rows_that_overlap_are_a_warning(void **state)
+{
+#define STRIDE(bytes) "BSTART.STD; hl.lis " #bytes ", ->a2\n"
+#define SQUARE(type, to) \
+    "BSTART.TLOAD " #type "; B.DIM LB0, 16; B.DIM LB1, 16; B.DIM LB2, 16; " to "\n"
+#define LOCAL(type) SQUARE(type, "B.IOT mask=1111, last, ->t<1KB>")
+#define STORE(type, dims) \
+    "BSTART.TSTORE " #type "; " dims "B.IOR a0, a2; B.IOT t#1, mask=1111, last\n" END
+    passes(STRIDE(16) LOCAL(FP32) STORE(FP32, ""),
+           "a row is 64 bytes, and the stride, which is in bytes and not elements, is 16");
+    passes(STRIDE(-60) LOCAL(FP32) STORE(FP32, ""), "overlap");
+    passes(STRIDE(64) LOCAL(FP32) STORE(FP32, ""), NULL);
+    passes(STRIDE(-64) LOCAL(FP32) STORE(FP32, ""), NULL);
+    passes(STRIDE(16) LOCAL(FP32) STORE(FP32, "B.DIM LB0, 4; "), NULL);
+    passes(STRIDE(16) LOCAL(FP32) STORE(FP32, "B.DIM LB1, 1; "), NULL);
+    passes(STRIDE(8) LOCAL(U4X2) STORE(U4X2, ""), NULL);
+    passes(STRIDE(7) LOCAL(U4X2) STORE(U4X2, ""), "a row is 8 bytes");
+    passes("BSTART.STD; addiw zero, 16, ->a2\n" LOCAL(FP32) STORE(FP32, ""), "overlap");
+    passes(STRIDE(16) SQUARE(FP32, "B.IOS mask=1111, ->S3<1KB>") "BSTART.TSTORE FP32; B.IOR a0, "
+                                                                 "a2; B.IOS S3, mask=1111\n" END,
+           "overlap");
+    /* The tile is not known here, but the store's own dimensions are. */
+    passes(
+        STRIDE(16) "BSTART.TLOAD FP32; B.DIM a3, 0, ->LB0; B.IOT mask=1111, last, ->t<1KB>\n" STORE(
+            FP32, "B.DIM LB0, 16; B.DIM LB1, 2; "),
+        "overlap");
+}
+
 static void a_verdict_is_kept_for_its_own_launch_alone(void **state)
 {
     struct pto_program *program = assemble(LOAD_ON("FP32", "1000") ABS("FP32") END);
@@ -234,6 +262,7 @@ int main(void)
         cmocka_unit_test(a_pe_that_is_not_launched_breaks_no_rule),
         cmocka_unit_test(nothing_is_assumed_of_a_bank_that_is_not_fresh),
         cmocka_unit_test(what_is_legal_but_surely_wrong_is_a_warning),
+        cmocka_unit_test(stored_rows_that_overlap_are_a_warning),
         cmocka_unit_test(a_verdict_is_kept_for_its_own_launch_alone),
         cmocka_unit_test(an_error_is_found_after_very_many_branches),
     };

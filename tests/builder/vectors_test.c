@@ -84,6 +84,8 @@ static int validate(const struct vector *vector, unsigned pes, unsigned flags, b
 
     int error = pto_program_validate(program, &params);
 
+    if (error && strstr(pto_last_error(), " or "))
+        fail_msg("%s has more than one cause: %s", vector->id, pto_last_error());
     pto_program_unref(program);
     return error;
 }
