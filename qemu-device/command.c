@@ -23,6 +23,7 @@ typedef struct PTOOpcode {
     uint32_t (*start)(PTOQueue *q);
     size_t body_size;
     unsigned uses;
+    uint32_t minor;             /* the first version that has it */
 } PTOOpcode;
 
 static void pto_slot_replace(PTOSlot *slot, struct core_slot *state)
@@ -71,21 +72,52 @@ static uint32_t pto_copy_failure(PTOQueue *q)
     return q->mmu.dma_error ? PTO_HW_DMA_ERROR : PTO_HW_BAD_ADDRESS;
 }
 
+/*
+ * Cuts out the section that lets a job go on, which a card that cannot pause
+ * neither writes nor knows. Returns the image's new size.
+ */
+static size_t pto_image_drop_job(void *image, size_t size)
+{
+    struct isa_state_reader reader;
+    struct isa_section section;
+
+    if (!isa_state_open(&reader, image, size)) {
+        return size;
+    }
+    while (isa_state_next(&reader, &section)) {
+        if (section.header.type == ISA_SECTION_JOB) {
+            size_t start = section.data - sizeof(section.header) -
+                           (uint8_t *)image;
+            size_t rest = reader.end - reader.next;
+
+            memmove(image + start, reader.next, rest);
+            ((struct isa_state_header *)image)->size = start + rest;
+            return start + rest;
+        }
+    }
+    return size;
+}
+
 static uint32_t pto_do_save(PTOQueue *q)
 {
     const struct pto_hw_state *buffer = &q->work.command.state;
     size_t size = core_slot_save_size(q->work.slot->state);
     g_autofree void *image = NULL;
 
+    if (size <= le64_to_cpu(buffer->size) || !pto_can_pause(q->card)) {
+        image = g_try_malloc0(size);
+        if (!image) {
+            return PTO_HW_NO_MEMORY;
+        }
+        core_slot_save(q->work.slot->state, image);
+    }
+    if (!pto_can_pause(q->card)) {
+        size = pto_image_drop_job(image, size);
+    }
     q->work.completion.state_size = cpu_to_le64(size);
     if (size > le64_to_cpu(buffer->size)) {
         return PTO_HW_TOO_SMALL;
     }
-    image = g_try_malloc0(size);
-    if (!image) {
-        return PTO_HW_NO_MEMORY;
-    }
-    core_slot_save(q->work.slot->state, image);
     if (!pto_mmu_write(&q->mmu, le64_to_cpu(buffer->va), image, size)) {
         return pto_copy_failure(q);
     }
@@ -110,9 +142,16 @@ static uint32_t pto_do_restore(PTOQueue *q)
     if (!pto_mmu_read(&q->mmu, le64_to_cpu(buffer->va), image, size)) {
         return pto_copy_failure(q);
     }
+    if (!pto_can_pause(q->card) && pto_image_drop_job(image, size) != size) {
+        return PTO_HW_BAD_STATE;
+    }
     ret = core_slot_restore(image, size, &state);
     if (ret) {
         return ret == -ENOMEM ? PTO_HW_NO_MEMORY : PTO_HW_BAD_STATE;
+    }
+    if (!pto_can_pause(q->card) && core_slot_state(state) == ISA_SLOT_PAUSED) {
+        core_slot_free(state);
+        return PTO_HW_BAD_STATE;
     }
     pto_slot_replace(q->work.slot, state);
     return PTO_HW_DONE;
@@ -137,7 +176,19 @@ static const PTOOpcode pto_opcodes[] = {
                             PTO_USES_SLOT | PTO_USES_MMU },
     [PTO_HW_OP_ROUTE] = { pto_do_route, PTO_ROUTE_SIZE,
                           PTO_USES_SLOT | PTO_USES_STATE },
+    [PTO_HW_OP_CONTINUE] = { pto_job_continue, sizeof(struct pto_hw_resume),
+                             PTO_USES_ALL, .minor = 1 },
 };
+
+static bool pto_command_flags_are_valid(const PTOQueue *q, const PTOOpcode *op)
+{
+    const struct pto_hw_command *c = &q->work.command;
+
+    if (le32_to_cpu(c->flags) == PTO_HW_COMMAND_PAUSE_AT) {
+        return (op->uses & PTO_USES_CORE) && pto_can_pause(q->card);
+    }
+    return !c->flags && !c->pause_at;
+}
 
 /* Returns the command's row, or NULL if what all commands share is wrong. */
 static const PTOOpcode *pto_command_decode(const PTOQueue *q)
@@ -150,7 +201,8 @@ static const PTOOpcode *pto_command_decode(const PTOQueue *q)
         return NULL;
     }
     op = &pto_opcodes[opcode];
-    if (c->flags || !buffer_is_zero(c->reserved, sizeof(c->reserved)) ||
+    if (op->minor > q->card->minor || !pto_command_flags_are_valid(q, op) ||
+        c->reserved0 || !buffer_is_zero(c->reserved, sizeof(c->reserved)) ||
         !buffer_is_zero(c->body + op->body_size,
                         sizeof(c->body) - op->body_size) ||
         !QEMU_IS_ALIGNED(le64_to_cpu(c->root), PTO_HW_PAGE_SIZE) ||

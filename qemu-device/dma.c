@@ -7,11 +7,13 @@
  * pci_dma_map() will not do. It bounces what is not RAM, which takes the BQL,
  * and so may an IOMMU that it asks. Yet reset, pause and unplug wait for the
  * card's threads with the BQL held. So a port refuses all but RAM, leaves IOMMU
- * lookups to whoever holds the BQL, and caches the answers until the memory map
- * changes or the guest invalidates its IOTLB.
+ * lookups and references to whoever holds the BQL, and caches the answers until
+ * the memory map changes or the guest invalidates its IOTLB.
  */
 
 #include "qemu/osdep.h"
+#include "exec/address-spaces.h"
+#include "hw/boards.h"
 #include "qapi/error.h"
 #include "qemu/bitops.h"
 #include "qemu/lockable.h"
@@ -24,60 +26,101 @@
 /* For rings and page tables. Data pages are cached in the TLB. */
 #define PTO_DMA_CACHE_PAGES 2048
 
+/* A page of RAM, or all NULL. */
+typedef struct PTODmaTarget {
+    MemoryRegion *region;
+    uint8_t *host;
+} PTODmaTarget;
+
 struct PTODmaRequest {
     uint64_t addr;
     bool write;
     bool done;
-    MemoryRegion *region;   /* referenced; NULL if refused */
-    uint8_t *host;
-    QSLIST_ENTRY(PTODmaRequest) next;
+    PTODmaTarget target;    /* its region is referenced */
+    QSIMPLEQ_ENTRY(PTODmaRequest) next;
 };
 
-struct PTOIommu {
-    IOMMUNotifier notifier;
-    PTODma *dma;
-    MemoryRegion *region;
-    hwaddr start;           /* of the section that brought it */
-    QLIST_ENTRY(PTOIommu) next;
-};
-
-/* Returns false, with nothing done, if it needs the BQL. */
-static bool pto_dma_translate(PTODma *dma, PTODmaRequest *req)
+static PTODmaTarget pto_dma_lookup(FlatView *view, uint64_t addr, bool write)
 {
     hwaddr offset, len = PTO_HW_PAGE_SIZE;
-    MemoryRegion *mr;
-    FlatView *view;
+    MemoryRegion *mr = flatview_translate(view, addr, &offset, &len, write,
+                                          MEMTXATTRS_UNSPECIFIED);
 
-    RCU_READ_LOCK_GUARD();
-    view = address_space_to_flatview(pci_get_address_space(dma->pci));
-    /* The listener hears of an IOMMU before a view with it is published. */
-    smp_rmb();
-    if (qatomic_read(&dma->seen_iommu) && !bql_locked()) {
-        return false;
+    if (len != PTO_HW_PAGE_SIZE || !memory_region_is_ram(mr) ||
+        !memory_access_is_direct(mr, write, MEMTXATTRS_UNSPECIFIED)) {
+        return (PTODmaTarget) {};
     }
-    mr = flatview_translate(view, req->addr, &offset, &len, req->write,
-                            MEMTXATTRS_UNSPECIFIED);
-    if (len == PTO_HW_PAGE_SIZE && memory_region_is_ram(mr) &&
-        memory_access_is_direct(mr, req->write, MEMTXATTRS_UNSPECIFIED)) {
-        memory_region_ref(mr);
-        req->region = mr;
-        req->host = (uint8_t *)memory_region_get_ram_ptr(mr) + offset;
-    }
-    return true;
+    return (PTODmaTarget) { mr, memory_region_get_ram_ptr(mr) + offset };
 }
 
-static void pto_dma_serve_locked(PTODma *dma)
+/*
+ * Tells the machine's RAM from a device's. A device either owns its RAM, as a
+ * display does, or puts a memory backend in a BAR, as ivshmem does.
+ */
+static bool pto_dma_is_machine_ram(const MemoryRegion *mr)
 {
-    while (!QSLIST_EMPTY(&dma->requests)) {
-        PTODmaRequest *req = QSLIST_FIRST(&dma->requests);
+    const DeviceMemoryState *dimms = current_machine->device_memory;
 
-        QSLIST_REMOVE_HEAD(&dma->requests, next);
+    if (!mr->owner) {
+        return true;
+    }
+    if (object_dynamic_cast(mr->owner, TYPE_DEVICE)) {
+        return false;
+    }
+    /* With no container it is mapped by aliases, as around a PCI hole. */
+    return !mr->container || mr->container == get_system_memory() ||
+           mr->container == current_machine->ram ||
+           (dimms && mr->container == &dimms->mr);
+}
+
+/* Needs the BQL, and takes a reference to the region. */
+static PTODmaTarget pto_dma_lookup_and_ref(PTODma *dma, uint64_t addr,
+                                           bool write)
+{
+    AddressSpace *as = pci_get_address_space(dma->pci);
+    PTODmaTarget target;
+
+    RCU_READ_LOCK_GUARD();
+    target = pto_dma_lookup(address_space_to_flatview(as), addr, write);
+    if (!target.region || !pto_dma_is_machine_ram(target.region)) {
+        return (PTODmaTarget) {};
+    }
+    memory_region_ref(target.region);
+    return target;
+}
+
+static void pto_dma_answer_locked(PTODma *dma, PTODmaTarget target)
+{
+    PTODmaRequest *req = QSIMPLEQ_FIRST(&dma->requests);
+
+    QSIMPLEQ_REMOVE_HEAD(&dma->requests, next);
+    req->target = target;
+    req->done = true;
+    pto_dma_progress_locked(dma);
+}
+
+static void pto_dma_serve_first_locked(PTODma *dma)
+{
+    PTODmaRequest req = *QSIMPLEQ_FIRST(&dma->requests);
+    PTODmaTarget target = {};
+
+    /*
+     * An IOMMU reports a fault with an MSI, which a guest can aim at a register
+     * that makes QEMU wait for the card's threads. That leads back here, and
+     * the wait can end only if the lookup which faulted is refused now.
+     */
+    if (!dma->serving) {
+        dma->serving = true;
         /* An IOMMU may change the memory map, and so call the listener. */
         qemu_mutex_unlock(dma->lock);
-        pto_dma_translate(dma, req);
+        target = pto_dma_lookup_and_ref(dma, req.addr, req.write);
         qemu_mutex_lock(dma->lock);
-        req->done = true;
-        pto_dma_progress_locked(dma);
+    }
+    if (dma->serving) {
+        dma->serving = false;
+        pto_dma_answer_locked(dma, target);
+    } else {
+        memory_region_unref(target.region);
     }
 }
 
@@ -86,15 +129,17 @@ static void pto_dma_bh(void *opaque)
     PTODma *dma = opaque;
 
     QEMU_LOCK_GUARD(dma->lock);
-    pto_dma_serve_locked(dma);
+    while (!QSIMPLEQ_EMPTY(&dma->requests)) {
+        pto_dma_serve_first_locked(dma);
+    }
 }
 
 void pto_dma_wait_locked(PTODma *dma)
 {
-    if (QSLIST_EMPTY(&dma->requests)) {
+    if (QSIMPLEQ_EMPTY(&dma->requests)) {
         qemu_cond_wait(&dma->progress, dma->lock);
     } else {
-        pto_dma_serve_locked(dma);
+        pto_dma_serve_first_locked(dma);
     }
 }
 
@@ -103,33 +148,48 @@ void pto_dma_progress_locked(PTODma *dma)
     qemu_cond_broadcast(&dma->progress);
 }
 
-static void pto_dma_translate_under_bql(PTODma *dma, PTODmaRequest *req)
-{
-    QEMU_LOCK_GUARD(dma->lock);
-    QSLIST_INSERT_HEAD(&dma->requests, req, next);
-    pto_dma_progress_locked(dma);
-    qemu_bh_schedule(dma->bh);
-    while (!req->done) {
-        qemu_cond_wait(&dma->progress, dma->lock);
-    }
-}
-
-/* Finds a page's host address, and keeps its RAM alive until the next trim. */
-static uint8_t *pto_dma_resolve(PTODmaPort *port, uint64_t addr, bool write)
+/* Has the BQL's holder look a page up, and keeps its RAM until a trim. */
+static uint8_t *pto_dma_ask(PTODmaPort *port, uint64_t addr, bool write)
 {
     PTODmaRequest req = { .addr = addr, .write = write };
+    PTODma *dma = port->dma;
 
-    if (!pto_dma_translate(port->dma, &req)) {
-        pto_dma_translate_under_bql(port->dma, &req);
+    WITH_QEMU_LOCK_GUARD(dma->lock) {
+        QSIMPLEQ_INSERT_TAIL(&dma->requests, &req, next);
+        pto_dma_progress_locked(dma);
+        qemu_bh_schedule(dma->bh);
+        while (!req.done) {
+            qemu_cond_wait(&dma->progress, dma->lock);
+        }
     }
-    if (!req.region) {
-        trace_pto_dma_refused(addr, write);
-    } else if (g_ptr_array_find(port->regions, req.region, NULL)) {
-        memory_region_unref(req.region);
-    } else {
-        g_ptr_array_add(port->regions, req.region);
+    if (g_ptr_array_find(port->regions, req.target.region, NULL)) {
+        /* Not the last reference, so it needs no BQL. */
+        memory_region_unref(req.target.region);
+    } else if (req.target.region) {
+        g_ptr_array_add(port->regions, req.target.region);
     }
-    return req.host;
+    return req.target.host;
+}
+
+/* Needs no BQL for RAM that the port already holds, with no IOMMU between. */
+static uint8_t *pto_dma_resolve(PTODmaPort *port, uint64_t addr, bool write)
+{
+    AddressSpace *as = pci_get_address_space(port->dma->pci);
+
+    WITH_RCU_READ_LOCK_GUARD() {
+        FlatView *view = address_space_to_flatview(as);
+
+        /* The listener hears of an IOMMU before a view with it is published. */
+        smp_rmb();
+        if (!qatomic_read(&port->dma->seen_iommu)) {
+            PTODmaTarget target = pto_dma_lookup(view, addr, write);
+
+            if (g_ptr_array_find(port->regions, target.region, NULL)) {
+                return target.host;
+            }
+        }
+    }
+    return pto_dma_ask(port, addr, write);
 }
 
 void *pto_dma_map_with(PTODmaPort *port, PTODmaPage *page, uint64_t addr,
@@ -142,6 +202,7 @@ void *pto_dma_map_with(PTODmaPort *port, PTODmaPage *page, uint64_t addr,
         uint8_t *host = pto_dma_resolve(port, base, write);
 
         if (!host) {
+            trace_pto_dma_refused(base, write);
             return NULL;
         }
         if (page->addr != base || page->host != host) {
@@ -165,6 +226,8 @@ void *pto_dma_map(PTODmaPort *port, uint64_t addr, bool write)
 
 void pto_dma_commit(PTODmaPort *port)
 {
+    /* Migration clears a dirty bit, then reads: it must find bit or data. */
+    smp_mb();
     for (guint i = 0; i < port->written->len; i++) {
         void *host = g_ptr_array_index(port->written, i);
         ram_addr_t offset;
@@ -181,17 +244,26 @@ void pto_dma_commit(PTODmaPort *port)
 void pto_dma_port_trim(PTODmaPort *port)
 {
     uint64_t generation = qatomic_load_acquire(&port->dma->generation);
+    bool changed = port->generation != generation;
 
-    if (port->generation != generation || qatomic_read(&port->dma->uncached)) {
-        port->generation = generation;
+    if (changed || qatomic_read(&port->dma->uncached)) {
         port->trims++;
+    }
+    if (changed) {
+        port->generation = generation;
         g_ptr_array_set_size(port->regions, 0);
     }
 }
 
-static void pto_dma_release_region(gpointer region)
+static void pto_dma_unref_bh(void *region)
 {
     memory_region_unref(region);
+}
+
+/* The last reference to unplugged RAM frees it, which needs the BQL. */
+static void pto_dma_release_region(gpointer region)
+{
+    aio_bh_schedule_oneshot(qemu_get_aio_context(), pto_dma_unref_bh, region);
 }
 
 void pto_dma_port_init(PTODmaPort *port, PTODma *dma)
@@ -214,58 +286,64 @@ void pto_dma_port_destroy(PTODmaPort *port)
     g_free(port->cache);
 }
 
-static void pto_dma_iommu_invalidated(IOMMUNotifier *n, IOMMUTLBEntry *entry)
+void pto_dma_invalidate(PTODma *dma)
 {
-    qatomic_inc(&container_of(n, PTOIommu, notifier)->dma->generation);
+    qatomic_inc(&dma->generation);
 }
 
+/* The guest may reuse the pages once this returns, so it waits for the card. */
+static void pto_dma_iommu_invalidated(IOMMUNotifier *n, IOMMUTLBEntry *entry)
+{
+    PTODma *dma = container_of(n, PTODma, notifier);
+
+    dma->ops->revoke(dma->pci);
+}
+
+/*
+ * That an IOMMU accepts a notifier proves nothing. AMD's never calls it, and
+ * SMMUv3 does not when it is turned on or a stream's configuration changes.
+ * Those named here report every mapping that ends, and can translate meanwhile.
+ */
+static bool pto_dma_watch_iommu(PTODma *dma, MemoryRegion *mr, Error **errp)
+{
+    int index = memory_region_iommu_attrs_to_index(IOMMU_MEMORY_REGION(mr),
+                                                   MEMTXATTRS_UNSPECIFIED);
+
+    if (dma->iommu ||
+        !(object_dynamic_cast(OBJECT(mr), "intel-iommu-iommu-memory-region") ||
+          object_dynamic_cast(OBJECT(mr), "virtio-iommu-memory-region"))) {
+        error_setg(errp, "%s may not report every invalidation",
+                   object_get_typename(OBJECT(mr)));
+        return false;
+    }
+    iommu_notifier_init(&dma->notifier, pto_dma_iommu_invalidated,
+                        IOMMU_NOTIFIER_UNMAP, 0, HWADDR_MAX, index);
+    if (memory_region_register_iommu_notifier(mr, &dma->notifier, errp)) {
+        return false;
+    }
+    memory_region_ref(mr);
+    dma->iommu = mr;
+    return true;
+}
+
+/*
+ * The notifier stays when its region leaves the map, because that can happen
+ * in a lookup, while the IOMMU is walking its list of notifiers.
+ */
 static void pto_dma_region_add(MemoryListener *listener,
                                MemoryRegionSection *section)
 {
     PTODma *dma = container_of(listener, PTODma, listener);
     Error *err = NULL;
-    PTOIommu *iommu;
-    int index;
 
-    if (!memory_region_is_iommu(section->mr)) {
+    if (!memory_region_is_iommu(section->mr) || section->mr == dma->iommu) {
         return;
     }
     qatomic_set(&dma->seen_iommu, true);
-    iommu = g_new0(PTOIommu, 1);
-    iommu->dma = dma;
-    iommu->region = section->mr;
-    iommu->start = section->offset_within_region;
-    index = memory_region_iommu_attrs_to_index(IOMMU_MEMORY_REGION(section->mr),
-                                               MEMTXATTRS_UNSPECIFIED);
-    /* The whole region: an invalidation may straddle the section's end. */
-    iommu_notifier_init(&iommu->notifier, pto_dma_iommu_invalidated,
-                        IOMMU_NOTIFIER_UNMAP, 0, HWADDR_MAX, index);
-    if (memory_region_register_iommu_notifier(section->mr, &iommu->notifier,
-                                              &err)) {
+    if (!pto_dma_watch_iommu(dma, section->mr, &err)) {
         trace_pto_dma_uncached(error_get_pretty(err));
         error_free(err);
-        g_free(iommu);
         qatomic_set(&dma->uncached, true);
-        return;
-    }
-    QLIST_INSERT_HEAD(&dma->iommus, iommu, next);
-}
-
-static void pto_dma_region_del(MemoryListener *listener,
-                               MemoryRegionSection *section)
-{
-    PTODma *dma = container_of(listener, PTODma, listener);
-    PTOIommu *iommu;
-
-    QLIST_FOREACH(iommu, &dma->iommus, next) {
-        if (iommu->region == section->mr &&
-            iommu->start == section->offset_within_region) {
-            memory_region_unregister_iommu_notifier(iommu->region,
-                                                    &iommu->notifier);
-            QLIST_REMOVE(iommu, next);
-            g_free(iommu);
-            return;
-        }
     }
 }
 
@@ -274,26 +352,26 @@ static void pto_dma_map_changed(MemoryListener *listener)
 {
     PTODma *dma = container_of(listener, PTODma, listener);
 
-    qatomic_inc(&dma->generation);
-    dma->remapped->notify(dma->remapped, NULL);
+    pto_dma_invalidate(dma);
+    dma->ops->wake(dma->pci);
 }
 
 void pto_dma_init(PTODma *dma, PCIDevice *pci, QemuMutex *lock,
-                  Notifier *remapped)
+                  const PTODmaOps *ops)
 {
     *dma = (PTODma) {
         .pci = pci,
+        .ops = ops,
         .lock = lock,
-        .remapped = remapped,
         .bh = qemu_bh_new_guarded(pto_dma_bh, dma,
                                   &DEVICE(pci)->mem_reentrancy_guard),
         .listener = {
             .name = "pto",
             .region_add = pto_dma_region_add,
-            .region_del = pto_dma_region_del,
             .commit = pto_dma_map_changed,
         },
     };
+    QSIMPLEQ_INIT(&dma->requests);
     qemu_cond_init(&dma->progress);
     memory_listener_register(&dma->listener, pci_get_address_space(pci));
 }
@@ -301,6 +379,10 @@ void pto_dma_init(PTODma *dma, PCIDevice *pci, QemuMutex *lock,
 void pto_dma_destroy(PTODma *dma)
 {
     memory_listener_unregister(&dma->listener);
+    if (dma->iommu) {
+        memory_region_unregister_iommu_notifier(dma->iommu, &dma->notifier);
+        memory_region_unref(dma->iommu);
+    }
     qemu_bh_delete(dma->bh);
     qemu_cond_destroy(&dma->progress);
 }

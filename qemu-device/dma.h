@@ -11,35 +11,47 @@
 #include "qemu/thread.h"
 
 typedef struct PTODmaRequest PTODmaRequest;
-typedef struct PTOIommu PTOIommu;
+
+/* What DMA needs of the card. Both are called with the BQL held. */
+typedef struct PTODmaOps {
+    /* Has each port's thread call pto_dma_port_trim() soon. */
+    void (*wake)(PCIDevice *pci);
+    /* Calls pto_dma_invalidate() at a moment when no port is in use. */
+    void (*revoke)(PCIDevice *pci);
+} PTODmaOps;
 
 /* What the ports of one card share. */
 typedef struct PTODma {
     PCIDevice *pci;
+    const PTODmaOps *ops;
     bool seen_iommu;
-    /* The IOMMU reports no invalidations, so each trim empties the cache. */
+    /* The IOMMU may change unannounced, so each trim empties the cache. */
     bool uncached;
     /* Advances whenever a bus address may have changed its meaning. */
     uint64_t generation;
     MemoryListener listener;
-    QLIST_HEAD(, PTOIommu) iommus;
-    /* Tells the ports' owners to call pto_dma_port_trim() soon. */
-    Notifier *remapped;
+    /* The IOMMU whose invalidations reach the notifier, if there is one. */
+    MemoryRegion *iommu;
+    IOMMUNotifier notifier;
 
-    /* Translations that wait for the BQL. The lock is the card's. */
+    /* Lookups that wait for the BQL. The lock is the card's. */
     QemuMutex *lock;
     QemuCond progress;
     QEMUBH *bh;
-    QSLIST_HEAD(, PTODmaRequest) requests;
+    QSIMPLEQ_HEAD(, PTODmaRequest) requests;
+    bool serving;   /* the first of them is being looked up */
 } PTODma;
 
 /* What a port last found out about a page. All zeros knows nothing. */
 typedef struct PTODmaPage {
     uint64_t addr;
     uint8_t *host;
-    /* The port's stamp when each right was found; an IOMMU may grant one. */
+    /*
+     * The card's generation plus the port's trims, when the page was last
+     * looked up for reading and for writing. An IOMMU may allow just one.
+     */
     uint64_t stamp[2];
-    /* The commit that will report the page dirty. */
+    /* The port's count of commits when the page was last listed as written. */
     uint64_t commit;
 } PTODmaPage;
 
@@ -48,15 +60,18 @@ typedef struct PTODmaPort {
     PTODma *dma;
     PTODmaPage *cache;
     uint64_t generation;    /* the card's, when last trimmed */
-    uint64_t trims;
+    uint64_t trims;         /* those that emptied the cache */
     uint64_t commits;
     GPtrArray *regions;     /* referenced, for the cache points into them */
     GPtrArray *written;     /* pages, since the last commit */
 } PTODmaPort;
 
 void pto_dma_init(PTODma *dma, PCIDevice *pci, QemuMutex *lock,
-                  Notifier *remapped);
+                  const PTODmaOps *ops);
 void pto_dma_destroy(PTODma *dma);
+
+/* Makes every port look its addresses up again. */
+void pto_dma_invalidate(PTODma *dma);
 
 /*
  * How a holder of the BQL waits for a thread that uses a port: does what that
@@ -70,8 +85,8 @@ void pto_dma_port_destroy(PTODmaPort *port);
 
 /*
  * The host address of bus address @addr, good to the end of its 4 KiB page and
- * until the next commit; or NULL, if the page is not RAM or the IOMMU refuses.
- * Call it without the card's lock.
+ * until the next commit; or NULL, if the page is not the machine's RAM or the
+ * IOMMU refuses. Call it without the card's lock.
  */
 void *pto_dma_map(PTODmaPort *port, uint64_t addr, bool write);
 
@@ -82,7 +97,10 @@ void *pto_dma_map_with(PTODmaPort *port, PTODmaPage *page, uint64_t addr,
 /* Reports the pages that were mapped for writing as dirty. */
 void pto_dma_commit(PTODmaPort *port);
 
-/* Lets go of RAM that may have left the machine. Call it after a commit. */
+/*
+ * Drops cached addresses that may be stale, and lets go of RAM that may have
+ * left the machine. Call it after a commit.
+ */
 void pto_dma_port_trim(PTODmaPort *port);
 
 #endif

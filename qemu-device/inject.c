@@ -10,6 +10,10 @@
 #include "pto.h"
 #include "trace.h"
 
+/* No version of the interface has these, but a later one may. */
+#define PTO_FUTURE_OUTCOME 15
+#define PTO_FUTURE_TRAP 63
+
 static const struct {
     const char *name;
     const char *description;
@@ -24,6 +28,10 @@ static const struct {
         "inject-corrupt-sequence", "Give this many completions a wrong index" },
     [PTO_FAULT_CORRUPT_RESULT] = {
         "inject-corrupt-result", "Fill this many results with ones" },
+    [PTO_FAULT_FUTURE_OUTCOME] = {
+        "inject-future-outcome", "End this many jobs with an unknown outcome" },
+    [PTO_FAULT_FUTURE_TRAP] = {
+        "inject-future-trap", "Give this many jobs' traps an unknown kind" },
 };
 
 bool pto_inject_strikes(PTOState *s, PTOFault fault)
@@ -38,6 +46,21 @@ bool pto_inject_strikes(PTOState *s, PTOFault fault)
     } while (qatomic_cmpxchg(&s->faults[fault], left, left - 1) != left);
     trace_pto_inject(pto_faults[fault].name);
     return true;
+}
+
+void pto_inject_future(PTOState *s, struct pto_hw_completion *c)
+{
+    if (le32_to_cpu(c->outcome) == PTO_HW_TRAPPED &&
+        pto_inject_strikes(s, PTO_FAULT_FUTURE_TRAP)) {
+        for (int pe = 0; pe < PTO_HW_PES; pe++) {
+            if (le32_to_cpu(c->pe[pe].state) == PTO_HW_PE_TRAPPED) {
+                c->pe[pe].kind = cpu_to_le32(PTO_FUTURE_TRAP);
+            }
+        }
+    }
+    if (pto_inject_strikes(s, PTO_FAULT_FUTURE_OUTCOME)) {
+        c->outcome = cpu_to_le32(PTO_FUTURE_OUTCOME);
+    }
 }
 
 void pto_inject_corruption(PTOState *s, struct pto_hw_completion *c)
@@ -122,6 +145,16 @@ static void pto_set_all_ones(Object *obj, bool value, Error **errp)
     PTO(obj)->all_ones = value;
 }
 
+static bool pto_get_dead_flr(Object *obj, Error **errp)
+{
+    return PTO(obj)->dead_flr;
+}
+
+static void pto_set_dead_flr(Object *obj, bool value, Error **errp)
+{
+    PTO(obj)->dead_flr = value;
+}
+
 void pto_inject_class_init(ObjectClass *oc)
 {
     for (uintptr_t i = 0; i < PTO_FAULT__MAX; i++) {
@@ -139,4 +172,8 @@ void pto_inject_class_init(ObjectClass *oc)
                                    pto_set_all_ones);
     object_class_property_set_description(oc, "inject-all-ones",
         "Every register reads as all ones");
+    object_class_property_add_bool(oc, "inject-dead-flr", pto_get_dead_flr,
+                                   pto_set_dead_flr);
+    object_class_property_set_description(oc, "inject-dead-flr",
+        "A function-level reset does nothing");
 }

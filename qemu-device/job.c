@@ -35,6 +35,7 @@ uint32_t pto_job_launch(PTOQueue *q)
         .clear_shared = flags & PTO_HW_LAUNCH_CLEAR_SHARED,
         .has_feature_map = flags & PTO_HW_LAUNCH_FEATURE_MAP,
         .trace = { le64_to_cpu(in->trace_va), le64_to_cpu(in->trace_size) },
+        .pause_at = le64_to_cpu(q->work.command.pause_at),
     };
 
     if (core_slot_state(q->work.slot->state) != ISA_SLOT_IDLE) {
@@ -50,23 +51,51 @@ uint32_t pto_job_launch(PTOQueue *q)
     return q->work.running ? PTO_UNFINISHED : PTO_HW_BAD_COMMAND;
 }
 
-uint32_t pto_job_resume(PTOQueue *q)
+/* For RESUME and CONTINUE. Returns false if a reserved bit is set. */
+static bool pto_job_read_resume(const struct pto_hw_command *command,
+                                struct core_resume *resume)
 {
-    const struct pto_hw_resume *in = &q->work.command.resume;
-    struct core_resume resume = {
-        .trace = { le64_to_cpu(in->trace_va), le64_to_cpu(in->trace_size) },
-    };
+    const struct pto_hw_resume *in = &command->resume;
 
+    *resume = (struct core_resume) {
+        .trace = { le64_to_cpu(in->trace_va), le64_to_cpu(in->trace_size) },
+        .pause_at = le64_to_cpu(command->pause_at),
+    };
     for (int pe = 0; pe < PTO_HW_PES; pe++) {
-        resume.write_mask[pe] = le32_to_cpu(in->write_mask[pe]);
-        resume.pc[pe] = le64_to_cpu(in->pc[pe]);
-        if (resume.write_mask[pe] & ~PTO_WRITE_MASK) {
-            return PTO_HW_BAD_COMMAND;
+        resume->write_mask[pe] = le32_to_cpu(in->write_mask[pe]);
+        resume->pc[pe] = le64_to_cpu(in->pc[pe]);
+        if (resume->write_mask[pe] & ~PTO_WRITE_MASK) {
+            return false;
         }
     }
-    memcpy(resume.gpr, in->gpr, sizeof(resume.gpr));
+    memcpy(resume->gpr, in->gpr, sizeof(resume->gpr));
+    return true;
+}
+
+uint32_t pto_job_resume(PTOQueue *q)
+{
+    struct core_resume resume;
+
+    if (!pto_job_read_resume(&q->work.command, &resume)) {
+        return PTO_HW_BAD_COMMAND;
+    }
     q->work.running = core_slot_resume(q->work.slot->state, &resume);
     return q->work.running ? PTO_UNFINISHED : PTO_HW_NO_TRAP;
+}
+
+uint32_t pto_job_continue(PTOQueue *q)
+{
+    struct core_resume resume;
+    struct core_result so_far;
+
+    if (!pto_job_read_resume(&q->work.command, &resume) ||
+        resume.trace.address || resume.trace.size) {
+        return PTO_HW_BAD_COMMAND;
+    }
+    core_slot_result(q->work.slot->state, &so_far);
+    q->work.earlier_blocks = so_far.counters.blocks;
+    q->work.running = core_slot_continue(q->work.slot->state, &resume);
+    return q->work.running ? PTO_UNFINISHED : PTO_HW_NOT_PAUSED;
 }
 
 static void pto_job_report(PTOWork *work)
@@ -125,6 +154,7 @@ static uint32_t pto_job_slice(PTOQueue *q)
         [ISA_SLOT_IDLE] = PTO_HW_DONE,
         [ISA_SLOT_RUNNING] = PTO_UNFINISHED,
         [ISA_SLOT_TRAPPED] = PTO_HW_TRAPPED,
+        [ISA_SLOT_PAUSED] = PTO_HW_PAUSED,
     };
     const struct core_memory memory = { &q->mmu, pto_job_page };
     uint64_t start = pto_clock_ns();
@@ -136,10 +166,25 @@ static uint32_t pto_job_slice(PTOQueue *q)
     return q->mmu.dma_error ? PTO_HW_DMA_ERROR : outcomes[state];
 }
 
-uint32_t pto_job_run(PTOQueue *q, bool stop)
+/* The core takes a pause_at of 0 to mean no pause, so that one is made here. */
+static bool pto_job_pauses_at_once(const struct pto_hw_command *command)
 {
-    uint32_t outcome = stop ? PTO_HW_STOPPED : pto_job_slice(q);
+    return le32_to_cpu(command->flags) & PTO_HW_COMMAND_PAUSE_AT &&
+           !command->pause_at;
+}
 
+uint32_t pto_job_run(PTOQueue *q, bool stop, bool pause)
+{
+    uint32_t outcome;
+
+    if (stop) {
+        outcome = PTO_HW_STOPPED;
+    } else if (pause || pto_job_pauses_at_once(&q->work.command)) {
+        core_slot_pause(q->work.slot->state);
+        outcome = PTO_HW_PAUSED;
+    } else {
+        outcome = pto_job_slice(q);
+    }
     if (outcome != PTO_UNFINISHED) {
         pto_job_report(&q->work);
     }

@@ -52,26 +52,37 @@ static void pto_vm_state_changed(void *opaque, bool running, RunState state)
 {
     PTOState *s = opaque;
 
-    WITH_QEMU_LOCK_GUARD(&s->lock) {
-        if (running) {
-            s->paused = false;
-            pto_wake_queues(s);
-        } else {
-            pto_pause_locked(s);
-        }
+    if (running && s->vm_stopped) {
+        pto_thaw(s);
+    } else if (!running && !s->vm_stopped) {
+        pto_freeze(s);
     }
-    /* A stopped machine must not change later. */
+    s->vm_stopped = !running;
+    /* A stopped machine must not get an interrupt later. */
     pto_irq_bh(s);
 }
 
-static void pto_remapped(Notifier *notifier, void *data)
+static void pto_wake(PCIDevice *pci)
 {
-    PTOState *s = container_of(notifier, PTOState, remapped);
-
-    if (s->queues) {
-        pto_wake_queues(s);
+    if (PTO(pci)->queues) {
+        pto_wake_queues(PTO(pci));
     }
 }
+
+/* Ends all DMA that uses an address which was looked up before. */
+static void pto_revoke(PCIDevice *pci)
+{
+    PTOState *s = PTO(pci);
+
+    pto_freeze(s);
+    pto_dma_invalidate(&s->dma);
+    pto_thaw(s);
+}
+
+static const PTODmaOps pto_dma_ops = {
+    .wake = pto_wake,
+    .revoke = pto_revoke,
+};
 
 static void pto_empty_slots(PTOState *s)
 {
@@ -83,26 +94,40 @@ static void pto_empty_slots(PTOState *s)
 static void pto_reset_hold(Object *obj, ResetType type)
 {
     PTOState *s = PTO(obj);
-    bool was_paused = s->paused;
 
     trace_pto_reset();
-    QEMU_LOCK_GUARD(&s->lock);
-    pto_pause_locked(s);
-    for (unsigned i = 0; i < pto_num_queues(s); i++) {
-        pto_queue_reset_locked(&s->queues[i]);
+    pto_freeze(s);
+    WITH_QEMU_LOCK_GUARD(&s->lock) {
+        for (unsigned i = 0; i < pto_num_queues(s); i++) {
+            pto_queue_reset_locked(&s->queues[i]);
+        }
+        pto_empty_slots(s);
+        pto_inject_hang_locked(s, 0);
+        s->flush = (PTOFlush) {};
+        s->scratch = 0;
+        qatomic_set(&s->irq_pending, 0);
     }
-    pto_empty_slots(s);
-    pto_inject_hang_locked(s, 0);
-    s->flush = (PTOFlush) {};
-    s->scratch = 0;
-    qatomic_set(&s->irq_pending, 0);
-    s->paused = was_paused;
+    pto_thaw(s);
+}
+
+static bool pto_is_bus_master(PCIDevice *pci)
+{
+    return pci_get_word(pci->config + PCI_COMMAND) & PCI_COMMAND_MASTER;
 }
 
 static void pto_config_write(PCIDevice *pci, uint32_t addr, uint32_t value,
                              int len)
 {
+    bool was_master = pto_is_bus_master(pci);
+
     pci_default_write_config(pci, addr, value, len);
+    if (was_master && !pto_is_bus_master(pci)) {
+        pto_revoke(pci);
+    }
+    if (PTO(pci)->dead_flr) {
+        pci_word_test_and_clear_mask(pci->config + PTO_PCIE_OFFSET +
+                                     PCI_EXP_DEVCTL, PCI_EXP_DEVCTL_BCR_FLR);
+    }
     pcie_cap_flr_write_config(pci, addr, value, len);
 }
 
@@ -197,12 +222,11 @@ static void pto_realize(PCIDevice *pci, Error **errp)
         return;
     }
 
-    qemu_mutex_init(&s->lock);
     s->irq_bh = qemu_bh_new_guarded(pto_irq_bh, s,
                                     &DEVICE(s)->mem_reentrancy_guard);
-    s->remapped.notify = pto_remapped;
-    pto_dma_init(&s->dma, pci, &s->lock, &s->remapped);
-    s->paused = !runstate_is_live(runstate_get());
+    pto_dma_init(&s->dma, pci, &s->lock, &pto_dma_ops);
+    s->vm_stopped = !runstate_is_live(runstate_get());
+    s->freezes = s->vm_stopped;
     s->vm_state = qemu_add_vm_change_state_handler(pto_vm_state_changed, s);
     s->slots = g_new0(PTOSlot, s->num_slots);
     s->queues = g_new0(PTOQueue, pto_num_queues(s));
@@ -216,10 +240,8 @@ static void pto_exit(PCIDevice *pci)
     PTOState *s = PTO(pci);
 
     qemu_del_vm_change_state_handler(s->vm_state);
-    WITH_QEMU_LOCK_GUARD(&s->lock) {
-        pto_pause_locked(s);
-        qatomic_set(&s->exiting, true);
-    }
+    pto_freeze(s);
+    qatomic_set(&s->exiting, true);
     pto_wake_queues(s);
     for (unsigned i = 0; i < pto_num_queues(s); i++) {
         pto_queue_destroy(&s->queues[i]);
@@ -230,11 +252,47 @@ static void pto_exit(PCIDevice *pci)
     g_clear_pointer(&s->machine, core_machine_free);
     pto_dma_destroy(&s->dma);
     qemu_bh_delete(s->irq_bh);
-    qemu_mutex_destroy(&s->lock);
 
     pcie_cap_exit(pci);
     msix_unuse_all_vectors(pci);
     msix_uninit_exclusive_bar(pci);
+}
+
+static char *pto_get_interface(Object *obj, Error **errp)
+{
+    return g_strdup_printf("%d.%u", PTO_HW_VERSION_MAJOR, PTO(obj)->minor);
+}
+
+static void pto_set_interface(Object *obj, const char *name, Error **errp)
+{
+    if (DEVICE(obj)->realized) {
+        error_setg(errp, "interface cannot change once the card is plugged in");
+        return;
+    }
+    for (uint32_t minor = 0; minor <= PTO_HW_VERSION_MINOR; minor++) {
+        g_autofree char *known = g_strdup_printf("%d.%u", PTO_HW_VERSION_MAJOR,
+                                                 minor);
+
+        if (!strcmp(name, known)) {
+            PTO(obj)->minor = minor;
+            return;
+        }
+    }
+    error_setg(errp, "interface must be from %d.0 to %d.%d",
+               PTO_HW_VERSION_MAJOR, PTO_HW_VERSION_MAJOR,
+               PTO_HW_VERSION_MINOR);
+}
+
+static void pto_instance_init(Object *obj)
+{
+    PTO(obj)->minor = PTO_HW_VERSION_MINOR;
+    qemu_mutex_init(&PTO(obj)->lock);
+}
+
+/* The lock outlasts an unplug, which a bottom half may be in the middle of. */
+static void pto_instance_finalize(Object *obj)
+{
+    qemu_mutex_destroy(&PTO(obj)->lock);
 }
 
 static const VMStateDescription pto_vmstate = {
@@ -272,6 +330,10 @@ static void pto_class_init(ObjectClass *oc, void *data)
     object_class_property_set_description(oc, "slots", "Context slots");
     object_class_property_set_description(oc, "tile-capacity",
         "Bytes of tile storage in each slot; 0 for the worst case");
+    object_class_property_add_str(oc, "interface", pto_get_interface,
+                                  pto_set_interface);
+    object_class_property_set_description(oc, "interface",
+        "Version of the hardware interface: 1.1, or 1.0, which cannot pause");
     pto_inject_class_init(oc);
 }
 
@@ -280,6 +342,8 @@ static const TypeInfo pto_types[] = {
         .name = TYPE_PTO,
         .parent = TYPE_PCI_DEVICE,
         .instance_size = sizeof(PTOState),
+        .instance_init = pto_instance_init,
+        .instance_finalize = pto_instance_finalize,
         .class_init = pto_class_init,
         .interfaces = (InterfaceInfo[]) {
             { INTERFACE_PCIE_DEVICE },

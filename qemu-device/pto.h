@@ -44,8 +44,15 @@ typedef struct PTOWork {
     struct pto_hw_completion completion;
     PTOSlot *slot;
     bool running;               /* a job that the core has accepted */
+    uint64_t earlier_blocks;    /* the job's, before this command */
     uint64_t time_ns;
 } PTOWork;
+
+/* The index that STOP or PAUSE remembers. */
+typedef struct PTOMark {
+    uint32_t index;
+    bool armed;
+} PTOMark;
 
 typedef struct PTOQueueRegs {
     uint64_t sq;
@@ -54,8 +61,8 @@ typedef struct PTOQueueRegs {
     uint32_t error;
     uint32_t tail;
     uint32_t head;
-    uint32_t stop;
-    bool stop_armed;
+    PTOMark stop;
+    PTOMark pause;
     bool enabled;
     uint64_t jobs;
     uint64_t blocks;
@@ -89,12 +96,15 @@ typedef enum PTOFault {
     PTO_FAULT_CORRUPT_ID,
     PTO_FAULT_CORRUPT_SEQUENCE,
     PTO_FAULT_CORRUPT_RESULT,
+    PTO_FAULT_FUTURE_OUTCOME,
+    PTO_FAULT_FUTURE_TRAP,
     PTO_FAULT__MAX
 } PTOFault;
 
 struct PTOState {
     PCIDevice parent_obj;
 
+    uint32_t minor;                     /* of the interface's version */
     uint32_t num_cores;
     uint32_t num_slots;
     uint64_t tile_capacity;
@@ -102,27 +112,33 @@ struct PTOState {
     MemoryRegion bar;
     uint32_t scratch;
     bool all_ones;
+    bool dead_flr;
     uint32_t faults[PTO_FAULT__MAX];    /* atomic */
 
     QEMUBH *irq_bh;
     uint32_t irq_pending;               /* atomic; a bit for each vector */
     VMChangeStateEntry *vm_state;
-    Notifier remapped;
+    bool vm_stopped;                    /* which counts as a freeze */
     PTODma dma;
     struct core_machine *machine;
 
     QemuMutex lock;
-    PTOQueue *queues;
+    PTOQueue *queues;   /* NULL once unplugged */
     PTOSlot *slots;
     PTOFlush flush;
     uint32_t hung_cores;
-    bool paused;
+    unsigned freezes;   /* while there are any, no slice starts */
     bool exiting;
 };
 
 static inline unsigned pto_num_queues(const PTOState *s)
 {
     return PTO_HW_CORE_QUEUE(s->num_cores);
+}
+
+static inline bool pto_can_pause(const PTOState *s)
+{
+    return s->minor >= 1;
 }
 
 static inline uint64_t pto_clock_ns(void)
@@ -146,11 +162,12 @@ void pto_queue_reset_locked(PTOQueue *q);
 void pto_queue_enable_locked(PTOQueue *q);
 void pto_queue_disable_locked(PTOQueue *q);
 void pto_queue_submit_locked(PTOQueue *q, uint32_t tail);
-void pto_queue_stop_locked(PTOQueue *q, uint32_t index);
+void pto_queue_mark_locked(PTOQueue *q, PTOMark *mark, uint32_t index);
 void pto_queue_flush_locked(PTOQueue *q);
 uint32_t pto_queue_status_locked(const PTOQueue *q);
 /* Waits, with the BQL held, until no queue is in a slice or can start one. */
-void pto_pause_locked(PTOState *s);
+void pto_freeze(PTOState *s);
+void pto_thaw(PTOState *s);
 void pto_wake_queues(PTOState *s);
 
 /* command.c: returns an enum pto_hw_outcome, or PTO_UNFINISHED. */
@@ -159,12 +176,14 @@ uint32_t pto_command_start(PTOQueue *q);
 /* job.c: likewise. */
 uint32_t pto_job_launch(PTOQueue *q);
 uint32_t pto_job_resume(PTOQueue *q);
-uint32_t pto_job_run(PTOQueue *q, bool stop);
+uint32_t pto_job_continue(PTOQueue *q);
+uint32_t pto_job_run(PTOQueue *q, bool stop, bool pause);
 
 /* inject.c */
 void pto_inject_class_init(ObjectClass *oc);
 void pto_inject_hang_locked(PTOState *s, uint32_t cores);
 bool pto_inject_strikes(PTOState *s, PTOFault fault);
+void pto_inject_future(PTOState *s, struct pto_hw_completion *completion);
 void pto_inject_corruption(PTOState *s, struct pto_hw_completion *completion);
 
 #endif

@@ -16,6 +16,7 @@ typedef struct PTOSlice {
     uint64_t command_addr;
     uint64_t completion_addr;
     bool stop;
+    bool pause;
     uint32_t outcome;
     uint32_t error;
     struct pto_hw_completion *completion;
@@ -32,7 +33,7 @@ static bool pto_queue_has_work(const PTOQueue *q)
                 q->card->hung_cores & BIT(q->index - PTO_HW_CORE_QUEUE(0));
 
     return pto_queue_is_live(q) && q->regs.head != q->regs.tail &&
-           !q->card->paused && !hung;
+           !q->card->freezes && !hung;
 }
 
 uint32_t pto_queue_status_locked(const PTOQueue *q)
@@ -103,7 +104,7 @@ void pto_queue_disable_locked(PTOQueue *q)
     PTOQueueRegs *r = &q->regs;
 
     trace_pto_queue_disable(q->index);
-    r->enabled = r->stop_armed = false;
+    r->enabled = r->stop.armed = r->pause.armed = false;
     r->error = r->head = r->tail = 0;
     pto_queue_abandon(q);
 }
@@ -124,16 +125,19 @@ void pto_queue_submit_locked(PTOQueue *q, uint32_t tail)
     }
 }
 
-void pto_queue_stop_locked(PTOQueue *q, uint32_t index)
+void pto_queue_mark_locked(PTOQueue *q, PTOMark *mark, uint32_t index)
 {
     PTOQueueRegs *r = &q->regs;
 
-    trace_pto_queue_stop(q->index, index);
     if (index - r->head < r->tail - r->head) {
-        r->stop = index;
-        r->stop_armed = true;
+        *mark = (PTOMark) { .index = index, .armed = true };
         pto_queue_cut_slice(q);
     }
+}
+
+static bool pto_mark_is_at(const PTOMark *mark, uint32_t index)
+{
+    return mark->armed && mark->index == index;
 }
 
 void pto_queue_flush_locked(PTOQueue *q)
@@ -155,9 +159,10 @@ void pto_queue_reset_locked(PTOQueue *q)
     };
 }
 
-void pto_pause_locked(PTOState *s)
+void pto_freeze(PTOState *s)
 {
-    s->paused = true;
+    QEMU_LOCK_GUARD(&s->lock);
+    s->freezes++;
     for (unsigned i = 0; i < pto_num_queues(s); i++) {
         pto_queue_cut_slice(&s->queues[i]);
     }
@@ -166,6 +171,14 @@ void pto_pause_locked(PTOState *s)
             pto_dma_wait_locked(&s->dma);
         }
     }
+}
+
+void pto_thaw(PTOState *s)
+{
+    WITH_QEMU_LOCK_GUARD(&s->lock) {
+        s->freezes--;
+    }
+    pto_wake_queues(s);
 }
 
 void pto_wake_queues(PTOState *s)
@@ -190,7 +203,8 @@ static PTOSlice pto_slice_begin_locked(PTOQueue *q)
     return (PTOSlice) {
         .command_addr = r->sq + entry * sizeof(struct pto_hw_command),
         .completion_addr = r->cq + entry * sizeof(struct pto_hw_completion),
-        .stop = r->stop_armed && r->stop == r->head,
+        .stop = pto_mark_is_at(&r->stop, r->head),
+        .pause = pto_mark_is_at(&r->pause, r->head),
     };
 }
 
@@ -211,7 +225,7 @@ static void pto_slice_run(PTOQueue *q, PTOSlice *slice)
         slice->outcome = pto_command_start(q);
     }
     if (work->running) {
-        slice->outcome = pto_job_run(q, slice->stop);
+        slice->outcome = pto_job_run(q, slice->stop, slice->pause);
     }
     pto_dma_commit(&q->port);
 
@@ -229,13 +243,12 @@ static void pto_queue_complete_locked(PTOQueue *q, const PTOSlice *slice)
 
     trace_pto_complete(q->index, r->head, slice->outcome);
     if (q->work.running) {
-        r->jobs++;
-        r->blocks += le64_to_cpu(c->blocks);
+        r->jobs += slice->outcome != PTO_HW_PAUSED;
+        r->blocks += le64_to_cpu(c->blocks) - q->work.earlier_blocks;
         r->busy_ns += q->work.time_ns;
     }
-    if (r->stop == r->head) {
-        r->stop_armed = false;
-    }
+    r->stop.armed &= r->stop.index != r->head;
+    r->pause.armed &= r->pause.index != r->head;
     r->head++;
 
     c->id = q->work.command.id;
@@ -243,6 +256,9 @@ static void pto_queue_complete_locked(PTOQueue *q, const PTOSlice *slice)
     c->slot = q->work.command.slot;
     c->outcome = cpu_to_le32(slice->outcome);
     c->sequence = cpu_to_le32(r->head);
+    if (q->work.running) {
+        pto_inject_future(q->card, c);
+    }
     pto_inject_corruption(q->card, c);
     memcpy(slice->completion, c, offsetof(struct pto_hw_completion, sequence));
     qatomic_store_release(&slice->completion->sequence, c->sequence);
@@ -297,7 +313,7 @@ static void *pto_queue_thread(void *opaque)
     rcu_register_thread();
     while (!qatomic_read(&q->card->exiting)) {
         pto_dma_port_trim(&q->port);
-        /* Even when paused: the sender is in a slice that must end. */
+        /* Even when frozen: a far block's sender is in a slice that must end. */
         if (q->core) {
             core_serve(q->core);
         }

@@ -71,8 +71,9 @@ static int64_t pto_read_card(PTOState *s, hwaddr offset, uint64_t now)
     case PTO_REG_ID:
         return PTO_HW_ID;
     case PTO_REG_VERSION:
-        return PTO_HW_VERSION_MAJOR << 16 | PTO_HW_VERSION_MINOR;
+        return PTO_HW_VERSION_MAJOR << 16 | s->minor;
     case PTO_REG_FEATURES:
+        return pto_can_pause(s) ? PTO_HW_FEATURE_PAUSE : 0;
     case PTO_REG_TEST_IRQ:
         return 0;
     case PTO_REG_ISA_RELEASE:
@@ -137,6 +138,8 @@ static int64_t pto_read_queue(const PTOQueue *q, hwaddr offset)
         return r->head;
     case PTO_QREG_STOP:
         return 0;
+    case PTO_QREG_PAUSE:
+        return pto_can_pause(q->card) ? 0 : -1;
     case PTO_QREG_JOBS ... PTO_QREG_JOBS + 4:
         return pto_get_half(r->jobs, offset);
     case PTO_QREG_BLOCKS ... PTO_QREG_BLOCKS + 4:
@@ -206,7 +209,15 @@ static bool pto_write_queue(PTOQueue *q, hwaddr offset, uint32_t value)
         pto_queue_submit_locked(q, value);
         return true;
     case PTO_QREG_STOP:
-        pto_queue_stop_locked(q, value);
+        trace_pto_queue_stop(q->index, value);
+        pto_queue_mark_locked(q, &q->regs.stop, value);
+        return true;
+    case PTO_QREG_PAUSE:
+        if (!pto_can_pause(q->card)) {
+            return false;
+        }
+        trace_pto_queue_pause(q->index, value);
+        pto_queue_mark_locked(q, &q->regs.pause, value);
         return true;
     default:
         return false;
@@ -234,20 +245,27 @@ static bool pto_access_is_legal(hwaddr addr, unsigned size)
     return size >= 4 && QEMU_IS_ALIGNED(addr, size);
 }
 
+/* A vCPU finds the BAR first and takes the BQL later, perhaps too late. */
+static bool pto_is_unplugged(const PTOState *s)
+{
+    return !s->queues;
+}
+
 static uint64_t pto_reg_read(void *opaque, hwaddr addr, unsigned size)
 {
     PTOState *s = opaque;
-    PTOQueue *q = pto_queue_at(s, addr);
     uint64_t now = pto_clock_ns();
     uint64_t value = 0;
+    PTOQueue *q;
 
-    if (s->all_ones) {
+    if (s->all_ones || pto_is_unplugged(s)) {
         return MAKE_64BIT_MASK(0, 8 * size);
     }
     if (!pto_access_is_legal(addr, size)) {
         pto_illegal_access("read", addr, size);
         return 0;
     }
+    q = pto_queue_at(s, addr);
     QEMU_LOCK_GUARD(&s->lock);
     for (unsigned i = 0; i < size; i += 4) {
         int64_t word = q ? pto_read_queue(q, (addr + i) % PTO_HW_QUEUE_STRIDE)
@@ -267,13 +285,17 @@ static void pto_reg_write(void *opaque, hwaddr addr, uint64_t value,
                           unsigned size)
 {
     PTOState *s = opaque;
-    PTOQueue *q = pto_queue_at(s, addr);
+    PTOQueue *q;
 
     trace_pto_reg_write(addr, size, value);
+    if (pto_is_unplugged(s)) {
+        return;
+    }
     if (!pto_access_is_legal(addr, size)) {
         pto_illegal_access("write", addr, size);
         return;
     }
+    q = pto_queue_at(s, addr);
     qemu_mutex_lock(&s->lock);
     for (unsigned i = 0; i < size; i += 4) {
         uint32_t word = value >> 8 * i;

@@ -16,6 +16,7 @@
 typedef struct CardTest {
     void (*run)(Card *);
     const char *options;
+    const void *data;
 } CardTest;
 
 uint32_t card_read(Card *c, uint32_t reg)
@@ -175,6 +176,15 @@ Command card_tile_launch(Card *c, const Program *program, uint32_t slot,
     return command;
 }
 
+Command card_state(Card *c, uint32_t op, uint32_t slot, uint64_t size)
+{
+    Command command = card_command(c, op, slot);
+
+    command.state.va = STATE_VA;
+    command.state.size = size;
+    return command;
+}
+
 uint32_t card_submit(Card *c, int q, Command command)
 {
     uint32_t index = c->queue[q].tail++;
@@ -245,6 +255,38 @@ void card_assert_copies(Card *c, int q, uint32_t slot)
     g_assert_cmphex(card_output(c), ==, INPUT_WORD);
 }
 
+void card_keep_busy(Card *c)
+{
+    for (int slot = 0; slot < 2; slot++) {
+        card_submit(c, CORE0 + slot, card_launch(c, &far_count_program, slot));
+    }
+    WAIT_FOR(card_read64(c, QREG(CORE0, FAR_SERVED)) &&
+             card_read64(c, QREG(CORE1, FAR_SERVED)));
+}
+
+void card_assert_is_new(Card *c)
+{
+    card_assert_spinning(c, false);
+    card_probe(c);
+    g_assert_cmphex(card_read(c, PTO_REG_SCRATCH), ==, 0);
+    for (uint32_t reg = PTO_REG_FLUSH_ROOT_LO; reg <= PTO_REG_FLUSH_CONTROL;
+         reg += 4) {
+        g_assert_cmphex(card_read(c, reg), ==, 0);
+    }
+    for (int q = 0; q < QUEUES; q++) {
+        for (uint32_t reg = 0; reg <= PTO_QREG_TLB_MISSES; reg += 8) {
+            g_assert_cmphex(card_read64(c, PTO_REG_QUEUE(q) + reg), ==, 0);
+        }
+    }
+
+    card_enable_queue(c, CORE0);
+    card_run(c, CORE0, card_command(c, PTO_HW_OP_ROUTE, 0), PTO_HW_SLOT_EMPTY);
+    card_run(c, CORE0, card_command(c, PTO_HW_OP_INIT, 0), PTO_HW_DONE);
+    /* The TLB is empty too. */
+    c->output = card_map_scattered(c, OUTPUT_VA, 1);
+    card_assert_copies(c, CORE0, 0);
+}
+
 static void card_route_interrupts(Card *c)
 {
     qpci_msix_enable(c->dev);
@@ -272,6 +314,8 @@ void card_probe(Card *c)
     c->bar = qpci_iomap(c->dev, PTO_HW_BAR, NULL);
     qpci_device_enable(c->dev);
     card_route_interrupts(c);
+    /* The rest of the port's window is of no use to other devices. */
+    c->bus->mmio_alloc_ptr = ROUND_UP(c->bus->mmio_alloc_ptr, 1 * MiB);
 }
 
 void card_start(Card *c)
@@ -295,14 +339,20 @@ void card_start(Card *c)
     }
 }
 
-/* No CPU runs, so blank firmware does, and QEMU need have none installed. */
+/* Brings its own firmware, so that QEMU need have none installed. */
 static QTestState *card_boot(const char *options)
 {
+    /* In real mode, where TCG checks no segment's limit. */
+    static const uint8_t reset_vector[16] = {
+        0x66, 0x8b, 0x1e, 0x00, CPU_POINTER >> 8,   /* mov CPU_POINTER, %ebx */
+        0x67, 0x66, 0xff, 0x03,                     /* incl (%ebx) */
+        0xeb, 0xf5,                                 /* jmp reset_vector */
+    };
     g_autofree char *bios = NULL;
     int fd = g_file_open_tmp("pto-bios-XXXXXX", &bios, NULL);
     QTestState *qts;
 
-    g_assert_cmpint(ftruncate(fd, 64 * KiB), ==, 0);
+    g_assert_cmpint(pwrite(fd, reset_vector, 16, 64 * KiB - 16), ==, 16);
     close(fd);
     qts = qtest_initf(
         "-M q35 -m %dM -nodefaults -bios %s -global apic-common.vapic=off "
@@ -316,9 +366,14 @@ static QTestState *card_boot(const char *options)
 static void card_run_test(const void *data)
 {
     const CardTest *test = data;
-    Card c = { .free_ram = 1 * MiB, .free_code_va = 0x400000 };
+    Card c = {
+        .options = test->options ?: "",
+        .data = test->data,
+        .free_ram = 1 * MiB,
+        .free_code_va = 0x400000,
+    };
 
-    c.qts = card_boot(test->options ?: "");
+    c.qts = card_boot(c.options);
     c.bus = qpci_new_pc(c.qts, NULL);
     c.port = qpci_device_find(c.bus, PORT_DEVFN);
     card_start(&c);
@@ -329,11 +384,17 @@ static void card_run_test(const void *data)
     qtest_quit(c.qts);
 }
 
-void card_add_test(const char *name, void (*test)(Card *), const char *options)
+void card_add_data_test(const char *name, void (*test)(Card *),
+                        const char *options, const void *data)
 {
-    CardTest data = { test, options };
+    CardTest card_test = { test, options, data };
     g_autofree char *path = g_strconcat("/pto/", name, NULL);
 
-    qtest_add_data_func_full(path, g_memdup2(&data, sizeof(data)),
+    qtest_add_data_func_full(path, g_memdup2(&card_test, sizeof(card_test)),
                              card_run_test, g_free);
+}
+
+void card_add_test(const char *name, void (*test)(Card *), const char *options)
+{
+    card_add_data_test(name, test, options, NULL);
 }

@@ -25,9 +25,14 @@
 #define READ_WRITE (PTO_HW_PTE_READ | PTO_HW_PTE_WRITE)
 #define INPUT_VA 0x7f0000001000ULL
 #define OUTPUT_VA 0x000100000000ULL
+#define BUFFER_VA 0x200000000ULL
+#define STATE_VA 0x300000000ULL
 #define UNMAPPED_VA 0x5000ULL
 /* What card_start() puts at INPUT_VA. */
 #define INPUT_WORD 0x0123456789abcdefULL
+
+/* With "-accel tcg", the CPU keeps incrementing the word that this names. */
+#define CPU_POINTER 0x1000
 
 enum { A0 = 2, A1, A2 };
 enum { PE0 = 8, ALL_PES = 15 };
@@ -53,6 +58,8 @@ extern const Program far_count_program;
 extern const Program load_shared_program, store_shared_program;
 
 typedef struct Card {
+    const char *options;
+    const void *data;   /* as given to card_add_data_test() */
     QTestState *qts;
     QPCIBus *bus;
     QPCIDevice *port;
@@ -86,6 +93,8 @@ static inline void let_card_run(void)
 
 /* Adds a test that gets a started card, with @options for QEMU if not NULL. */
 void card_add_test(const char *name, void (*test)(Card *), const char *options);
+void card_add_data_test(const char *name, void (*test)(Card *),
+                        const char *options, const void *data);
 
 /* Sets up PCI; then also the queues, an address space and slots 0 and 1. */
 void card_probe(Card *c);
@@ -116,6 +125,8 @@ Command card_launch(Card *c, const Program *program, uint32_t slot);
 /* A launch in which every PE moves the same 8 KiB at @va. */
 Command card_tile_launch(Card *c, const Program *program, uint32_t slot,
                          uint64_t va);
+/* A SAVE or a RESTORE, with @size bytes at STATE_VA. */
+Command card_state(Card *c, uint32_t op, uint32_t slot, uint64_t size);
 /* Returns the command's index. */
 uint32_t card_submit(Card *c, int q, Command command);
 /* The queue's next completion: as it is in memory, and checked. */
@@ -126,10 +137,19 @@ Completion card_run(Card *c, int q, Command command, uint32_t outcome);
 uint32_t card_spin(Card *c, int q, uint32_t slot);
 void card_assert_spinning(Card *c, bool spinning);
 void card_assert_copies(Card *c, int q, uint32_t slot);
+/* Whether the card's threads all sleep for a while. Needs debug-threads. */
+bool card_stays_asleep(Card *c);
+/* Keeps both cores sending each other far blocks, without end. */
+void card_keep_busy(Card *c);
+/* Asserts that the card is as a reset leaves it, and that it works. */
+void card_assert_is_new(Card *c);
 
 void add_register_tests(void);
 void add_job_tests(void);
+void add_pause_tests(void);
 void add_mmu_tests(void);
+void add_iommu_tests(void);
+void add_unplug_tests(void);
 void add_lifecycle_tests(void);
 void add_fault_tests(void);
 void add_footprint_tests(void);

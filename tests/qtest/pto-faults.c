@@ -76,6 +76,50 @@ static void test_all_ones(Card *c)
     g_assert_cmphex(card_read(c, PTO_REG_ID), ==, PTO_HW_ID);
 }
 
+static void test_dead_flr(Card *c)
+{
+    card_write(c, PTO_REG_SCRATCH, 5);
+    card_spin(c, CORE0, 0);
+    qtest_qom_set_bool(c->qts, "card", "inject-dead-flr", true);
+    card_flr(c);
+    g_assert_cmpuint(card_read(c, PTO_REG_SCRATCH), ==, 5);
+    card_assert_spinning(c, true);
+
+    /* The request is forgotten: no later write carries it out. */
+    qtest_qom_set_bool(c->qts, "card", "inject-dead-flr", false);
+    qpci_device_enable(c->dev);
+    card_assert_spinning(c, true);
+    card_flr(c);
+    card_assert_is_new(c);
+}
+
+static void test_future_outcome(Card *c)
+{
+    card_set(c, "inject-future-outcome", 1);
+    card_run(c, CORE0, card_command(c, PTO_HW_OP_NOP, 0), PTO_HW_DONE);
+    card_run(c, CORE0, card_launch(c, &copy_program, 2), PTO_HW_SLOT_EMPTY);
+    g_assert_cmpuint(
+        card_run(c, CORE0, card_launch(c, &copy_program, 0), 15).blocks, ==, 1);
+    g_assert_cmphex(card_output(c), ==, INPUT_WORD);
+    card_assert_copies(c, CORE0, 0);
+}
+
+static void test_future_trap(Card *c)
+{
+    Command launch = card_launch(c, &trap_program, 0);
+    Completion future, known;
+
+    card_set(c, "inject-future-trap", 1);
+    card_assert_copies(c, CORE0, 0);
+    future = card_run(c, CORE0, launch, PTO_HW_TRAPPED);
+    launch.slot = 1;
+    known = card_run(c, CORE0, launch, PTO_HW_TRAPPED);
+
+    g_assert_cmpuint(future.pe[0].kind, ==, 63);
+    future.pe[0].kind = PTO_HW_TRAP_POST_COMMIT;
+    g_assert_cmpmem(future.pe, sizeof(future.pe), known.pe, sizeof(known.pe));
+}
+
 static void assert_halts(Card *c, uint32_t error)
 {
     WAIT_FOR(card_take_interrupt(c, CORE0) && card_read(c, QREG(CORE0, ERROR)));
@@ -182,6 +226,28 @@ static void test_dma_reaches_only_ram(Card *c)
     card_assert_copies(c, CORE1, 0);
 }
 
+/* The other device's BAR is RAM to QEMU, and may be another guest's. */
+static void test_dma_spares_device_memory(Card *c)
+{
+    g_autofree QPCIDevice *other = qpci_device_find(c->bus, QPCI_DEVFN(6, 0));
+    uint64_t memory;
+
+    memory = qpci_iomap(other, 2, NULL).addr;
+    qpci_device_enable(other);
+    qtest_writeq(c->qts, memory + PTO_REG_SCRATCH, 7);
+
+    aim_mmu_at(c, memory);
+    aim_rings_at(c, memory);
+    g_assert_cmphex(qtest_readq(c->qts, memory + PTO_REG_SCRATCH), ==, 7);
+}
+
+static void test_dma_reaches_numa_nodes(Card *c)
+{
+    c->output = RAM_SIZE - PTO_HW_PAGE_SIZE;
+    card_map(c, OUTPUT_VA, c->output, READ_WRITE);
+    card_assert_copies(c, CORE0, 0);
+}
+
 static void test_ring_across_end_of_ram(Card *c)
 {
     c->queue[CORE0].sq = RAM_SIZE - PTO_HW_PAGE_SIZE;
@@ -203,10 +269,19 @@ static void test_interrupt_aimed_at_bar(Card *c)
 
 static void test_bus_mastering_off(Card *c)
 {
-    card_spin(c, CORE0, 0);
-    qpci_config_writew(c->dev, PCI_COMMAND, PCI_COMMAND_MEMORY);
-    WAIT_FOR(card_read(c, QREG(CORE0, ERROR)) == PTO_HW_QUEUE_ERROR_CQ_DMA);
-    card_assert_spinning(c, false);
+    for (int i = 0; i < 20; i++) {
+        uint64_t count;
+
+        card_spin(c, CORE0, 0);
+        qpci_config_writew(c->dev, PCI_COMMAND, PCI_COMMAND_MEMORY);
+        count = card_output(c);
+        WAIT_FOR(card_read(c, QREG(CORE0, ERROR)) == PTO_HW_QUEUE_ERROR_CQ_DMA);
+        g_assert_cmpuint(card_output(c), ==, count);
+
+        qpci_device_enable(c->dev);
+        card_enable_queue(c, CORE0);
+        card_run(c, CORE0, card_command(c, PTO_HW_OP_DISCARD, 0), PTO_HW_DONE);
+    }
 }
 
 /* Random writes to every register, around a running job. */
@@ -239,10 +314,23 @@ void add_fault_tests(void)
     card_add_test("inject/dma-error", test_dma_error, NULL);
     card_add_test("inject/corrupt-completions", test_corrupt_completions, NULL);
     card_add_test("inject/all-ones", test_all_ones, NULL);
+    card_add_test("inject/dead-flr", test_dead_flr, NULL);
+    card_add_test("inject/future-outcome", test_future_outcome, NULL);
+    card_add_test("inject/future-trap", test_future_trap, NULL);
     card_add_test("hostile/bad-ring-setup", test_bad_ring_setup, NULL);
     card_add_test("hostile/bad-tail", test_bad_tail, NULL);
     card_add_test("hostile/dma-reaches-only-ram", test_dma_reaches_only_ram,
                   NULL);
+    if (qtest_has_device("ivshmem-plain")) {
+        card_add_test("hostile/dma-spares-device-memory",
+                      test_dma_spares_device_memory,
+                      "-object memory-backend-ram,id=shared,size=1M "
+                      "-device ivshmem-plain,memdev=shared,addr=6");
+    }
+    card_add_test("hostile/dma-reaches-numa-nodes", test_dma_reaches_numa_nodes,
+                  "-object memory-backend-ram,id=low,size=32M "
+                  "-object memory-backend-ram,id=high,size=32M "
+                  "-numa node,memdev=low -numa node,memdev=high");
     card_add_test("hostile/ring-across-end-of-ram", test_ring_across_end_of_ram,
                   NULL);
     card_add_test("hostile/interrupt-aimed-at-bar", test_interrupt_aimed_at_bar,

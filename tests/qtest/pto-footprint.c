@@ -8,8 +8,6 @@
 #include "isa/arch.h"
 #include "pto-card.h"
 
-#define BUFFER_VA 0x200000000ULL
-
 /* The number after @key in a /proc status file. */
 static uint64_t status_field(const char *path, const char *key)
 {
@@ -61,7 +59,7 @@ static int64_t card_sleeps(Card *c)
     return sleeps;
 }
 
-static bool card_stays_asleep(Card *c)
+bool card_stays_asleep(Card *c)
 {
     int64_t sleeps = card_sleeps(c);
 

@@ -7,9 +7,7 @@
 #include "isa/state.h"
 #include "pto-card.h"
 
-#define BUFFER_VA 0x200000000ULL
 #define TILE_PAGES 2
-#define STATE_VA 0x300000000ULL
 #define STATE_PAGES 16
 
 static void test_launch(Card *c)
@@ -142,15 +140,6 @@ static Command shared_launch(Card *c, const Program *program, uint32_t slot)
     return card_tile_launch(c, program, slot, BUFFER_VA);
 }
 
-static Command state_command(Card *c, uint32_t op, uint32_t slot, uint64_t size)
-{
-    Command command = card_command(c, op, slot);
-
-    command.state.va = STATE_VA;
-    command.state.size = size;
-    return command;
-}
-
 static void test_save_and_restore(Card *c)
 {
     uint64_t buffer = card_map_scattered(c, BUFFER_VA, TILE_PAGES);
@@ -167,14 +156,14 @@ static void test_save_and_restore(Card *c)
     card_run(c, CORE0, launch, PTO_HW_TRAPPED);
 
     card_map_scattered(c, STATE_VA, STATE_PAGES);
-    size = card_run(c, CONTROL, state_command(c, PTO_HW_OP_SAVE, 0, 0),
+    size = card_run(c, CONTROL, card_state(c, PTO_HW_OP_SAVE, 0, 0),
                     PTO_HW_TOO_SMALL).state_size;
     g_assert_cmpuint(size, >, PTO_HW_PES * sizeof(tile));
-    card_run(c, CORE1, state_command(c, PTO_HW_OP_SAVE, 0, size), PTO_HW_DONE);
+    card_run(c, CORE1, card_state(c, PTO_HW_OP_SAVE, 0, size), PTO_HW_DONE);
     card_run(c, CONTROL, card_command(c, PTO_HW_OP_RELEASE, 0), PTO_HW_DONE);
     card_run(c, CORE0, launch, PTO_HW_SLOT_EMPTY);
 
-    card_run(c, CONTROL, state_command(c, PTO_HW_OP_RESTORE, 9, size),
+    card_run(c, CONTROL, card_state(c, PTO_HW_OP_RESTORE, 9, size),
              PTO_HW_DONE);
     card_run(c, CORE1, card_command(c, PTO_HW_OP_RESUME, 9), PTO_HW_DONE);
     g_assert_cmpuint(card_output(c), ==, 55);
@@ -187,7 +176,7 @@ static void test_save_and_restore(Card *c)
 static void test_bad_saves_and_restores(Card *c)
 {
     uint64_t page = card_map_scattered(c, STATE_VA, 1);
-    Command save = state_command(c, PTO_HW_OP_SAVE, 0, 1 * MiB);
+    Command save = card_state(c, PTO_HW_OP_SAVE, 0, 1 * MiB);
     uint64_t size;
 
     /* All but the first word falls on an unmapped page. */
@@ -198,14 +187,14 @@ static void test_bad_saves_and_restores(Card *c)
     save.state.va = STATE_VA;
     size = card_run(c, CONTROL, save, PTO_HW_DONE).state_size;
     card_run(c, CORE0, card_launch(c, &trap_program, 1), PTO_HW_TRAPPED);
-    card_run(c, CONTROL, state_command(c, PTO_HW_OP_RESTORE, 1, size - 8),
+    card_run(c, CONTROL, card_state(c, PTO_HW_OP_RESTORE, 1, size - 8),
              PTO_HW_BAD_STATE);
-    card_run(c, CONTROL, state_command(c, PTO_HW_OP_RESTORE, 1, UINT64_MAX),
+    card_run(c, CONTROL, card_state(c, PTO_HW_OP_RESTORE, 1, UINT64_MAX),
              PTO_HW_BAD_STATE);
-    card_run(c, CONTROL, state_command(c, PTO_HW_OP_RESTORE, 1, 1 * MiB),
+    card_run(c, CONTROL, card_state(c, PTO_HW_OP_RESTORE, 1, 1 * MiB),
              PTO_HW_BAD_ADDRESS);
     qtest_writel(c->qts, page + offsetof(struct isa_state_header, version), 99);
-    card_run(c, CONTROL, state_command(c, PTO_HW_OP_RESTORE, 1, size),
+    card_run(c, CONTROL, card_state(c, PTO_HW_OP_RESTORE, 1, size),
              PTO_HW_BAD_STATE);
     card_run(c, CORE0, card_command(c, PTO_HW_OP_RESUME, 1), PTO_HW_DONE);
 }

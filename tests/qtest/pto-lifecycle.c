@@ -1,65 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * QTest for the PTO accelerator: pause, reset and unplug, all in mid-job
+ * QTest for the PTO accelerator: stopping and resetting it in mid-job
  */
 
 #include "qemu/osdep.h"
-#include "hw/pci/pci_regs.h"
 #include "qobject/qdict.h"
 #include "pto-card.h"
 
-/* Both cores, each sending the other far blocks without end. */
-static void keep_busy(Card *c)
-{
-    for (int slot = 0; slot < 2; slot++) {
-        card_submit(c, CORE0 + slot, card_launch(c, &far_count_program, slot));
-    }
-    WAIT_FOR(card_read64(c, QREG(CORE0, FAR_SERVED)) &&
-             card_read64(c, QREG(CORE1, FAR_SERVED)));
-}
-
-static void assert_is_new(Card *c)
-{
-    card_assert_spinning(c, false);
-    card_probe(c);
-    g_assert_cmphex(card_read(c, PTO_REG_SCRATCH), ==, 0);
-    for (uint32_t reg = PTO_REG_FLUSH_ROOT_LO; reg <= PTO_REG_FLUSH_CONTROL;
-         reg += 4) {
-        g_assert_cmphex(card_read(c, reg), ==, 0);
-    }
-    for (int q = 0; q < QUEUES; q++) {
-        for (uint32_t reg = 0; reg <= PTO_QREG_TLB_MISSES; reg += 8) {
-            g_assert_cmphex(card_read64(c, PTO_REG_QUEUE(q) + reg), ==, 0);
-        }
-    }
-
-    card_enable_queue(c, CORE0);
-    card_run(c, CORE0, card_command(c, PTO_HW_OP_ROUTE, 0), PTO_HW_SLOT_EMPTY);
-    card_run(c, CORE0, card_command(c, PTO_HW_OP_INIT, 0), PTO_HW_DONE);
-    /* The TLB is empty too. */
-    c->output = card_map_scattered(c, OUTPUT_VA, 1);
-    card_assert_copies(c, CORE0, 0);
-}
-
 static void test_flr(Card *c)
 {
-    keep_busy(c);
+    card_keep_busy(c);
     card_write(c, PTO_REG_SCRATCH, 1);
     card_flush(c, PTO_HW_FLUSH_RANGE, UNMAPPED_VA, 1);
     card_flr(c);
-    assert_is_new(c);
+    card_assert_is_new(c);
 }
 
 static void test_system_reset(Card *c)
 {
-    keep_busy(c);
+    card_keep_busy(c);
     qtest_system_reset(c->qts);
-    assert_is_new(c);
+    card_assert_is_new(c);
 }
 
 static void test_pause(Card *c)
 {
-    keep_busy(c);
+    card_keep_busy(c);
     qtest_qmp_assert_success(c->qts, "{'execute': 'stop'}");
     card_assert_spinning(c, false);
     card_flush(c, PTO_HW_FLUSH_ALL, 0, 0);
@@ -76,23 +42,6 @@ static void test_disable_abandons(Card *c)
     g_assert_false(card_take_interrupt(c, CORE0));
     card_run(c, CORE0, card_launch(c, &copy_program, 0), PTO_HW_SLOT_PARKED);
     card_assert_copies(c, CORE0, 1);
-}
-
-static void test_hotplug(Card *c)
-{
-    uint8_t control = qpci_find_capability(c->port, PCI_CAP_ID_EXP, 0) +
-                      PCI_EXP_SLTCTL;
-
-    keep_busy(c);
-    qtest_qmp_device_del_send(c->qts, "card");
-    qpci_config_writew(c->port, control,
-                       PCI_EXP_SLTCTL_PWR_OFF | PCI_EXP_SLTCTL_PWR_IND_OFF);
-    qtest_qmp_eventwait(c->qts, "DEVICE_DELETED");
-    g_assert_null(qpci_device_find(c->bus, c->dev->devfn));
-
-    qtest_qmp_device_add(c->qts, "pto", "card", "{'bus': 'rp'}");
-    qpci_config_writew(c->port, control, PCI_EXP_SLTCTL_PWR_IND_ON);
-    assert_is_new(c);
 }
 
 static void assert_refused(QDict *error, const char *words)
@@ -117,6 +66,14 @@ static void test_bad_properties(Card *c)
             " {'driver': 'pto', 'bus': 'spare', %s: %u}}",
             bad[i].name, bad[i].value), bad[i].name);
     }
+    assert_refused(qtest_qmp_assert_failure_ref(c->qts,
+        "{'execute': 'device_add', 'arguments':"
+        " {'driver': 'pto', 'bus': 'spare', 'interface': '1.2'}}"),
+        "interface must be from 1.0 to 1.1");
+    assert_refused(qtest_qmp_assert_failure_ref(c->qts,
+        "{'execute': 'qom-set', 'arguments':"
+        " {'path': 'card', 'property': 'interface', 'value': '1.0'}}"),
+        "interface cannot change");
 }
 
 static void test_migration_is_refused(Card *c)
@@ -132,7 +89,6 @@ void add_lifecycle_tests(void)
     card_add_test("lifecycle/system-reset", test_system_reset, NULL);
     card_add_test("lifecycle/pause", test_pause, NULL);
     card_add_test("lifecycle/disable-abandons", test_disable_abandons, NULL);
-    card_add_test("lifecycle/hotplug", test_hotplug, NULL);
     card_add_test("lifecycle/bad-properties", test_bad_properties,
                   "-device pcie-root-port,id=spare,addr=5,chassis=1");
     card_add_test("lifecycle/migration-is-refused", test_migration_is_refused,

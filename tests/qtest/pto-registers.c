@@ -12,7 +12,8 @@ static void test_identity(Card *c)
     g_assert_cmphex(qpci_config_readl(c->dev, PCI_VENDOR_ID), ==, 0x10f01af4);
     g_assert_cmphex(qpci_config_readw(c->dev, PCI_CLASS_DEVICE), ==, 0x1200);
     g_assert_cmpuint(qpci_msix_table_size(c->dev), ==, 6);
-    g_assert_cmphex(card_read64(c, PTO_REG_ID), ==, 0x00010000314f5450);
+    g_assert_cmphex(card_read64(c, PTO_REG_ID), ==, 0x00010001314f5450);
+    g_assert_cmphex(card_read(c, PTO_REG_FEATURES), ==, 1);
     g_assert_cmphex(card_read(c, PTO_REG_ISA_RELEASE), ==, 58 << 8 | 2);
     g_assert_cmphex(card_read(c, PTO_REG_ISA_DIGEST(0)), ==, 0xfbfb3897);
     g_assert_cmphex(card_read(c, PTO_REG_ISA_DIGEST(7)), ==, 0x47e4c02c);
@@ -98,23 +99,25 @@ static void test_full_ring_wraps(Card *c)
 
 static void test_malformed_commands(Card *c)
 {
-    Command bad[12];
+    Command bad[14];
 
     for (int i = 0; i < ARRAY_SIZE(bad); i++) {
         bad[i] = card_launch(c, &copy_program, 0);
     }
-    bad[0].opcode = PTO_HW_OP_ROUTE + 1;
+    bad[0].opcode = PTO_HW_OP_CONTINUE + 1;
     bad[1].opcode = PTO_HW_OP_NOP;      /* which has no body */
-    bad[2].flags = 1;
+    bad[2].flags = BIT(1);
     bad[3].slot = 64;
     bad[4].root += 8;
-    bad[5].reserved[8] = 1;
+    bad[5].reserved[5] = 1;
     bad[6].body[sizeof(bad[6].body) - 1] = 1;
     bad[7].launch.pe_mask = 0;
     bad[8].launch.pe_mask = 16 | PE0;
     bad[9].launch.flags = BIT(2);
     bad[10].launch.code_size = card_read(c, PTO_REG_CODE_MAX) + 2;
     bad[11].launch.code_va = -2;
+    bad[12].reserved0 = 1;
+    bad[13].pause_at = 1;               /* without its flag */
     for (int i = 0; i < ARRAY_SIZE(bad); i++) {
         card_run(c, CORE0, bad[i], PTO_HW_BAD_COMMAND);
     }

@@ -11,7 +11,10 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     add_register_tests();
     add_job_tests();
+    add_pause_tests();
     add_mmu_tests();
+    add_iommu_tests();
+    add_unplug_tests();
     add_lifecycle_tests();
     add_fault_tests();
     add_footprint_tests();
