@@ -53,10 +53,10 @@ struct core_slot;
 struct core_host {
     void *opaque;
     /*
-     * Each core has a sticky event. sleep() is called on that core's thread, and returns once
-     * wake() has been called since it last returned. wake() is called on any thread. The host
-     * may use the same event for its own loop, if it looks for work again after each call here.
-     * A machine with one core never calls either.
+     * Each core has an event that stays set until it is consumed. sleep() is called on that core's
+     * thread, and returns once wake() has been called since it last returned. wake() is called on
+     * any thread. The host may use the same event for its own loop, if it looks for work again
+     * after each call into the core. A machine with one core never calls either.
      */
     void (*sleep)(void *opaque, unsigned core);
     void (*wake)(void *opaque, unsigned core);
@@ -88,13 +88,16 @@ struct core_machine *core_machine_new(const struct core_host *host, unsigned cor
 void core_machine_free(struct core_machine *machine);
 struct core *core_machine_core(struct core_machine *machine, unsigned index);
 
-/* Runs the far block that waits for this core, if there is one. Its sender is blocked on it. */
+/* Runs the far block, if any, that another core has sent to this one and is waiting for. */
 void core_serve(struct core *core);
 
 /* These three may be called on any thread. */
-/* Makes the running core_run(), or else the next, return early. */
+/* Makes the core's current call of core_run() return early; if there is none, its next call. */
 void core_interrupt(struct core *core);
-/* Far blocks routed to a core that does not respond fault. Set it before a thread stops serving. */
+/*
+ * A far block that is routed to an unresponsive core faults. Make a core unresponsive before its
+ * thread stops calling core_serve().
+ */
 void core_set_responsive(struct core *core, bool responsive);
 /* How many far blocks this core has run for others. */
 uint64_t core_far_served(const struct core *core);
@@ -150,7 +153,7 @@ struct core_resume {
  * wrong PE mask or a code range that wraps.
  */
 bool core_slot_launch(struct core_slot *slot, const struct core_launch *launch);
-/* Begins a job that goes on from a trap. False, and no change, if the slot has none. */
+/* Begins a job that goes on from a trap. False, and no change, if the slot is not trapped. */
 bool core_slot_resume(struct core_slot *slot, const struct core_resume *resume);
 /* Pauses the job between two calls of core_run(). False, and no change, if it is not running. */
 bool core_slot_pause(struct core_slot *slot);
@@ -166,7 +169,9 @@ bool core_slot_continue(struct core_slot *slot, const struct core_resume *resume
 void core_slot_discard(struct core_slot *slot);
 enum isa_slot_state core_slot_state(const struct core_slot *slot);
 
-/* About a millisecond of work. The unit is one scalar instruction. */
+/*
+ * A budget for about a millisecond of work. A budget's unit is the time of one scalar instruction.
+ */
 #define CORE_BUDGET_MILLISECOND 400000
 
 /*

@@ -53,7 +53,10 @@ static uint64_t quantize(struct num_env *env, enum isa_dtype to, struct num_real
     }
 
     struct num_real product = num_real_mul(env, x, scale);
-    /* A sum with so large a product would lose the low bits, which wrapping keeps. */
+    /*
+     * Adding the zero point to so large a product would round away low bits that a wrapped result
+     * keeps. The product is an integer, so the zero point is added after the rounding instead.
+     */
     bool whole = product.kind == NUM_NORMAL && product.exponent >= PRODUCT_BITS, inexact = false;
     struct num_real sum =
         whole ? product : num_real_add(env, product, num_real_from_integer(zero_point));
@@ -80,7 +83,7 @@ static void quantize_tile(struct core_work *work, struct num_env *env)
     work->cost += core_tile_valid_count(source) * 2 * CORE_COST_ARITHMETIC;
 }
 
-/* The difference is exact in FP32, so the product is the one rounding. */
+/* (x - zero point) * scale. The difference is exact in FP32, so only the product rounds. */
 static void dequantize_tile(struct core_work *work, struct num_env *env)
 {
     const struct core_tile *source = &work->source[0];

@@ -77,7 +77,7 @@ static inline uint64_t core_source_get(const struct num_source *source, unsigned
     return num_load(source->data, bits, row * source->pitch + (source->splat ? 0 : column));
 }
 
-/* The operation of array.h for a function up to ISA_FN_RSQRT, or the one that an ARG scans with. */
+/* The array.h operation for a function up to ISA_FN_RSQRT. ARGMAX and ARGMIN give MAX and MIN. */
 enum num_op core_num_op(enum isa_function function);
 
 /* Adds the flags and the cost of the arithmetic that was done under `env`. */
@@ -97,7 +97,7 @@ void core_tile_copy(const struct core_tile *to, struct core_point to_corner,
                     const struct core_tile *from, struct core_point from_corner, unsigned rows,
                     unsigned columns);
 
-/* The valid region holds no malformed TF32, HF32 or FP6 value. */
+/* Refuses a tile whose valid region holds a malformed TF32, HF32 or FP6 value. */
 enum isa_rule core_tile_check_values(const struct core_tile *tile);
 
 #endif

@@ -37,7 +37,10 @@ typedef void element_step(const struct map *map, struct num_env *env, size_t row
 
 ALWAYS_INLINE void sweep_bits(struct map *map, element_step *step, unsigned bits)
 {
-    /* A copy stays in registers, where a store to the tile might otherwise change the map. */
+    /*
+     * The compiler keeps a local copy in registers. It would reload `map` after each store to a
+     * tile.
+     */
     struct map copy = *map;
 
     copy.bits = bits;
@@ -131,7 +134,7 @@ ALWAYS_INLINE void restore_nan(const struct map *map, struct num_env *env, size_
         put(map, r, c, num_nan(map->dtype));
 }
 
-/* The maximum with zero, but that a NaN stays a NaN. */
+/* ReLU is the maximum with zero, except that a NaN stays a NaN. */
 static void run_relu(struct map *map)
 {
     map->operand[1] = (struct num_source){&map->scalar, 0, true};
@@ -266,7 +269,7 @@ static enum isa_rule check_divisors(const struct core_tile *tile)
     return ISA_OK;
 }
 
-/* The selects, TEXPANDS, and TADD to TREM between two tiles take any bits. */
+/* The selects, TEXPANDS, and TADD to TREM between two tiles do not check for malformed values. */
 static bool takes_malformed_values(enum isa_function function, enum isa_reach reach)
 {
     return function == ISA_FN_SEL || (function == ISA_FN_COPY && reach == ISA_BY_SCALAR) ||

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the block machine hands to the engine of a tile operation's family. */
+/* What exec/tile_block.c hands to the engine of a tile operation's family. */
 #ifndef CORE_ENGINES_ENGINE_H
 #define CORE_ENGINES_ENGINE_H
 

@@ -38,7 +38,7 @@ static bool exchange_lane(struct core_work *work, uint64_t address, unsigned siz
     uint64_t replacement = core_tile_get(&work->source[2], row, column);
     bool exchanged;
 
-    /* Each load looks through the stores that wait. */
+    /* Each lane's load searches the log of deferred stores, so it costs more as the log grows. */
     work->cost += work->port->log.count;
     if (!core_compare_exchange(work->port, address, size, &seen, replacement, &exchanged))
         return false;

@@ -3,7 +3,10 @@
 #include "isa/ops/reduce.h"
 #include "core/engines/elements.h"
 
-/* A quiet NaN loses to every number, and is what is left of a row of NaNs. */
+/*
+ * The value that a fold starts from. For a floating minimum or maximum it is a quiet NaN, which any
+ * number replaces, and which remains if every element is a NaN.
+ */
 static uint64_t identity(enum num_op op, enum isa_dtype dtype)
 {
     if (op == NUM_OP_ADD)
@@ -15,7 +18,9 @@ static uint64_t identity(enum num_op op, enum isa_dtype dtype)
     return op == NUM_OP_MAX ? num_lowest(dtype) : num_highest(dtype);
 }
 
-/* The index at which the fold of one row or column last changes. */
+/*
+ * The index of a row's or a column's extreme: the last place at which the running extreme changes.
+ */
 static size_t winner(struct num_env *env, enum num_op op, const struct core_tile *source,
                      bool by_row, size_t line)
 {

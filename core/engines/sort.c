@@ -8,7 +8,7 @@ struct order {
     bool descending;
 };
 
-/* An integer that rises along the order. */
+/* A sort key: an integer that is smaller for an element that comes earlier in the order. */
 static int64_t rank(struct order *order, const struct core_tile *tile, size_t row, size_t column)
 {
     enum isa_dtype dtype = tile->desc.dtype;
@@ -48,7 +48,7 @@ static void sort_groups(struct core_work *work, struct order *order)
             sort_group(work, order, r, c, columns - c < width ? columns - c : width);
 }
 
-/* A merge is in order exactly where both its sources are. */
+/* Checks the order of the output, which is sorted if and only if both sources are. */
 static enum isa_rule merge(struct core_work *work, struct order *order)
 {
     const struct core_tile *left = &work->source[0], *right = &work->source[1];

@@ -33,7 +33,7 @@ static inline struct rectangle rectangle_of(struct core_work *work, const struct
         .bits = isa_dtype_bits(tile->desc.dtype),
     };
 
-    /* Rows that abut both in memory and in the tile move as one. */
+    /* Rows that are contiguous both in memory and in the tile are moved as one long row. */
     if (tile->desc.layout == ISA_LAYOUT_ND && area.columns == tile->desc.columns &&
         area.columns * area.bits % 8 == 0 && area.stride == area.columns * area.bits / 8) {
         area.columns *= area.rows;

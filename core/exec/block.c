@@ -30,7 +30,9 @@ void core_pe_trap(struct core *core, unsigned index, uint64_t block)
     pe->state = ISA_PE_TRAPPED;
 }
 
-/* The targets that registers decide, and a call's return address. */
+/*
+ * Takes the target of a return or an indirect transfer from the registers, and sets ra for a call.
+ */
 static bool link_transfer(struct core *core, struct isa_registers *registers,
                           const struct core_step *start, uint64_t *target)
 {
@@ -85,7 +87,10 @@ bool core_block_check_continuation(struct core *core, const struct isa_block_sta
            fault_at(core, ISA_RULE_ODD_TARGET, terminator->pc, continuation);
 }
 
-/* Decision 002: the block has committed, and the PC is already the selected continuation. */
+/*
+ * Applies aq, rl and `trap` to a block that has committed. The PC is already the selected
+ * continuation, which is what Decision 002 has the trap report.
+ */
 static void finish_attributes(struct core *core, unsigned pe)
 {
     const struct isa_registers *registers = &core->slot->pe[pe].registers;
@@ -122,7 +127,10 @@ void core_block_retire(struct core *core, unsigned pe, const struct core_step *t
         finish_attributes(core, pe);
 }
 
-/* A tile block with no body has had no effect yet, so a resume runs it again from its BSTART. */
+/*
+ * Traps a PE whose block cannot commit. A tile block with no body has had no effect yet, so a
+ * resume runs it again from its BSTART.
+ */
 static void fail_at_commit(struct core *core, unsigned pe)
 {
     struct isa_registers *registers = &core->slot->pe[pe].registers;
@@ -141,7 +149,6 @@ static uint64_t meeting_place(const struct isa_registers *registers)
     return registers->block.flags & ISA_BLOCK_OPEN ? registers->block.address : registers->pc;
 }
 
-/* Returns the PEs that now run the block together, or 0 if this one waits. */
 unsigned core_meet(struct core *core, unsigned index, const struct isa_header *header)
 {
     struct core_pe *pes = core->slot->pe, *pe = &pes[index];
@@ -174,7 +181,7 @@ void core_meeting_fail(struct core *core, unsigned pe)
 static bool run_operation(struct core *core, const struct core_step *start, unsigned pes)
 {
     const struct isa_header *header = start->header;
-    /* Its compare and its store are one step for other cores, as an AMO's are. */
+    /* Other cores must see MGATHER_CAS's compare and store as one step, as they do an AMO's. */
     bool exclusive = header->kind == ISA_BLOCK_TLSU && header->function == ISA_MGATHER_CAS;
     struct core_tile_effects effects;
 
@@ -195,7 +202,7 @@ static bool run_operation(struct core *core, const struct core_step *start, unsi
     return executed;
 }
 
-/* A PE keeps only its block's address, so the header comes from the cache once more. */
+/* A PE's state has only the block's address, so the header is looked up in the code again. */
 static void end_tile_block(struct core *core, unsigned pe, const struct core_step *terminator)
 {
     const struct isa_block_state *block = &core->slot->pe[pe].registers.block;

@@ -7,7 +7,10 @@
 
 #define CORE_TRANSACTION (ISA_ATTR_ATOMIC | ISA_ATTR_FAR)
 
-/* Opens the block of a CORE_STEP_START. After false the port has the fault, and none is open. */
+/*
+ * Opens the block of a CORE_STEP_START. False if it faults: port.trap then says why, and no block
+ * is open.
+ */
 bool core_block_open(struct core *core, struct isa_registers *registers,
                      const struct core_step *start);
 
@@ -37,11 +40,11 @@ static inline uint64_t core_block_continuation(const struct isa_block_state *blo
     return terminator->kind == CORE_STEP_STOP ? terminator->end : terminator->pc;
 }
 
-/* Whether that continuation is an instruction's address. If not, the port has the fault. */
+/* Whether the block's continuation is even, as a PC must be. If not, port.trap has the fault. */
 bool core_block_check_continuation(struct core *core, const struct isa_block_state *block,
                                    const struct core_step *terminator);
 
-/* Gives the port the fault of a CORE_STEP_FAULT, or of a CORE_STEP_END with a block open. */
+/* Puts the fault of a CORE_STEP_FAULT, or of a CORE_STEP_END with a block open, in port.trap. */
 void core_step_fault(struct core *core, const struct core_step *step);
 
 /* The PE is at its open block's terminator: the block commits, waits for other PEs, or traps. */
@@ -54,10 +57,14 @@ void core_block_end(struct core *core, unsigned pe, const struct core_step *term
 void core_block_retire(struct core *core, unsigned pe, const struct core_step *terminator,
                        unsigned executor);
 
-/* Stops the PE on the port's trap. It will resume at its PC. */
+/* Stops the PE with the fault in port.trap. A resume goes on at its current PC. */
 void core_pe_trap(struct core *core, unsigned index, uint64_t block);
 
-/* The PE waits at its open block's terminator, or with none at a transaction's BSTART. */
+/*
+ * A PE has arrived at a block that may need other PEs: at its terminator, or for a transaction at
+ * its BSTART. Returns the mask of the PEs that now run the block together, or 0 if this one must
+ * wait.
+ */
 unsigned core_meet(struct core *core, unsigned index, const struct isa_header *header);
 
 /* Traps a waiting PE whose partners cannot come. */

@@ -123,7 +123,10 @@ static enum isa_rule read_code(struct core_code *code, uint64_t address, uint8_t
     return ISA_OK;
 }
 
-/* `pc` is inside the code. A page that cannot be read matters only if the instruction needs it. */
+/*
+ * Decodes the instruction at `pc`, which is inside the code. A page that cannot be read is a fault
+ * only if the instruction reaches into it.
+ */
 static struct fetched fetch(struct core_code *code, uint64_t pc)
 {
     struct fetched fetched = {0};
@@ -138,7 +141,10 @@ static struct fetched fetch(struct core_code *code, uint64_t pc)
         fetched.rule = unreadable;
         fetched.unreachable = unreadable == ISA_RULE_CODE_PAGE ? pc + size : 0;
     }
-    /* The page may be mapped by the next slice, and there is no copy to compare it with. */
+    /*
+     * Do not keep a fetch fault: the page may be mapped by the next slice, and revalidation has no
+     * copy of it to compare.
+     */
     code->stale |= unreadable != ISA_OK;
     code->decoded++;
     return fetched;
@@ -183,7 +189,10 @@ static bool decode_body(struct core_code *code, struct core_step *step, struct f
     return step->uops;
 }
 
-/* Adds commands up to the header's end. Returns whether a scalar instruction stands there. */
+/*
+ * Decodes the header's commands. Returns whether a scalar instruction follows them, which begins a
+ * body.
+ */
 static bool decode_commands(struct core_code *code, struct core_step *step,
                             struct isa_header *header)
 {

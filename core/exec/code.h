@@ -22,8 +22,8 @@ struct core_step {
     uint64_t end; /* the address after it; for a broken header, that of the fault */
     enum core_step_kind kind;
     unsigned count;                 /* of instructions */
-    struct core_step *successor[2]; /* the last seen: at `end`, and elsewhere */
-    struct core_step *chain;
+    struct core_step *successor[2]; /* the steps that last followed: at `end`, and after a jump */
+    struct core_step *chain;        /* the next in its hash bucket */
     /* For CORE_STEP_FAULT, and for a header that cannot be completed. */
     enum isa_rule rule;
     uint64_t unreachable;
@@ -31,9 +31,9 @@ struct core_step {
         struct core_uop *uops;
         struct isa_insn insn;
         struct {
-            struct isa_block_state block; /* as the block opens, but for what registers decide */
+            struct isa_block_state block; /* as it opens, without what registers supply */
             const struct isa_header *header;
-            struct core_planner *planner; /* NULL unless the header is whole, and has work */
+            struct core_planner *planner; /* NULL unless the header is legal and has tile work */
         };
     };
 };
@@ -45,21 +45,23 @@ struct core_code {
     struct core_port *port;
     /* The cache holds a fetch fault or has grown too large, and must be emptied when it can. */
     bool stale;
-    uint64_t decoded; /* instructions, for the caller to charge to its budget */
+    uint64_t decoded; /* instructions decoded, which the caller charges to its budget */
     size_t bytes;
     struct core_code_chunk *chunks;
-    /* Private copies of what was decoded from: a guest cannot change them under the decoder. */
+    /* Copies of the pages that were decoded, which a guest cannot change under the decoder. */
     struct core_code_page *pages;
     unsigned page_count;
-    struct core_step scratch; /* stands for a step that cannot be stored */
+    struct core_step scratch; /* the fault that is returned when memory runs out */
     struct core_step *bucket[CORE_CODE_BUCKETS];
 };
 
-/* Empties the cache unless the port's code is still what was decoded. No step may be in use. */
+/*
+ * Empties the cache if the code in memory has changed since it was decoded. No step may be in use.
+ */
 void core_code_revalidate(struct core_code *code);
 void core_code_flush(struct core_code *code);
 
-/* Never NULL. The step lasts until the cache is next revalidated or flushed. */
+/* The step at `pc`, never NULL. It lasts until the cache is next revalidated or flushed. */
 struct core_step *core_code_step(struct core_code *code, uint64_t pc);
 
 /* The same, given the step that has just run. */

@@ -2,7 +2,10 @@
 /* Where one core waits for another: the gate, and far blocks. See core/exec/machine.h. */
 #include "core/exec/machine.h"
 
-/* A running core answers within microseconds, which is less than a sleep and a wake cost. */
+/*
+ * Polls before a sleep. A running core answers in microseconds, sooner than a sleep and a wake
+ * take.
+ */
 #define SPINS 4000
 
 typedef bool condition_fn(const struct core *core, const void *argument);
@@ -67,7 +70,7 @@ void core_gate_leave(struct core *core)
     wake_waiters(core->machine);
 }
 
-/* Keeps its turn, so that no other core can enter. */
+/* The gate serves one ticket at a time, so no core can enter while this one holds on to its own. */
 void core_gate_exclude(struct core *core)
 {
     const struct core_machine *machine = core->machine;
@@ -115,7 +118,10 @@ struct far_call {
     bool *withdrawn;
 };
 
-/* A request can be withdrawn only until the target takes it; from then on it will be finished. */
+/*
+ * Whether the far block is done, or has been taken back from an unresponsive core. Once the target
+ * has taken it from the mailbox, it will be finished.
+ */
 static bool is_settled(const struct core *core, const void *argument)
 {
     const struct far_call *call = argument;

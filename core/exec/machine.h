@@ -10,13 +10,13 @@
 
 /* Why a running core must look up between two steps. */
 #define CORE_ATTEND_HOST 0x1 /* core_interrupt() */
-#define CORE_ATTEND_GATE 0x2 /* another core wants to be alone */
+#define CORE_ATTEND_GATE 0x2 /* another core wants it to step out of the gate */
 
 /* A far block on its way to another core. */
 struct core_far_request {
     void (*execute)(void *block);
     void *block;
-    unsigned blocks; /* one for each PE that it runs on */
+    unsigned blocks; /* for core_far_served(): one for each PE that runs the block */
     atomic_bool done;
 };
 
@@ -25,9 +25,9 @@ struct core {
     unsigned index;
 
     /* Shared with other threads. */
-    atomic_uint attention;
-    atomic_bool inside;  /* it has passed the gate, and may touch memory */
-    atomic_bool waiting; /* it must be woken when the gate or a far block moves on */
+    atomic_uint attention; /* CORE_ATTEND_* */
+    atomic_bool inside;    /* this core has passed the gate, and may touch memory */
+    atomic_bool waiting;   /* this core sleeps until the gate or a far block moves on */
     atomic_bool unresponsive;
     _Atomic(struct core_far_request *) mailbox;
     _Atomic uint64_t far_served;
@@ -45,7 +45,7 @@ struct core_machine {
     struct core_host host;
     unsigned core_count;
     uint32_t tile_capacity;
-    atomic_uint next_ticket, serving; /* the gate's queue */
+    atomic_uint next_ticket, serving; /* the gate's queue, as in a ticket lock */
     atomic_uint ordering;             /* see core_order() */
     struct core *core[CORE_CORES_MAX];
 };
@@ -57,13 +57,17 @@ struct core_machine {
  */
 void core_gate_enter(struct core *core);
 void core_gate_leave(struct core *core);
-/* Both are called from inside. */
+/*
+ * From inside the gate: returns once this core is alone in it. The others stay out until
+ * core_gate_readmit().
+ */
 void core_gate_exclude(struct core *core);
+/* Puts this core back inside the gate, and lets the next core in the queue follow. */
 void core_gate_readmit(struct core *core);
 
 /*
- * Has core `target` execute the request, and waits for it. The caller has excluded the others.
- * False, with nothing executed, if that core is absent or does not answer.
+ * Has core `target` execute the request, and waits for it. Call it after core_gate_exclude().
+ * False, with nothing executed, if that core is absent or unresponsive.
  */
 bool core_far_call(struct core *core, unsigned target, struct core_far_request *request);
 

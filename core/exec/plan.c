@@ -25,7 +25,10 @@ static bool is_repeat(const struct core_planner *planner, const struct isa_opera
 enum isa_rule core_plan(struct core_planner *planner, const struct isa_operands *in,
                         struct isa_plan *plan)
 {
-    /* These operands are not kept, so they cannot be compared. */
+    /*
+     * The planner keeps no copy of Shared operands or a feature map, so such a plan is never
+     * reused.
+     */
     if (in->header->shared_count || in->feature_map)
         return isa_operation_plan(in, plan);
 

@@ -20,7 +20,7 @@ struct core_planner {
     uint64_t gpr[ISA_IOR_SOURCES];
 };
 
-/* The header is finished, and has an operation. */
+/* The header must have passed isa_header_finish(), and have an operation. */
 void core_planner_init(struct core_planner *planner, const struct isa_header *header);
 
 /* As isa_operation_plan(), for operands of that header. */

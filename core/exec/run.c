@@ -2,11 +2,11 @@
 /* A slice of a job: the PEs take turns in order, one block each. */
 #include "core/exec/block.h"
 
-#define DECODE_COST 20 /* for each instruction, in the budget's unit */
+#define DECODE_COST 20 /* of decoding one instruction, in the budget's unit */
 
 enum progress {
     GO_ON,     /* the PE's turn continues */
-    TURN_OVER, /* it has committed a block, or is no longer running */
+    TURN_OVER, /* the PE has committed a block, or is no longer running */
 };
 
 static enum progress end_scalar(struct core *core, unsigned index, enum core_scalar_end end)
@@ -35,7 +35,7 @@ static enum progress start_block(struct core *core, unsigned index, const struct
         if (core_block_open(core, &pe->registers, start))
             return GO_ON;
     } else if (!start->rule) {
-        /* It may empty the cache, and `start` with it. */
+        /* A transaction may flush the decoded code, so `start` must not be used after it. */
         core_transaction_run(core, index, start);
         return TURN_OVER;
     } else {
@@ -86,7 +86,7 @@ static enum progress run_rare_step(struct core *core, unsigned index, const stru
     return end_scalar(core, index, CORE_SCALAR_TRAP);
 }
 
-/* A PE that need not take turns goes on through the scalar blocks that follow. */
+/* Runs a body and the scalar blocks that follow it, for a PE that need not take turns. */
 static enum core_scalar_end run_chain(struct core *core, const struct core_scalar *scalar,
                                       const struct core_step *step)
 {
@@ -191,7 +191,10 @@ static inline bool must_look_up(const struct core *core)
            (atomic_load_explicit(&core->attention, memory_order_relaxed) != 0);
 }
 
-/* Attends to all that is not the program. Returns whether the slice goes on. */
+/*
+ * Between two steps, attends to the host, the budget, other cores and changed code. Returns whether
+ * the slice goes on.
+ */
 static bool look_up(struct core *core)
 {
     unsigned attention = atomic_load(&core->attention);
@@ -215,7 +218,7 @@ static bool look_up(struct core *core)
     return true;
 }
 
-/* Whether turns can be skipped, as no other PE will run or end the round. */
+/* Whether the PE may run block after block: no other PE has a turn to take or a trap to report. */
 static bool runs_alone(const struct core_slot *slot, unsigned pe)
 {
     for (unsigned i = 0; i < ISA_PES; i++)
@@ -224,7 +227,7 @@ static bool runs_alone(const struct core_slot *slot, unsigned pe)
     return true;
 }
 
-/* Runs a PE until its turn is over, or the core must look up. */
+/* Runs a PE until its turn is over, or look_up() has something to attend to. */
 static enum progress take_turn(struct core *core, unsigned index)
 {
     const struct core_pe *pe = &core->slot->pe[index];

@@ -50,7 +50,7 @@ static inline enum isa_rule plan_on(const struct core_slot *slot, struct core_pl
     return core_plan(planner, &part->in, &part->plan);
 }
 
-/* TPREFETCH has no binding, and so no mask. */
+/* Whether the PE takes part. TPREFETCH has no binding and so no mask, and runs on every PE. */
 static bool selected(const struct isa_header *header, unsigned pe)
 {
     return !header->mask || (header->mask & ISA_PE_BIT(pe));
@@ -64,7 +64,9 @@ static enum isa_rule check_part(const struct core_slot *slot, struct core_planne
     if (header->operation->id != ISA_OP_GMOV)
         return selected(header, pe) ? plan_on(slot, planner, pe, part) : ISA_OK;
 
-    /* Whatever the mask, every PE offers its source and names a peer. */
+    /*
+     * In a GMOV every PE, masked or not, must have a legal source and name a peer that has one too.
+     */
     enum isa_rule rule = plan_on(slot, planner, pe, part);
 
     return rule ? rule : plan_on(slot, planner, part->in.gpr[0], part);
@@ -94,7 +96,10 @@ static enum isa_rule check_capacity(const struct core *core, const struct isa_he
     return after > before && after > core->machine->tile_capacity ? ISA_RULE_TILE_CAPACITY : ISA_OK;
 }
 
-/* Gives every PE of the group its results' descriptors: for one left out, placeholders. */
+/*
+ * Checks the block for every PE of the group, and describes its results. A PE that the mask leaves
+ * out gets placeholders.
+ */
 static enum isa_rule check(const struct core *core, const struct core_step *start,
                            const struct core_scalar scalar[ISA_PES], struct part parts[ISA_PES],
                            struct core_tile_effects *effects)
@@ -202,7 +207,9 @@ bool core_tile_execute(struct core *core, const struct core_step *start, unsigne
     if (!rule)
         return true;
     drop_results(&core->slot->pool, effects);
-    /* A memory fault is already there, with its addresses. */
+    /*
+     * After a memory fault port.trap has the rule and its addresses, which must not be overwritten.
+     */
     if (core->port.trap.rule != rule)
         core_port_fault(&core->port, rule, 0);
     return false;

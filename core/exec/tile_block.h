@@ -15,14 +15,14 @@ struct core_tile_effects {
 };
 
 /*
- * Checks the block of a step with a planner for every PE of `pes`, and then executes it for each.
- * The port must be deferring stores. It changes no architectural state; after false the port has
- * the fault of the lowest PE, and there are no effects.
+ * Checks a tile block for every PE of `pes`, and then executes it for each. `start` must have a
+ * planner, and the port must be deferring stores. No architectural state changes. After false,
+ * port.trap has the fault of the lowest PE, and there are no effects.
  */
 bool core_tile_execute(struct core *core, const struct core_step *start, unsigned pes,
                        const struct core_scalar scalar[ISA_PES], struct core_tile_effects *effects);
 
-/* Cannot fail. */
+/* Applies the effects to the slot. It cannot fail. */
 void core_tile_commit(struct core_slot *slot, const struct isa_header *header,
                       const struct core_tile_effects *effects);
 

@@ -33,7 +33,7 @@ void core_trace_block(struct core *core, unsigned index, unsigned executor)
         record.function = start->header->function;
         record.trace = start->header->trace;
     }
-    /* The program is not at fault if the buffer is short or unmapped. */
+    /* A record that does not fit, or whose page is unmapped, is dropped and never faults. */
     if (written < slot->trace.size / sizeof(record) &&
         core_write(&core->port, slot->trace.address + written * sizeof(record), &record,
                    sizeof(record)))

@@ -7,14 +7,16 @@
 #include "core/exec/block.h"
 #include "core/exec/tile_block.h"
 
-/* On each PE. They bound how long other cores, and a reset, can be kept waiting. */
+/*
+ * A transaction's limits on each PE. They bound how long other cores and the host are kept waiting.
+ */
 #define INSTRUCTIONS_MAX 65536
 #define STORES_MAX       1024
 
 struct transaction {
     struct core *core; /* the initiator, whose port and decoded code the executing core borrows */
     unsigned pes;
-    /* Copies, since a long body may empty the cache. */
+    /* Copied out of the cache of decoded code, which a long body may flush. */
     struct core_step start;
     struct isa_header header;
     struct core_planner planner;
@@ -24,7 +26,7 @@ struct transaction {
     struct core_scalar scalar[ISA_PES];
     struct core_queue_set queues;
     struct core_tile_effects tiles;
-    bool succeeded; /* otherwise the port has the fault */
+    bool succeeded; /* otherwise the initiator's port.trap has the fault */
 };
 
 static bool refuse(struct core_port *port, enum isa_rule rule, uint64_t pc)
@@ -67,7 +69,7 @@ static bool execute_body(struct transaction *transaction, unsigned pe)
     }
 }
 
-/* Changes no architectural state, and may run on any core's thread. */
+/* Executes the block on the transaction's copies. It may be called on any core's thread. */
 static void execute(void *argument)
 {
     struct transaction *transaction = argument;

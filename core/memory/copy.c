@@ -22,7 +22,7 @@ AVX2_INLINE void copy_line(uint8_t *to, const uint8_t *from, uintptr_t ahead)
     _mm256_storeu_si256((void *)(to + sizeof(low)), high);
 }
 
-/* For a page, libc takes `rep movsb`, which some hosts run at a third of this speed. */
+/* Not memcpy(): for a page it uses `rep movsb`, which some hosts run at a third of this speed. */
 AVX2_INLINE void copy_lines(uint8_t *restrict to, const uint8_t *restrict from, size_t size,
                             uintptr_t ahead)
 {
@@ -67,7 +67,7 @@ static AVX2 void stream_avx2(uint8_t *to, const uint8_t *from, size_t size)
         _mm256_stream_si256((void *)(to + done), _mm256_loadu_si256((const void *)(from + done)));
 }
 
-/* Sweeps mostly go to the right, so what lies beside a row is fetched for the next tile. */
+/* Kernels mostly walk a matrix left to right, so the bytes after each row are prefetched. */
 static AVX2 void copy_rows_avx2(uint8_t *to, size_t pitch, const uint8_t *const *rows, size_t count,
                                 size_t size)
 {
@@ -101,7 +101,7 @@ void core_copy_out(uint8_t *restrict memory, const uint8_t *restrict from, size_
 bool core_copy_stream(uint8_t *restrict memory, const uint8_t *restrict from, size_t size)
 {
 #if NUM_HAVE_AVX2
-    /* Each run of them costs a fence, which a short one does not repay. */
+    /* Streaming stores need a fence afterwards, which costs more than a short copy saves. */
     if (num_vector_enabled() && size >= CORE_PAGE_SIZE && ((uintptr_t)memory | size) % LINE == 0) {
         stream_avx2(memory, from, size);
         return true;

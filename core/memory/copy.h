@@ -12,16 +12,17 @@ void core_copy_in(uint8_t *restrict to, const uint8_t *restrict memory, size_t s
 void core_copy_out(uint8_t *restrict memory, const uint8_t *restrict from, size_t size);
 
 /*
- * Copies past the host's caches, which spares it the read of each line that it replaces. Returns
- * false, with nothing done, where it cannot. Later stores may overtake these until the fence, an
- * atomic read-modify-write or a sequentially consistent store.
+ * Copies with streaming stores, which bypass the host's caches and spare it reading each line
+ * first. Returns false, with nothing done, if the host, the size or the alignment does not suit.
+ * Later stores may overtake these until core_copy_fence(), an atomic read-modify-write or a
+ * sequentially consistent store.
  */
 bool core_copy_stream(uint8_t *restrict memory, const uint8_t *restrict from, size_t size);
 void core_copy_fence(void);
 
 /*
- * Copies scattered rows of `size` bytes to `pitch` bytes apart. In so short a loop, the host waits
- * for many rows at once.
+ * Copies scattered rows of `size` bytes to `pitch` bytes apart. With the rows already translated,
+ * the loop is short enough for the host to overlap their cache misses.
  */
 void core_copy_rows(uint8_t *to, size_t pitch, const uint8_t *const *rows, size_t count,
                     size_t size);

@@ -65,7 +65,7 @@ static uint8_t *refill(struct core_port *port, uint64_t address, enum core_right
         port->trap.first_unreachable = address;
         return NULL;
     }
-    /* Stores to a page with code stay on the slow path, which notices them. */
+    /* A page with code gets no write entry, so that note_store() sees every store to it. */
     if (right == CORE_READ || !overlap(base, CORE_PAGE_SIZE, port->code_address, port->code_size))
         *core_tlb_slot(port, address, right) =
             (struct core_tlb_entry){core_tlb_tag(port, address), page};
@@ -82,8 +82,8 @@ static inline uint8_t *translate(struct core_port *port, uint64_t address, enum 
 }
 
 /*
- * Translates the start of an access that has been probed, and cuts `*size` to as much as the host
- * holds in one piece.
+ * Translates the start of an access that has been probed, and cuts `*size` to the part that is
+ * contiguous in the host's memory.
  */
 static inline uint8_t *translate_piece(struct core_port *port, uint64_t address, size_t *size,
                                        enum core_right right)
@@ -106,7 +106,7 @@ static uint8_t *translate_aligned(struct core_port *port, uint64_t address, unsi
     return NULL;
 }
 
-/* What every store does beside changing memory. */
+/* Notices a store into the code, and ends each reservation that the store touches. */
 static void note_store(struct core_port *port, uint64_t address, size_t size)
 {
     if (overlap(address, size, port->code_address, port->code_size))
@@ -184,7 +184,10 @@ static void write_host(struct core_port *port, const struct core_deferred_store 
     size_t size = store->size;
     uint64_t value = 0;
 
-    /* Put off until now, the fence finds those stores done and has nothing to wait for. */
+    /*
+     * Stores that bypassed the caches must come before this one. The fence is put off until here,
+     * by when they are usually done and it costs little.
+     */
     if (port->unfenced) {
         core_copy_fence();
         port->unfenced = false;
@@ -347,7 +350,7 @@ bool core_compare_exchange(struct core_port *port, uint64_t address, unsigned si
     if (!host)
         return false;
     if (port->deferring) {
-        /* Other cores are held off until the commit. */
+        /* Deferred compares run with the other cores excluded, so no host atomic is needed. */
         if (found == wanted && !put(port, address, host, &desired, size, 0xff, false))
             return false;
     } else {

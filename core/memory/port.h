@@ -9,22 +9,25 @@
 #include "core/core.h"
 
 #define CORE_TLB_ENTRIES 4096
-/* Stores that have swept so many bytes would only push more useful ones out of the host's cache. */
+/*
+ * Once consecutive stores have covered so many bytes, further ones bypass the host's caches, where
+ * they would only push out more useful data.
+ */
 #define CORE_COLD_SWEEP (UINT64_C(1) << 20)
 
 struct core_tlb_entry {
-    uint64_t tag; /* the page number, under the port's generation */
+    uint64_t tag; /* the page number, ORed with the port's generation */
     uint8_t *page;
 };
 
 /* A store that waits for its block to commit. It is at most ISA_TILE_MAX bytes. */
 struct core_deferred_store {
     uint8_t *host;
-    const uint8_t *borrowed; /* its bytes; NULL where they are in the log, at `offset` */
+    const uint8_t *borrowed; /* the caller's bytes; NULL if they are in the log, at `offset` */
     uint32_t offset;
     uint16_t size;
-    uint8_t bits; /* of each byte that it writes */
-    bool cold;
+    uint8_t bits; /* a mask of the bits that it writes in each byte */
+    bool cold;    /* it may bypass the host's caches: see CORE_COLD_SWEEP */
 };
 
 struct core_store_log {
@@ -33,23 +36,24 @@ struct core_store_log {
     size_t count, capacity, byte_count, byte_capacity;
     uintptr_t low, high; /* the host range that the stores span */
     bool writes_code;
-    struct isa_reservation reservations[ISA_PES]; /* as they were, should the block fault */
+    struct isa_reservation reservations[ISA_PES]; /* to put back if the block faults */
 };
 
 struct core_port {
     /* Stores must take the slow path: they are deferred, may end a reservation, or need a fence. */
     bool watched;
-    /* The latest store went past the caches, and total store order bars the next from passing it.
-     */
+    /* The latest store bypassed the host's caches, so a fence must come before the next store. */
     bool unfenced;
     /* Stores go to the log, and loads see it. */
     bool deferring;
     /* The code may have changed, so what was decoded from it must be checked. */
     bool code_written;
-    uint64_t generation;
+    uint64_t generation; /* changes with each slice, which invalidates the whole TLB */
     const struct core_memory *memory;
     uint64_t code_address, code_size;
-    /* The latest stores, for as far back as each began where the one before it ended. */
+    /*
+     * The range covered by the latest run of stores in which each began where the last one ended.
+     */
     uint64_t sweep_start, sweep_end;
     struct isa_reservation *reservations; /* one for each PE */
     /* A fault sets `rule`, `fault_address` and `first_unreachable`. */
@@ -66,7 +70,7 @@ void core_port_destroy(struct core_port *port);
 /* Call after setting or clearing a reservation. */
 void core_port_rewatch(struct core_port *port);
 
-/* Defers every store from here until one of the next two. */
+/* Holds every store back in the log, until core_port_commit() or core_port_abandon(). */
 void core_port_defer(struct core_port *port);
 void core_port_commit(struct core_port *port);
 void core_port_abandon(struct core_port *port);
@@ -104,8 +108,8 @@ bool core_load(struct core_port *port, uint64_t address, unsigned size, uint64_t
 bool core_store(struct core_port *port, uint64_t address, unsigned size, uint64_t value);
 
 /*
- * Replaces such a value if it equals *expected, atomically across cores. Otherwise *expected
- * becomes what is there. Needs both rights either way.
+ * Replaces an aligned value if it equals *expected, atomically across cores. Otherwise *expected
+ * becomes what is there. The page must be both readable and writable either way.
  */
 bool core_compare_exchange(struct core_port *port, uint64_t address, unsigned size,
                            uint64_t *expected, uint64_t desired, bool *exchanged);
@@ -122,7 +126,7 @@ size_t core_read_rows(struct core_port *port, uint64_t address, uint64_t stride,
 bool core_write(struct core_port *port, uint64_t address, const void *bytes, size_t size);
 /* The same without a copy, for bytes that stay as they are until the block commits. */
 bool core_write_borrowed(struct core_port *port, uint64_t address, const void *bytes, size_t size);
-/* Some bits of one byte, for a packed type's lone nibble. */
+/* Writes only the `bits` of one byte, for the last element of an odd row of a 4-bit type. */
 bool core_write_bits(struct core_port *port, uint64_t address, uint8_t value, uint8_t bits);
 
 #endif

@@ -2,7 +2,10 @@
 /* Arithmetic and comparison on typed values. */
 #include "core/numerics/format.h"
 
-/* U64's largest products would wrap: they keep their low half, and stay out of range. */
+/*
+ * The largest U64 products do not fit a signed 128-bit integer. They are replaced by a value that
+ * has the same low half, for wrapping, and is still out of range, for saturation.
+ */
 static num_s128 integer_product(enum isa_dtype type, uint64_t a, uint64_t b)
 {
     num_u128 product = (num_u128)num_integer_value(type, a) * num_integer_value(type, b);

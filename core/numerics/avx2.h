@@ -43,7 +43,7 @@ static inline unsigned avx2_leave(uint32_t saved)
     uint32_t ours;
 
     __asm__ volatile("vstmxcsr %0; vldmxcsr %1" : "=m"(ours) : "m"(saved) : "memory");
-    /* The order is ours, but for a denormal-operand flag in bit 1. */
+    /* MXCSR has the flags in the order of enum num_flag, with a denormal flag added as bit 1. */
     return (ours & NUM_NV) | (ours >> 1 & (NUM_DZ | NUM_OF | NUM_UF | NUM_NX));
 }
 

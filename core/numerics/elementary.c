@@ -135,7 +135,10 @@ static struct num_real real_exp(struct num_env *env, struct num_real x)
     if (x.kind == NUM_INFINITE)
         return num_real_special(x.negative ? NUM_ZERO : NUM_INFINITE, false);
 
-    /* Beyond these bounds, every operand of one sign rounds alike in every type. */
+    /*
+     * The exponent is clamped: outside this range e^x overflows, underflows or is next to 1, and
+     * the clamped operand rounds the same way in every type.
+     */
     shift = (x.exponent > 10 ? 10 : x.exponent < -100 ? -100 : x.exponent) - 63 + LOG_POINT;
     fixed = shift < 0 ? x.significand >> -shift : (num_s128)x.significand << shift;
     twos = (fixed + LN2 / 2) / LN2;

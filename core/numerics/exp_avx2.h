@@ -60,7 +60,7 @@ AVX2_INLINE __m256 exp_in_double(__m256 x, struct lane_notes *notes)
     exp_half(_mm256_extractf128_ps(safe, 1), &below[1], &above[1]);
     result = (__m256i)_mm256_set_m128(below[1], below[0]);
     settled = _mm256_cmpeq_epi32(result, (__m256i)_mm256_set_m128(above[1], above[0]));
-    /* Softmax masks with -inf, so that stays on this path. */
+    /* -infinity is common, as softmax masks with it, so it too is kept off the plain path. */
     settled = _mm256_and_si256(settled, _mm256_or_si256(finite, masked_out));
     lanes_redo(notes, _mm256_xor_si256(settled, lanes_of(UINT32_MAX)));
     notes->inexact = _mm256_or_si256(notes->inexact, bounded);
@@ -116,7 +116,7 @@ AVX2_INLINE bool exp_in_pairs(__m256 x, __m256 *result)
                (__m256)_mm256_and_si256(_mm256_cmpeq_epi32(below, above), in_range)) == 0xff;
 }
 
-/* None of the host's flags hold after this. */
+/* The host's flags mean nothing after this. `notes` has the right ones. */
 AVX2_INLINE __m256 lanes_exp(__m256 x, struct lane_notes *notes)
 {
     __m256 result;

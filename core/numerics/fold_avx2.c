@@ -15,7 +15,7 @@ AVX2_INLINE bool is_extreme(enum num_op op)
     return op == NUM_OP_MIN || op == NUM_OP_MAX;
 }
 
-/* A NaN stays in a sum or a product, so only the last one is looked at. */
+/* A NaN propagates through a sum or a product, so only their final totals are checked for one. */
 AVX2_INLINE __m256 step(enum num_op op, __m256 total, __m256 x, struct lane_notes *notes)
 {
     return is_extreme(op) ? lanes_apply(op, total, x, x, notes) : lanes_arithmetic(op, total, x, x);
@@ -88,7 +88,9 @@ AVX2_INLINE void fold_lanes(const struct num_job *job, enum num_op op, size_t fi
     }
 }
 
-/* Without a NaN, the order does not matter to a minimum or a maximum, and a long row goes alone. */
+/*
+ * A minimum or a maximum without NaNs is the same in any order, so a long row fills all the lanes.
+ */
 AVX2_INLINE void fold_row_extreme(const struct num_job *job, enum num_op op, size_t row)
 {
     const float *from = (const float *)job->sources->data + row * job->sources->pitch;

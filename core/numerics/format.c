@@ -63,7 +63,7 @@ uint64_t num_hif8_encode(struct num_real x)
 
     if (x.exponent < num_formats[ISA_HIF8].min_exponent)
         return x.exponent - NUM_HIF8_LEAST_EXPONENT + 1;
-    /* The sign takes the place of the leading one. */
+    /* The exponent's sign bit replaces the leading one of its magnitude: 1 for negative, else 0. */
     if (x.exponent > 0)
         field -= 1u << (dot - 1);
     return hif8_dots[dot].prefix | field << fraction_bits |

@@ -17,7 +17,7 @@
 struct lane_notes {
     __m256 redo;     /* all ones in each lane that is left to the plain path */
     __m256i inexact; /* nonzero once a result is inexact, where the host's flag does not tell */
-    unsigned flags;  /* others for which the host's do not hold */
+    unsigned flags;  /* other flags, where the host's cannot be used */
 };
 
 AVX2_INLINE __m256i lanes_of(uint32_t bits)

@@ -30,7 +30,7 @@ AVX2_INLINE __m256i log_round(__m256d low, __m256d high, double factor)
                                     _mm256_cvtpd_ps(_mm256_mul_pd(low, _mm256_set1_pd(factor))));
 }
 
-/* For positive normal operands. None of the host's flags hold after this. */
+/* For positive normal operands. The host's flags mean nothing after this; use `notes`. */
 AVX2_INLINE __m256 lanes_log(__m256 x, struct lane_notes *notes)
 {
     const uint32_t root_half = 0x3f3504f3, one = 0x3f800000;

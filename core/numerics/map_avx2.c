@@ -47,7 +47,10 @@ AVX2_INLINE void redo_midpoints(__m256 x, struct lane_notes *notes)
     lanes_redo(notes, _mm256_andnot_si256(zero, round));
 }
 
-/* The host's flags do not hold after exp, even those of the conversion that follows it. */
+/*
+ * Raises OF and UF for an FP16 result of exp. The host's flags cannot tell, since they also hold
+ * those of the estimate's own steps.
+ */
 AVX2_INLINE void note_fp16_range(__m256 x, struct lane_notes *notes)
 {
     const uint32_t rounds_to_infinity = 0x477ff000, rounds_to_normal = 0x387ff000;

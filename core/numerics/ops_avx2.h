@@ -96,7 +96,7 @@ AVX2_INLINE __m256 lanes_convert(enum isa_dtype to, enum isa_dtype from, __m256 
     return a;
 }
 
-/* Which of the host's flags hold for an operation. */
+/* A mask of the host's flags that are the ISA's for this operation. */
 static inline unsigned lanes_host_flags(enum num_op op)
 {
     bool none = op == NUM_OP_NEG || op == NUM_OP_ABS || op == NUM_OP_EXP || op == NUM_OP_LOG ||

@@ -13,8 +13,9 @@ __extension__ typedef __int128 num_s128;
 
 /*
  * A nonzero finite number is of kind NUM_NORMAL, and is significand * 2^(exponent - 63) with the
- * significand's top bit set. A computed one sets the lowest bit if anything nonzero was cut off,
- * which rounds as the exact value would, so it may be rounded but is no operand.
+ * significand's top bit set. In a computed result the lowest bit is sticky: it is set if anything
+ * nonzero was cut off. Such a result rounds as the exact value would, but may not be used as an
+ * operand.
  */
 struct num_real {
     uint64_t significand;

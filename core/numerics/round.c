@@ -142,7 +142,7 @@ static bool round_tapered(enum num_rounding rounding, const struct num_format *f
 
     if (exponent > -format->min_exponent)
         return false;
-    /* Its subnormals have no fraction bit, so parity comes from the code. */
+    /* HiF8's subnormals have no fraction bit, so a tie is broken by the parity of the code. */
     *code = cut.steps ? num_hif8_encode(x) : 0;
     *inexact = cut.rest;
     if (rounds_away(rounding, x.negative, *code & 1, cut.rest)) {

@@ -23,7 +23,7 @@ enum num_path {
 /* The best path that the host can run, within the limit. */
 enum num_path num_path(void);
 
-/* Sets that limit for the whole process. No result depends on it. */
+/* Forbids paths above `limit`, for the whole process. No result depends on the path. */
 void num_limit_path(enum num_path limit);
 
 static inline bool num_vector_enabled(void)

@@ -95,8 +95,8 @@ static bool is_undisturbed(struct core_port *port, const struct isa_reservation 
 }
 
 /*
- * This slot's stores end a reservation. Those of other cores and of the host are noticed by value,
- * and atomically so where SC writes just the bytes that LR read.
+ * A store from this slot ends a reservation. One from another core or the host is noticed only by a
+ * changed value. That check is atomic with SC's store if SC writes exactly the bytes that LR read.
  */
 static bool store_conditional(struct core_instruction *in)
 {

@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: MIT
 /*
- * Goes from one block's body straight to the next. To commit a scalar block with no attributes, and
- * to open another whose target is in its BSTART, is only to count and to replace the block's state.
- * So the end of a run keeps that outcome, and uses it again while the committing block is the same.
+ * Chaining: a fast path from the end of one scalar block's body to the start of the next.
+ *
+ * Committing a scalar block with no attributes, and opening another whose target is in its BSTART,
+ * only adds to the counters and replaces the block's state. The end of each run caches that outcome
+ * in a link, and uses it again whenever the committing block has the same target and control word.
  */
 #include "core/exec/block.h"
 #include "core/scalar/thread.h"
 
-/* This bounds how late the core attends to its host, and the stack where calls are not jumps. */
+/*
+ * A chain enters no further block after so many cycles. That bounds how late the core attends to
+ * its host, and the stack in a build whose tail calls are not jumps.
+ */
 #define CHAIN_CYCLES 1024
 /* Blocks with no body that one link may pass through. */
 #define EMPTY_BLOCKS 4
@@ -50,7 +55,7 @@ static __attribute__((noinline)) void resolve(struct core_link *link, struct cor
     }
 }
 
-/* This time the block machine commits the block. */
+/* Ends the chain, so that exec/block.c commits this block, and makes the link for the next time. */
 static __attribute__((noinline)) enum core_scalar_end
 leave(struct core_link *link, struct isa_registers *registers, const struct core_uop *end,
       struct core_thread *thread, uint64_t tally)
@@ -80,7 +85,9 @@ enum core_scalar_end core_handle_run_end(struct core_uop *uop, struct isa_regist
 {
     struct core_run_end *end = (struct core_run_end *)uop;
 
-    /* Two ways out, so that the host predicts the branch and need not wait for the condition. */
+    /*
+     * Two separate calls, so that the host predicts the branch and need not wait for the condition.
+     */
     if (registers->block.flags & ISA_BLOCK_TAKEN)
         return follow(end, true, registers, port, thread, tally);
     return follow(end, false, registers, port, thread, tally);
@@ -95,7 +102,10 @@ enum core_scalar_end core_scalar_run(const struct core_scalar *scalar, struct co
     return core_handle(uops, registers, scalar->port, &thread, count);
 }
 
-/* Each block takes a cycle or more, and the link that passes the limit commits a few at once. */
+/*
+ * A cycle limit under which a chain commits fewer than `blocks_left` blocks. Each block takes at
+ * least one cycle, and the last link that is followed may commit several at once.
+ */
 static uint32_t cycle_limit(uint64_t blocks_left)
 {
     const unsigned link_blocks = EMPTY_BLOCKS + 1;

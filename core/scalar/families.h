@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* Inside the scalar engine: the families that execute what has no handler of its own. */
+/* Inside the scalar engine: the instructions that are not in frequent.def, by family. */
 #ifndef CORE_SCALAR_FAMILIES_H
 #define CORE_SCALAR_FAMILIES_H
 
 #include "core/scalar/scalar.h"
 #include "isa/scalar.h"
 
-/* One instruction on its way. Its results are written only if it ends with CORE_SCALAR_NEXT. */
+/* An instruction being executed. Its results are written only if it ends with CORE_SCALAR_NEXT. */
 struct core_instruction {
     const struct core_scalar *scalar;
     const struct isa_form *form;

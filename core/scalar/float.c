@@ -36,7 +36,10 @@ static uint64_t to_float(struct num_env *env, const struct core_instruction *in,
     return to == ISA_TF32 ? value >> TF32_ZEROS : value;
 }
 
-/* Some of these widths are no tile type's. What does not fit gives the width's indefinite value. */
+/*
+ * Converts to 64 bits and then checks the range, since some of these widths are not tile types. A
+ * value out of range gives the least signed or the greatest unsigned integer, and NV.
+ */
 static uint64_t to_integer(struct num_env *env, const struct core_instruction *in,
                            enum isa_dtype from, enum num_rounding rounding)
 {

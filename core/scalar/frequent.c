@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Expands frequent.def into handlers. A row has one for each kind of right operand and each kind of
- * destination, so that none of them tests either.
+ * Expands frequent.def into handlers. Each row gets a handler for each kind of right operand and
+ * each kind of destination, so that no handler has to test those at run time.
  */
 #include "core/scalar/thread.h"
 
@@ -63,7 +63,10 @@ CORE_INLINE enum core_scalar_end set_condition(struct call call, bool holds)
     return go_on(call);
 }
 
-/* A link was made after this SETC had been accepted, so one that fits proves its placement too. */
+/*
+ * A SETC that ends its run follows the link itself. A link exists only for a block in which this
+ * SETC was once accepted, so one that fits also shows that the SETC is legal here.
+ */
 CORE_INLINE enum core_scalar_end branch(struct call call, bool taken)
 {
     const struct core_link *link = &((const struct core_run_end *)(call.uop + 1))->link[taken];
@@ -218,7 +221,7 @@ static const struct row *row_of(const struct isa_form *form)
     case ISA_DO_ADD_PC_PAGES:
     case ISA_DO_SET_RETURN:
     case ISA_DO_PREFETCH:
-        return &rows[0]; /* translated, these only add their operands */
+        return &rows[0]; /* as uops, these all just add their two operands */
     default:
         break;
     }

@@ -9,7 +9,7 @@ static struct isa_insn insn_of(const struct core_uop *uop)
 
 static enum core_scalar_end execute_family(struct core_instruction *in)
 {
-    /* The catalogs file its two forms under ALU and SYS. */
+    /* SETC.TGT is a control instruction, though the catalogs class its forms as ALU and SYS. */
     if (in->form->action == ISA_DO_SET_TARGET)
         return core_scalar_control(in);
     switch (in->form->form_class) {

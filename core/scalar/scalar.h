@@ -25,8 +25,9 @@ struct core_scalar {
 bool core_scalar_translate(const struct isa_insn *insn, uint64_t pc, struct core_uop *uop);
 
 /*
- * Makes a run of `count` translated instructions, from 1 to 255, with room for a struct
- * core_run_end after them. It may then be moved to any allocated memory.
+ * Turns `count` translated instructions, from 1 to 255, into a run: a straight sequence that
+ * executes as a unit. The array must have room for a struct core_run_end after them. The run may
+ * then be copied to any allocated memory.
  */
 void core_scalar_seal(struct core_uop *uops, unsigned count);
 

@@ -80,7 +80,10 @@ static void fence(const struct core_instruction *in)
         in->scalar->port->code_written = true;
 }
 
-/* Unlike a fault, this trap is resumed after its instruction. The immediate is its cause. */
+/*
+ * Traps for the host to serve. A resume goes on after the instruction, whose immediate is the
+ * cause.
+ */
 static enum core_scalar_end call_host(const struct core_instruction *in, enum isa_rule rule)
 {
     core_scalar_refuse(in->scalar, in->pc, rule);

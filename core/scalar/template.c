@@ -22,7 +22,9 @@ enum {
     LENGTH
 };
 
-/* The host may have moved the PC of a trapped PE, which gives up the template that it was in. */
+/*
+ * Whether the command at the PC has begun. `active` is its address plus one, so that 0 means none.
+ */
 static bool is_resumed(const struct core_scalar *scalar)
 {
     return scalar->template_state->active == scalar->registers->pc + 1;
@@ -114,7 +116,10 @@ static bool copy_bytes(const struct core_scalar *scalar, size_t size)
     return true;
 }
 
-/* MCOPY moves 8 bytes a step, then 4, 2 and 1. Steps go in batches until one batch faults. */
+/*
+ * By the ISA, MCOPY moves 8 bytes a step, then 4, 2 and 1. Steps are batched for speed, and a batch
+ * that faults is halved until the faulting step is found.
+ */
 static enum core_scalar_end continue_copy(const struct core_scalar *scalar, uint64_t next,
                                           int64_t *budget)
 {

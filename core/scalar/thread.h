@@ -9,12 +9,13 @@
 
 #define CORE_INLINE static inline __attribute__((always_inline))
 
+/* What the handlers of one call of core_scalar_run() or core_scalar_chain() share. */
 struct core_thread {
     const struct core_scalar *scalar;
-    struct core_code *code;
+    struct core_code *code; /* NULL unless chaining */
     uint64_t first_cycle;
-    uint32_t cycle_limit; /* after so many, no further block is entered */
-    uint32_t blocks;      /* that it has committed */
+    uint32_t cycle_limit; /* after so many cycles, no further block is entered */
+    uint32_t blocks;      /* committed so far in this chain */
 };
 
 /* The handler made for a frequent instruction, or else core_handle_general(). */
@@ -34,7 +35,7 @@ CORE_INLINE enum core_scalar_end core_handle(struct core_uop *uop, struct isa_re
     return uop->handler(uop, registers, port, thread, tally);
 }
 
-/* Brings the counts up to date, as far as this uop. */
+/* Writes `tally` back to the cycle and block counts, up to and including this uop. */
 CORE_INLINE void core_settle(const struct core_uop *uop, struct isa_registers *registers,
                              struct core_thread *thread, uint64_t tally)
 {
@@ -42,7 +43,10 @@ CORE_INLINE void core_settle(const struct core_uop *uop, struct isa_registers *r
     thread->blocks = (uint32_t)(tally / CORE_TALLY_BLOCK);
 }
 
-/* A block's kind, transfer, attributes and flags: with its target, all that decides its commit. */
+/*
+ * A block's control word is its kind, transfer, attributes and flags. With its target, they are all
+ * that decides how it commits.
+ */
 #define CORE_CONTROL_OFFSET offsetof(struct isa_block_state, kind)
 #define CORE_CONTROL_FLAGS  (8 * (offsetof(struct isa_block_state, flags) - CORE_CONTROL_OFFSET))
 
@@ -55,7 +59,7 @@ CORE_INLINE uint32_t core_block_control(const struct isa_block_state *block)
     return control;
 }
 
-/* Stored as one word, which a host can forward to the load that soon follows. */
+/* One store, not four, so that the host can forward it to the next load of the control word. */
 CORE_INLINE void core_block_set_control(struct isa_block_state *block, uint32_t control)
 {
     memcpy((uint8_t *)block + CORE_CONTROL_OFFSET, &control, sizeof(control));
@@ -104,7 +108,10 @@ CORE_INLINE uint64_t core_right_operand(const struct core_uop *uop, const uint64
 
 CORE_INLINE void core_push(uint64_t *queue, uint8_t *count, uint64_t value)
 {
-    /* One word at a time: a wider move would stall on the stores of the push before it. */
+    /*
+     * `volatile` keeps the moves to one word each. A wider load would stall on the separate stores
+     * of the previous push.
+     */
     volatile uint64_t *entry = queue;
 
     entry[3] = entry[2];

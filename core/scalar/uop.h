@@ -28,8 +28,9 @@ enum core_scalar_end {
 };
 
 /*
- * The PC and the cycle count are stale between handlers. In their place the low word of `tally`
- * counts cycles up to the end of this run, and the high word counts committed blocks.
+ * A handler executes one uop. To spare it two stores, the PC and the cycle count are stale between
+ * handlers. The low word of `tally` counts the cycles up to the end of the current run, and its
+ * high word the blocks committed; core_settle() writes them back.
  */
 typedef enum core_scalar_end core_handler(struct core_uop *uop, struct isa_registers *registers,
                                           struct core_port *port, struct core_thread *thread,
@@ -48,12 +49,12 @@ enum core_modifier {
 
 /* The way from the end of one body to the start of the next; see chain.c. */
 struct core_link {
-    uint64_t target; /* these two are what the committing block had */
-    uint32_t control;
-    uint32_t next_control; /* this and the next two are of the block that opens */
+    uint64_t target;       /* the link holds if the committing block has this target */
+    uint32_t control;      /* and this core_block_control() */
+    uint32_t next_control; /* the `next_` fields describe the block that opens */
     uint64_t next_address, next_target;
-    uint64_t tally;
-    struct core_uop *body; /* NULL where the block machine must do the work */
+    uint64_t tally;        /* what following the link adds to a handler's tally */
+    struct core_uop *body; /* NULL if the way cannot be chained */
 };
 
 struct core_uop {
@@ -63,12 +64,12 @@ struct core_uop {
     uint8_t modifier; /* enum core_modifier */
     uint8_t third;    /* the stored value, the addend or the predicate */
     uint8_t destination, second_destination;
-    uint8_t needs; /* the queue entries that it reads */
+    uint8_t needs; /* the T and U entries that it reads, as a mask */
     uint8_t length;
     uint8_t remaining; /* instructions after it in its run */
     uint16_t form;
     uint16_t broken_rule; /* isa_scalar_check()'s verdict */
-    uint16_t tlb_hint;    /* the entry that its last access used */
+    uint16_t tlb_hint;    /* the TLB entry that its last access used */
     uint64_t pc, bits;
     core_handler *unchecked; /* the handler once `needs` is met */
 };
@@ -79,7 +80,7 @@ struct core_run_end {
     struct core_link link[2]; /* for a block that is not taken, and for one that is */
 };
 
-/* The room that it takes, in uops. */
+/* The size of a struct core_run_end, in uops. */
 #define CORE_RUN_END_UOPS ((sizeof(struct core_run_end) - 1) / sizeof(struct core_uop) + 1)
 
 #endif

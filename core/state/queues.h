@@ -19,7 +19,7 @@ struct core_queue_set {
 
 /* The queue at that index, or NULL where there is none yet. */
 const struct core_queue *core_queue_peek(const struct core_queue_set *set, unsigned index);
-/* The same to change, made and zeroed if need be. NULL if out of memory. */
+/* The queue at that index, for writing. It is created if need be. NULL if out of memory. */
 struct core_queue *core_queue_edit(struct core_queue_set *set, unsigned index);
 /* Moves an overlay's changes into its base. */
 void core_queues_commit(struct core_queue_set *overlay);

@@ -13,7 +13,7 @@
 #define SEEN_JOB  (2u << ISA_PES)
 #define REQUIRED  (SEEN_SLOT | ISA_ALL_PES)
 
-/* Copies a section's leading record, which is then checked in private. */
+/* Copies a section's leading record, so that it is aligned and cannot change once it is checked. */
 static bool read_record(const struct isa_section *section, void *record, size_t size)
 {
     if (section->header.size < size)
@@ -148,7 +148,9 @@ static int restore_shared(struct core_slot *slot, const struct isa_section *sect
     uint8_t *lane[ISA_PES] = {0};
     int error = 0;
 
-    /* The first write initialises every lane that it allocates. */
+    /*
+     * A Shared register's first write fills every lane that it allocates, so the two masks agree.
+     */
     if (id >= ISA_SHARED_REGISTERS || !read_record(section, &saved, sizeof(saved)) ||
         core_shared_state(&slot->shared, id)->tile.capacity || !isa_tile_well_formed(&saved.tile) ||
         saved.initialized != saved.tile.mask ||

@@ -4,7 +4,7 @@
 
 #include "core/state/slot.h"
 
-/* With no image it only counts, so that the size and the bytes come from the same code. */
+/* With no image a writer only counts, so that the size and the bytes come from the same code. */
 struct writer {
     uint8_t *image;
     size_t size;
@@ -47,7 +47,9 @@ static void save_pe(struct writer *writer, const struct core_slot *slot, unsigne
     };
     struct isa_block_state *block = &saved.registers.block;
 
-    /* The core leaves a closed block's fields behind, and equal states must give equal images. */
+    /*
+     * A closed block keeps stale fields. They are zeroed, so that equal states give equal images.
+     */
     if (!(block->flags & ISA_BLOCK_OPEN))
         *block = (struct isa_block_state){
             .flags = block->flags,

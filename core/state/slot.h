@@ -26,8 +26,8 @@ struct core_slot {
     struct core_shared_bank shared;
     struct core_pool pool;
     struct core_trace trace;
-    struct core_counters counters; /* but `instructions`, which is the cycles since the origin */
-    uint64_t cycle_origin;         /* core_slot_cycles() when the job began */
+    struct core_counters counters; /* without `instructions`: see `cycle_origin` */
+    uint64_t cycle_origin;         /* core_slot_cycles() minus the job's instructions */
     uint64_t pause_at;
 };
 

@@ -18,7 +18,7 @@ uint8_t *core_pool_take(struct core_pool *pool, unsigned capacity)
 
     uint8_t *data = aligned_alloc(64, capacity);
 
-    /* Whatever an engine does, the host's earlier data must not reach a program. */
+    /* Should an engine leave bytes unwritten, a program must not see what the heap held before. */
     if (data)
         memset(data, ISA_POISON, capacity);
     return data;

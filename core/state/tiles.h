@@ -20,11 +20,14 @@ uint8_t *core_pool_take(struct core_pool *pool, unsigned capacity);
 void core_pool_give(struct core_pool *pool, uint8_t *data, unsigned capacity);
 void core_pool_trim(struct core_pool *pool);
 
-/* An entry with a capacity and no data is a placeholder. */
+/*
+ * One PE's Local tiles. An entry with a capacity and no data is a placeholder: the result of a
+ * block whose mask left this PE out.
+ */
 struct core_hands {
     struct core_tile entry[ISA_HANDS][ISA_HAND_DEPTH];
     uint8_t newest[ISA_HANDS];
-    /* The tile capacity that the entries take over all PEs, which placeholders also record. */
+    /* Bytes of tile capacity that the entries take on all PEs together, placeholders included. */
     uint32_t footprint;
 };
 

@@ -114,13 +114,16 @@ static void write_result(struct block *block)
 
     if (q.relu == ISA_RELU_ZERO && q.mode->parameter == ISA_PARAMETER_NONE &&
         block->work->header->destination_count == 1) {
-        /* No maximum needs the totals, so ReLU can go first. A NaN among them is positive. */
+        /*
+         * No maximum needs the raw totals, so ReLU can be applied to them in place. A NaN among
+         * them is canonical, and so positive, and passes through.
+         */
         for (size_t i = 0, count = q.from == ISA_U32 ? 0 : block->m * block->n; i < count; i++)
             totals[i] = (int32_t)totals[i] < 0 ? 0 : totals[i];
         q.relu = ISA_RELU_NONE;
     }
     if (q.mode->parameter == ISA_PARAMETER_NONE && q.relu == ISA_RELU_NONE) {
-        /* What is left of these modes is an ordinary conversion. */
+        /* With no scale and no activation left, the mode is an ordinary conversion. */
         num_array_convert(&q.env, q.to, q.from,
                           &(struct num_target){d, block->n, block->m, block->n},
                           &(struct num_source){totals, block->n});

@@ -45,7 +45,7 @@ AVX2_INLINE __m256 add_term(bool integer, __m256 total, __m256 a, __m256 b)
     if (!integer)
         return _mm256_fmadd_ps(a, b, total);
     total = (__m256)_mm256_add_epi32((__m256i)total, _mm256_madd_epi16((__m256i)a, (__m256i)b));
-    /* Left free to regroup these sums, the compiler runs out of registers. */
+    /* The empty asm stops the compiler regrouping these sums, which would spill registers. */
     __asm__("" : "+x"(total));
     return total;
 }
@@ -57,7 +57,7 @@ AVX2_INLINE unsigned nan_lanes(__m256 x, __m256 y)
 
 #include "core/engines/cube/kernel_block.h"
 
-/* Four rows just hide the latency of a multiply-add, so 8 rows go as 4 + 4, and not as 6 + 2. */
+/* It takes four rows to hide the latency of a multiply-add, so 8 rows go as 4 + 4, not 6 + 2. */
 AVX2_INLINE bool strip(const struct cube_panel *p, bool integer, size_t col, unsigned cols)
 {
     bool nan = false;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * The vector path: widens the factors, a panel at a time, to what a micro-kernel takes. Cutting K
- * changes nothing, since the totals between panels are the totals between terms.
+ * into panels changes no result, since each total still takes its terms in order.
  */
 #include "core/engines/cube/product.h"
 
@@ -31,7 +31,7 @@ static bool holds_magnitude(const uint32_t *words, size_t step, size_t count, ui
     return false;
 }
 
-/* The host does not call 0 x infinity invalid when it adds the product to a NaN. */
+/* 0 x infinity must raise NV, but the host's FMA does not raise it when the addend is a NaN. */
 static bool multiplies_zero_by_infinity(const struct cube_panel *p)
 {
     const uint32_t infinity = num_infinity(ISA_FP32, false);

@@ -64,9 +64,9 @@ static bool exceeds_highest(enum isa_dtype type, struct num_real x)
 }
 
 /*
- * The profile makes the ISA's own model exact for B.FPATR, and that departs from IEEE 754 thrice:
- * an overflow is infinite in every rounding mode, an 8-bit result overflows before it is rounded,
- * and an 8-bit result that underflows to zero is +0.
+ * The numeric profile requires B.FPATR to match the ISA's reference model, which departs from IEEE
+ * 754 in three ways: an overflow is infinite in every rounding mode, an 8-bit result overflows
+ * before it is rounded, and an 8-bit result that underflows to zero is +0.
  */
 static uint64_t to_float(struct cube_quantizer *q, struct num_real x)
 {
@@ -85,7 +85,7 @@ static uint64_t to_float(struct cube_quantizer *q, struct num_real x)
     return result;
 }
 
-/* Times zero, every total is +0, but that a NaN and +infinity stay as they are. */
+/* Multiplies by an FP32 scale. A zero scale gives +0, except that a NaN and +infinity are kept. */
 static struct num_real multiply(struct cube_quantizer *q, struct num_real x, uint32_t fp32)
 {
     if (fp32)

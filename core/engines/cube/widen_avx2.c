@@ -15,7 +15,10 @@ static const void *address(const struct cube_factor *factor, size_t row, size_t 
            (row * factor->pitch + col) * isa_dtype_bits(factor->type) / 8;
 }
 
-/* The top fraction bit turns both code 0 into 2^-127 and infinity into a quiet NaN. */
+/*
+ * An E8M0 code is an FP32 exponent field. Codes 0 and 255 would so become zero and infinity;
+ * setting the top fraction bit makes them 2^-127 and a quiet NaN, as they should be.
+ */
 AVX2_INLINE __m256 scales_as_fp32(__m256i codes)
 {
     __m256i ends = _mm256_or_si256(_mm256_cmpeq_epi32(codes, _mm256_setzero_si256()),

@@ -19,11 +19,14 @@ bool cube_widen_floats(struct num_env *env, const struct cube_factor *factor, bo
                        struct cube_region r, struct cube_scratch *scratch,
                        struct cube_words *words);
 
-/* A word is two neighbours in a row. An odd K is padded with 0, which no integer sum notices. */
+/* Packs A's integers as S16, two neighbours of a row in each word. An odd K is padded with 0. */
 struct cube_words cube_pair_columns(const struct cube_factor *factor, struct cube_region r,
                                     struct cube_scratch *scratch);
 
-/* A word is two neighbours in a column. An odd last row pairs with itself, and meets A's 0. */
+/*
+ * Packs B's integers as S16, two neighbours of a column in each word. An odd last row is paired
+ * with itself, which is harmless since the copy is multiplied by A's padding.
+ */
 struct cube_words cube_pair_rows(const struct cube_factor *factor, struct cube_region r,
                                  struct cube_scratch *scratch);
 
