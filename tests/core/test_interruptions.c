@@ -87,6 +87,7 @@ static void expect_ending(const struct trial *trial, const struct ending *wanted
     struct ending got;
 
     take_ending(trial->rig, &got);
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): core_slot_result() zeroes the padding
     expect(trial, !memcmp(&got.result, &wanted->result, sizeof(got.result)), "another result");
     expect(trial, !memcmp(got.memory, wanted->memory, sizeof(got.memory)), "other memory");
     expect(trial, !memcmp(got.trace, wanted->trace, sizeof(got.trace)), "another trace");
