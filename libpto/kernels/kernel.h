@@ -1,13 +1,37 @@
 /* SPDX-License-Identifier: MIT */
-/* How a ready kernel describes a call, so that launch.c can split it into jobs and run them. */
+/* A ready kernel checks its parameters, in its own words, and runs one tensor operation. */
 #ifndef LIBPTO_KERNELS_KERNEL_H
 #define LIBPTO_KERNELS_KERNEL_H
 
 #include <pto/kernels.h>
 #include <pto/operations.h>
 
-#include "libpto/error.h"
-#include "libpto/sized.h"
+#include "libpto/ops/kinds.h"
+
+struct pto_kernels {
+    struct pto_stream *stream;
+    struct splitter *splitter;
+};
+
+/* launch.c: runs a tensor operation to its end. */
+int kernel_call_op(struct pto_kernels *kernels, const struct op_kind *kind, const void *params,
+                   const struct op_alias *alias);
+
+/* operands.c. Each gives 0 or a negative errno value. `kernel` and `name` are for the sentence. */
+int kernel_dimension(const char *kernel, const char *name, uint32_t extent);
+/* Checks that the type has at least 8 bits, and both dimensions. */
+int kernel_shape(const char *kernel, uint32_t dtype, uint32_t rows, uint32_t columns);
+int kernel_flags(const char *kernel, uint32_t flags, uint32_t known);
+/* FP32, FP16 or BF16. */
+int kernel_float(const char *kernel, uint32_t dtype);
+/* Checks a matrix's alignment and stride, and gives its view. */
+int kernel_tensor(const char *kernel, const char *name, struct pto_matrix matrix, uint32_t dtype,
+                  uint32_t rows, uint32_t columns, struct pto_tensor *tensor);
+
+/* All that follows serves the kernels that still split their own jobs, in split.c. */
+struct splitter *splitter_new(struct pto_device *device, unsigned cores);
+void splitter_free(struct splitter *splitter);
+uint64_t splitter_get_run_ns(const struct splitter *splitter);
 
 #define TILE_BYTES       8192
 #define TILE_FLOATS      (TILE_BYTES / 4)
@@ -55,8 +79,6 @@ int kernel_check_float(const struct kernel_call *call, uint32_t dtype);
 /* Makes a matrix argument `index`. It follows the output's rows and columns. */
 int kernel_set_matrix(struct kernel_call *call, unsigned index, const char *name,
                       struct pto_matrix matrix, uint64_t columns, unsigned element_size);
-/* Where the first `matrices` have no gaps between rows, treats each as one long row. */
-void kernel_flatten(struct kernel_call *call, unsigned matrices);
 
 static inline unsigned kernel_element_size(uint32_t dtype)
 {

@@ -6,6 +6,7 @@ libpto_sources += files(
   'launch.c',
   'normalize.c',
   'operands.c',
+  'split.c',
   'sweep.c',
   'transpose.c',
 )

@@ -18,6 +18,13 @@ pto_scalar op_local(size_t offset)
     return pto_reg_plus(PTO_GPR_SP, (int64_t)offset - OP_LOCAL_BYTES - SHEET_ALIGNMENT);
 }
 
+struct op_place op_place_of(const struct op_view *view)
+{
+    const int64_t *stride = view->stride;
+
+    return (struct op_place){view->address, {stride[0], stride[1], stride[2], stride[3]}};
+}
+
 uint64_t op_grid_pieces(const struct op_grid *grid, unsigned dimensions)
 {
     uint64_t pieces = 1;

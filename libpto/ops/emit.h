@@ -13,6 +13,15 @@
 #define A(n) ((enum pto_gpr)(PTO_GPR_A0 + (n)))
 #define S(n) ((enum pto_gpr)(PTO_GPR_S0 + (n)))
 
+/* The ISA's codes for B.DATR's RMode. */
+enum {
+    OP_TO_EVEN = 1,
+    OP_TO_ZERO,
+    OP_DOWN,
+    OP_UP,
+    OP_AWAY
+};
+
 /* The address of the stage's arguments, plus an offset. */
 pto_scalar op_argument(size_t offset);
 /* gpr = the 64-bit argument at an offset */
@@ -35,6 +44,8 @@ struct op_place {
     int64_t step[OP_GRID_MAX];
 };
 
+/* For a grid whose coordinates are the view's indices. */
+struct op_place op_place_of(const struct op_view *view);
 uint64_t op_grid_pieces(const struct op_grid *grid, unsigned dimensions);
 /* Turns a0 into coordinates, in a0 and up, on the grid at this offset in the arguments. */
 void op_coordinates(struct pto_builder *b, size_t grid, unsigned dimensions);

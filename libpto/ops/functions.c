@@ -6,15 +6,6 @@
 
 #include <pto/elements.h>
 
-/* The ISA's codes for B.DATR's RMode. */
-enum {
-    TO_EVEN = 1,
-    TO_ZERO,
-    DOWN,
-    UP,
-    AWAY
-};
-
 #define WHOLE 0x1p23f /* from here up, every FP32 number is an integer */
 
 static pto_tile times(struct pto_builder *b, pto_tile x, float y)
@@ -276,9 +267,9 @@ pto_tile op_sine_of_turns(struct pto_builder *b, pto_tile turns)
 static pto_tile fraction(struct pto_builder *b, pto_tile x)
 {
     pto_tile kept = limit(b, x, -WHOLE, WHOLE);
-    pto_tile whole = pto_tcvt(b, to_integer(b, kept, TO_EVEN), PTO_FP32);
+    pto_tile whole = pto_tcvt(b, to_integer(b, kept, OP_TO_EVEN), PTO_FP32);
 
-    return to_integer(b, times(b, pto_tsub(b, kept, whole), 0x1p32f), TO_EVEN);
+    return to_integer(b, times(b, pto_tsub(b, kept, whole), 0x1p32f), OP_TO_EVEN);
 }
 
 /*
@@ -363,11 +354,11 @@ static const struct function functions[] = {
     [PTO_FN_LOG] = {"log", 1, IN_FLOATS, 6, "TLOG"},
 
     [PTO_FN_EXPM1] = {"expm1", 1, IN_FP32, 30, .of_one = exp_minus_one},
-    [PTO_FN_FLOOR] = {"floor", 1, IN_FP32, 25, .of_all = round_by, DOWN},
-    [PTO_FN_CEIL] = {"ceil", 1, IN_FP32, 25, .of_all = round_by, UP},
-    [PTO_FN_TRUNC] = {"trunc", 1, IN_FP32, 25, .of_all = round_by, TO_ZERO},
-    [PTO_FN_ROUND] = {"round", 1, IN_FP32, 50, .of_all = round_by, AWAY},
-    [PTO_FN_ROUND_EVEN] = {"round_even", 1, IN_FP32, 25, .of_all = round_by, TO_EVEN},
+    [PTO_FN_FLOOR] = {"floor", 1, IN_FP32, 25, .of_all = round_by, OP_DOWN},
+    [PTO_FN_CEIL] = {"ceil", 1, IN_FP32, 25, .of_all = round_by, OP_UP},
+    [PTO_FN_TRUNC] = {"trunc", 1, IN_FP32, 25, .of_all = round_by, OP_TO_ZERO},
+    [PTO_FN_ROUND] = {"round", 1, IN_FP32, 50, .of_all = round_by, OP_AWAY},
+    [PTO_FN_ROUND_EVEN] = {"round_even", 1, IN_FP32, 25, .of_all = round_by, OP_TO_EVEN},
     [PTO_FN_SIN] = {"sin", 1, IN_FP32, 200, .of_one = sine},
     [PTO_FN_COS] = {"cos", 1, IN_FP32, 200, .of_one = cosine},
     [PTO_FN_TANH] = {"tanh", 1, IN_FP32, 45, .of_one = hyperbolic_tangent},

@@ -6,5 +6,7 @@
 #include "libpto/ops/op.h"
 
 extern const struct op_kind op_apply_kind;
+extern const struct op_kind op_normalize_kind;
+extern const struct op_kind op_softmax_kind;
 
 #endif

@@ -35,6 +35,7 @@ static const unsigned widths[] = {0, 256, 32, 1};
 
 struct options {
     const struct function *function;
+    const char *instruction;
     uint8_t type, keeps_first_type;
     uint8_t operand_type[OPERANDS], access[OPERANDS];
 };
@@ -109,6 +110,8 @@ static pto_tile compute(struct pto_builder *b, const struct options *options,
 
         if (options->access[1 + i]) {
             input[i] = load(b, options, 1 + i, window);
+        } else if (options->instruction) {
+            return pto_operation(b, options->instruction, input, i, &scalar, 1);
         } else if (i == 1 && function->inputs == 2 && function->instruction) {
             snprintf(with_scalar, sizeof(with_scalar), "%sS", function->instruction);
             return pto_operation(b, with_scalar, input, 1, &scalar, 1);
@@ -117,6 +120,8 @@ static pto_tile compute(struct pto_builder *b, const struct options *options,
             scalars++;
         }
     }
+    if (options->instruction)
+        return pto_operation(b, options->instruction, input, function->inputs, NULL, 0);
     return function_emit(b, function, input);
 }
 
@@ -270,6 +275,7 @@ static void lay_out(const struct map *map, struct options *options,
 {
     memset(options, 0, sizeof(*options));
     options->function = map->function;
+    options->instruction = map->instruction;
     options->type = map->type;
     options->keeps_first_type = map->keeps_first_type;
     for (unsigned i = 0; i < TENSORS; i++) {

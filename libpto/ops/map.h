@@ -15,6 +15,9 @@ struct map {
     /* Each has out's shape. Those that were left out take the scalars, in order. */
     struct op_view input[FUNCTION_INPUTS_MAX];
     uint64_t scalar[MAP_SCALARS_MAX]; /* as bits of `type` */
+    /* If not NULL, and likewise static: an ISA operation on the tensors, in the function's place.
+     */
+    const char *instruction;
 };
 
 int map_add_stage(struct op_call *call, const struct map *map);

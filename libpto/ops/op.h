@@ -110,7 +110,7 @@ struct op_stage {
 };
 
 /* step.c. Each gives 0 or a negative errno value. */
-int op_add_stage(struct op_call *call, const struct op_stage *stage);
+int op_add_stage(struct op_call *call, const struct op_stage *wanted);
 /* Device memory that lasts through the call's stages, aligned to 64 bytes, and not cleared. */
 int op_scratch(struct op_call *call, uint64_t bytes, uint64_t *address);
 /* The same, as a view with no gaps. */
@@ -121,7 +121,7 @@ int op_scratch_view(struct op_call *call, unsigned type, const uint64_t shape[PT
 /* Gives -EINVAL. The sentence opens with the call's name. */
 __attribute__((format(printf, 2, 3))) int op_refuse(const struct op_call *call, const char *format,
                                                     ...);
-int op_check_flags(const struct op_call *call, uint32_t flags, uint32_t known);
+int op_check_flags(const struct op_call *call, uint64_t flags, uint64_t known);
 /* These three pass an operand that was left out. FP32, FP16 or BF16: */
 int op_check_float(const struct op_call *call, const struct op_view *view);
 /* A type of at least 8 bits that has no blocks. */
@@ -140,6 +140,9 @@ struct op_text {
 
 /* Such as "2x3x4", of the last `rank` dimensions or as many more as are not 1. */
 struct op_text op_shape_text(const uint64_t shape[PTO_RANK_MAX], unsigned rank);
+/* `count` indices from `start` along a dimension. Along a row, the type must be plain. */
+struct op_view op_slice(const struct op_view *view, unsigned dimension, uint64_t start,
+                        uint64_t count);
 uint64_t op_elements(const struct op_view *view);
 /* Whether each row's blocks follow each other. */
 bool op_has_dense_rows(const struct op_view *view);
@@ -154,6 +157,10 @@ int op_copy(struct op_call *call, const struct op_view *to, const struct op_view
 int op_fill(struct op_call *call, const struct op_view *to, double value);
 /* Unless `view` has this type and dense rows, copies it to scratch memory, and becomes the copy. */
 int op_pack(struct op_call *call, struct op_view *view, unsigned type);
+
+/* sort.c */
+int op_argsort(struct op_call *call, const struct op_view *out, const struct op_view *x,
+               const struct op_view *values, bool descending);
 
 static inline uint64_t op_divide_up(uint64_t x, uint64_t y)
 {

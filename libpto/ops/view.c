@@ -32,6 +32,16 @@ struct op_text op_shape_text(const uint64_t shape[PTO_RANK_MAX], unsigned rank)
     return out;
 }
 
+struct op_view op_slice(const struct op_view *view, unsigned dimension, uint64_t start,
+                        uint64_t count)
+{
+    struct op_view slice = *view;
+
+    slice.address += start * view->stride[dimension];
+    slice.shape[dimension] = count;
+    return slice;
+}
+
 uint64_t op_elements(const struct op_view *view)
 {
     return view->shape[0] * view->shape[1] * view->shape[2] * view->shape[3];
@@ -141,9 +151,9 @@ int view_resolve(const struct op_call *call, const struct pto_device *device, co
                ?: place_in_buffer(call, device, tensor->buffer, view);
 }
 
-int op_check_flags(const struct op_call *call, uint32_t flags, uint32_t known)
+int op_check_flags(const struct op_call *call, uint64_t flags, uint64_t known)
 {
-    return flags & ~known ? op_refuse(call, "there is no flag %#x", flags & ~known) : 0;
+    return flags & ~known ? op_refuse(call, "there is no flag %#" PRIx64, flags & ~known) : 0;
 }
 
 static int check_type(const struct op_call *call, const struct op_view *view, bool right,

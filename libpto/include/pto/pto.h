@@ -16,8 +16,10 @@
 #include <pto/isa.h>
 #include <pto/job.h>
 #include <pto/kernels.h>
+#include <pto/movement.h>
 #include <pto/operations.h>
 #include <pto/program.h>
+#include <pto/rows.h>
 #include <pto/state.h>
 #include <pto/stream.h>
 #include <pto/tensor.h>

@@ -1,0 +1,291 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Argsort, top-k and argmax. A piece is one row. Each element has a key, with its rank above its
+ * index, and a heap keeps the k lowest keys so far, the highest of them at its root. A tile
+ * operation finds the best of each group of elements, so that most groups of a long row are passed
+ * over after one comparison with the root.
+ */
+#include <pto/rows.h>
+
+#include "libpto/ops/emit.h"
+
+#define DIMENSIONS 3
+#define GROUP      16
+#define GROUPS     (OP_TILE_BYTES / WORD / GROUP) /* in a tile */
+#define WORD       4
+#define KEY_BYTES  8
+#define SIFT_COST  (1 << 14)
+
+/* The assembly below uses these by their own names, and a4. */
+#define KEY       A(0)
+#define TEMPORARY A(1)
+#define HOLE      A(2) /* this and the next are byte offsets in the heap, whose root is at 8 */
+#define CHILD     A(3)
+#define INDEX     A(5)
+#define GROUP_END A(6)
+#define TILE_END  A(7)
+#define ROW       S(0)
+#define HEAP      S(1)
+#define HEAP_LAST S(2)
+#define ROOT      S(3) /* a copy of the root's key */
+#define BEST      S(4) /* the address of the current group's best element */
+#define COLUMNS   S(5)
+#define OUT       S(6)
+#define SOURCE    S(7)
+#define VALUES    S(8)
+
+enum {
+    WORD_TYPE, /* FP32, S32 or U32 */
+    DESCENDING,
+    INDEX_TYPE,
+    VALUE_BYTES /* 0 for no values */
+};
+
+struct arguments {
+    struct op_grid grid;
+    struct op_place words, heap, out, source, values;
+    uint64_t columns, heap_last;
+    int64_t out_stride, source_stride, values_stride;
+};
+
+#define ARGUMENT(member) offsetof(struct arguments, member)
+
+static void alu(struct pto_builder *b, enum pto_alu_op op, enum pto_gpr gpr, enum pto_gpr x,
+                pto_scalar y)
+{
+    pto_alu(b, op, gpr, pto_reg(x), y);
+}
+
+/* KEY = the key that the word at an address has at INDEX. */
+static void load_key(struct pto_builder *b, const uint32_t *option, pto_scalar address)
+{
+    pto_scalar_load(b, KEY, PTO_S32, address);
+    if (option[WORD_TYPE] == PTO_FP32) {
+        /* Sign and magnitude become two's complement, and a NaN the highest rank. */
+        pto_emit(b,
+                 "C.BSTART.STD FALL; bxu a0, 0, 31, ->x0; srai a0, 63, ->x2\n"
+                 "xor x0, x2, ->t; sub %s, ->a0\n"
+                 "hl.liu 0x7f800000, ->t; cmp.lt t#1, x0, ->x0; hl.liu 0x7fffffff, ->t\n"
+                 "csel x0, t#1, a0, ->a0; C.BSTOP",
+                 option[DESCENDING] ? "x2, t#1" : "t#1, x2");
+    } else {
+        int64_t flip =
+            (option[WORD_TYPE] == PTO_U32 ? INT32_MIN : 0) ^ -(int64_t)option[DESCENDING];
+
+        alu(b, PTO_ALU_XOR, KEY, KEY, pto_imm(flip));
+    }
+    pto_emit(b, "C.BSTART.STD FALL; add a5, a0<<31, ->t; add t#1, a0<<31, ->a0; C.BSTOP");
+}
+
+/* Puts KEY in the root's place, and lets it sink. The slot after the last holds the least key. */
+static void replace_root(struct pto_builder *b)
+{
+    op_checkpoint(b, SIFT_COST);
+    pto_emit(b, "C.BSTART.STD FALL; addi zero, 8, ->a2\n"
+                "sink: BSTART.STD COND, placed\n"
+                "      add a2, a2, ->a3; setc.lt s2, a3\n"
+                "      BSTART.STD COND, placed\n"
+                "      add s1, a3, ->x0; ldi [x0], ->x2; ldi [x0, 8], ->x3; max x2, x3, ->a4\n"
+                "      cmp.lt x2, x3, ->t; add a3, t#1<<3, ->a3; setc.ge a0, a4\n"
+                "      BSTART.STD DIRECT, sink\n"
+                "      add s1, a2, ->t; sdi a4, [t#1]; addi a3, 0, ->a2\n"
+                "placed: BSTART.STD FALL\n"
+                "      add s1, a2, ->t; sdi a0, [t#1]; ldi [s1, 8], ->s3; C.BSTOP");
+}
+
+static void store_key(struct pto_builder *b, enum pto_gpr offset, pto_scalar key)
+{
+    pto_add(b, TEMPORARY, pto_reg(HEAP), pto_reg(offset));
+    pto_scalar_store(b, PTO_S64, key, pto_reg(TEMPORARY));
+}
+
+/* Any key replaces one of these. */
+static void clear_heap(struct pto_builder *b)
+{
+    pto_set(b, ROOT, pto_imm(INT64_MAX));
+    pto_set(b, HOLE, pto_imm(KEY_BYTES));
+    pto_while_begin(b, pto_reg(HOLE), PTO_LE, pto_reg(HEAP_LAST), NULL, 0);
+    op_checkpoint(b, SIFT_COST / 16);
+    store_key(b, HOLE, pto_reg(ROOT));
+    pto_add(b, HOLE, pto_reg(HOLE), pto_imm(KEY_BYTES));
+    pto_loop_end(b, NULL, 0);
+    store_key(b, HOLE, pto_imm(INT64_MIN));
+}
+
+/* Offers the heap each element from INDEX to `end`. */
+static void offer(struct pto_builder *b, const uint32_t *option, enum pto_gpr end)
+{
+    pto_while_begin(b, pto_reg(INDEX), PTO_LT, pto_reg(end), NULL, 0);
+    pto_madd(b, TEMPORARY, pto_reg(INDEX), pto_imm(WORD), pto_reg(ROW));
+    load_key(b, option, pto_reg(TEMPORARY));
+    pto_add(b, INDEX, pto_reg(INDEX), pto_imm(1));
+    pto_if_begin(b, pto_reg(KEY), PTO_LT, pto_reg(ROOT), NULL, 0);
+    replace_root(b);
+    pto_if_end(b, NULL, 0);
+    pto_loop_end(b, NULL, 0);
+}
+
+/* Takes up to a tile of whole groups, of which there is at least one. */
+static void offer_tile(struct pto_builder *b, const uint32_t *option)
+{
+    op_checkpoint(b, SIFT_COST * GROUP);
+    alu(b, PTO_ALU_SUB, CHILD, COLUMNS, pto_reg(INDEX));
+    alu(b, PTO_ALU_DIVU, CHILD, CHILD, pto_imm(GROUP));
+    alu(b, PTO_ALU_MIN, CHILD, CHILD, pto_imm(GROUPS));
+    pto_madd(b, TILE_END, pto_reg(CHILD), pto_imm(GROUP), pto_reg(INDEX));
+    pto_madd(b, TEMPORARY, pto_reg(INDEX), pto_imm(WORD), pto_reg(ROW));
+    pto_set(b, BEST, op_local(0));
+
+    pto_tile groups = op_load(b, option[WORD_TYPE], (struct op_window){GROUPS, GROUP, CHILD},
+                              pto_reg(TEMPORARY), pto_imm((int64_t)GROUP * WORD));
+
+    pto_tstore(b, option[DESCENDING] ? pto_trowmax(b, groups) : pto_trowmin(b, groups),
+               pto_reg(BEST), pto_imm(WORD));
+    pto_while_begin(b, pto_reg(INDEX), PTO_LT, pto_reg(TILE_END), NULL, 0);
+    load_key(b, option, pto_reg(BEST));
+    pto_add(b, GROUP_END, pto_reg(INDEX), pto_imm(GROUP));
+    pto_if_begin(b, pto_reg(KEY), PTO_LT, pto_reg(ROOT), NULL, 0);
+    offer(b, option, GROUP_END);
+    pto_if_end(b, NULL, 0);
+    pto_set(b, INDEX, pto_reg(GROUP_END));
+    pto_add(b, BEST, pto_reg(BEST), pto_imm(WORD));
+    pto_loop_end(b, NULL, 0);
+}
+
+/* TEMPORARY = base + index * the stride at an offset in the arguments */
+static pto_scalar element(struct pto_builder *b, enum pto_gpr base, enum pto_gpr index,
+                          size_t stride)
+{
+    op_fetch(b, TEMPORARY, stride);
+    pto_madd(b, TEMPORARY, pto_reg(TEMPORARY), pto_reg(index), pto_reg(base));
+    return pto_reg(TEMPORARY);
+}
+
+/* The root is the last of the results that are left. */
+static void drain_heap(struct pto_builder *b, const uint32_t *option)
+{
+    enum pto_dtype carrier = op_carrier(option[VALUE_BYTES]);
+
+    pto_while_begin(b, pto_reg(HEAP_LAST), PTO_GT, pto_imm(0), NULL, 0);
+    alu(b, PTO_ALU_AND, INDEX, ROOT, pto_imm(UINT32_MAX));
+    pto_alu(b, PTO_ALU_DIVU, CHILD, pto_reg_plus(HEAP_LAST, -KEY_BYTES), pto_imm(KEY_BYTES));
+    pto_scalar_store(b, option[INDEX_TYPE], pto_reg(INDEX),
+                     element(b, OUT, CHILD, ARGUMENT(out_stride)));
+    if (option[VALUE_BYTES]) {
+        pto_scalar_load(b, KEY, carrier, element(b, SOURCE, INDEX, ARGUMENT(source_stride)));
+        pto_scalar_store(b, carrier, pto_reg(KEY),
+                         element(b, VALUES, CHILD, ARGUMENT(values_stride)));
+    }
+    pto_add(b, TEMPORARY, pto_reg(HEAP), pto_reg(HEAP_LAST));
+    pto_scalar_load(b, KEY, PTO_S64, pto_reg(TEMPORARY));
+    store_key(b, HEAP_LAST, pto_imm(INT64_MIN));
+    pto_add(b, HEAP_LAST, pto_reg(HEAP_LAST), pto_imm(-KEY_BYTES));
+    replace_root(b);
+    pto_loop_end(b, NULL, 0);
+}
+
+static void build(struct pto_builder *b, const struct op_variant *variant)
+{
+    op_coordinates(b, ARGUMENT(grid), DIMENSIONS);
+    op_locate(b, ROW, ARGUMENT(words), DIMENSIONS);
+    op_locate(b, HEAP, ARGUMENT(heap), DIMENSIONS);
+    op_locate(b, OUT, ARGUMENT(out), DIMENSIONS);
+    op_locate(b, SOURCE, ARGUMENT(source), DIMENSIONS);
+    op_locate(b, VALUES, ARGUMENT(values), DIMENSIONS);
+    op_fetch(b, COLUMNS, ARGUMENT(columns));
+    op_fetch(b, HEAP_LAST, ARGUMENT(heap_last));
+    clear_heap(b);
+    pto_set(b, INDEX, pto_imm(0));
+    pto_while_begin(b, pto_reg_plus(INDEX, GROUP), PTO_LE, pto_reg(COLUMNS), NULL, 0);
+    offer_tile(b, variant->option);
+    pto_loop_end(b, NULL, 0);
+    offer(b, variant->option, COLUMNS);
+    drain_heap(b, variant->option);
+}
+
+static int check(const struct op_call *call, const struct op_view *out, const struct op_view *x,
+                 const struct op_view *values)
+{
+    uint64_t columns = x->shape[OP_ROW], kept = MIN(out->shape[OP_ROW], columns);
+
+    if (pto_type_block_elements(x->type) != 1 || pto_type_block_bytes(x->type) > WORD)
+        return op_refuse(call, "x is %s, and must be a plain type of 8 to 32 bits",
+                         pto_type_name(x->type));
+    if (columns > INT32_MAX)
+        return op_refuse(call, "a row of x has %" PRIu64 " elements, and the most is %d", columns,
+                         INT32_MAX);
+    if (values->name && values->type != x->type)
+        return op_refuse(call, "values is %s, and must be %s, as x is", pto_type_name(values->type),
+                         pto_type_name(x->type));
+    return op_check_index(call, out)
+               ?: op_check_shape(call, out, (uint64_t[]){x->shape[0], x->shape[1], x->shape[2], kept})
+               ?: values->name ? op_check_shape(call, values, out->shape) : 0;
+}
+
+int op_argsort(struct op_call *call, const struct op_view *out, const struct op_view *x,
+               const struct op_view *values, bool descending)
+{
+    unsigned type = op_is_float(x->type) ? PTO_FP32 : x->type == PTO_U32 ? PTO_U32 : PTO_S32;
+    uint64_t kept = out->shape[OP_ROW];
+    struct op_view words = *x, heap;
+    int error = check(call, out, x, values);
+
+    if (error || !op_elements(out))
+        return error;
+    error = op_pack(call, &words, type)
+                ?: op_scratch_view(call, PTO_S64,
+                                   (uint64_t[]){x->shape[0], x->shape[1], x->shape[2], kept + 2},
+                                   &heap);
+    if (error)
+        return error;
+
+    const struct arguments arguments = {
+        {{x->shape[0], x->shape[1], x->shape[2]}},
+        op_place_of(&words),
+        op_place_of(&heap),
+        op_place_of(out),
+        op_place_of(x),
+        op_place_of(values),
+        x->shape[OP_ROW],
+        kept * KEY_BYTES,
+        out->stride[OP_ROW],
+        x->stride[OP_ROW],
+        values->stride[OP_ROW],
+    };
+    const struct op_stage stage = {
+        {build, .option = {[WORD_TYPE] = type,
+                           descending,
+                           out->type,
+                           values->name ? pto_type_block_bytes(x->type) : 0}},
+        op_grid_pieces(&arguments.grid, DIMENSIONS),
+        x->shape[OP_ROW] * GROUP * OP_ELEMENT_COST + kept * SIFT_COST,
+        &arguments,
+        sizeof(arguments),
+    };
+
+    return op_add_stage(call, &stage);
+}
+
+static int plan(struct op_call *call, const void *params)
+{
+    const struct pto_argsort_params *p = params;
+    const struct op_view *view = call->view;
+
+    call->name = view[0].shape[OP_ROW] < view[1].shape[OP_ROW] ? "top-k" : "argsort";
+    return op_check_flags(call, p->flags, PTO_SORT_DESCENDING)
+               ?: op_argsort(call, &view[0], &view[1], &view[2], p->flags & PTO_SORT_DESCENDING);
+}
+
+static const struct op_kind kind = {
+    "argsort",
+    OP_PARAMS(pto_argsort_params, values),
+    plan,
+    {OP_OPERAND(struct pto_argsort_params, out, OP_OUTPUT),
+     OP_OPERAND(struct pto_argsort_params, x, 0),
+     OP_OPERAND(struct pto_argsort_params, values, OP_OUTPUT | OP_OPTIONAL)},
+};
+
+int pto_argsort(struct pto_stream *stream, const struct pto_argsort_params *params)
+{
+    return op_queue(stream, &kind, params);
+}
