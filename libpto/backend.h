@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the runtime asks of a device. The contract is that of uapi/pto_accel.h, whose structs and
- * errors both backends use, so that the two cannot drift apart. An operation returns 0 or a
- * negative errno value and sets no sentence. Only `wait` waits for a job.
+ * What the runtime asks of a device. Both backends use the structs, states and errors of
+ * uapi/pto_accel.h, and docs/api.md lists where an application can tell them apart. An operation
+ * returns 0 or a negative errno value, and sets no sentence.
  */
 #ifndef LIBPTO_BACKEND_H
 #define LIBPTO_BACKEND_H
@@ -14,9 +14,11 @@
 #include <sys/mman.h>
 #include <time.h>
 
+#include "isa/state.h"
 #include "uapi/pto_accel.h"
 
-#define BACKEND_FOREVER INT64_MAX
+#define BACKEND_FOREVER     INT64_MAX
+#define BACKEND_VERSION_1_0 (1u << 16)
 
 /* The clock of every deadline. */
 static inline int64_t backend_now(void)
@@ -27,7 +29,33 @@ static inline int64_t backend_now(void)
     return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
-/* The fields that every form of a feature map has under the same names. */
+static inline struct timespec backend_timespec(int64_t time)
+{
+    return (struct timespec){time / 1000000000, time % 1000000000};
+}
+
+/* A PE as the core and its saved state have it, in the form of the ioctls. */
+static inline struct drm_pto_pe_trap backend_pe_trap(uint32_t state, uint64_t pc,
+                                                     const struct isa_trap *trap)
+{
+    if (state != ISA_PE_TRAPPED)
+        return (struct drm_pto_pe_trap){.state = state, .pc = pc};
+    return (struct drm_pto_pe_trap){
+        .state = state,
+        .kind = trap->kind,
+        .number = trap->number,
+        .cause = trap->cause,
+        .rule = trap->rule,
+        .block_address = trap->block,
+        .pc = trap->pc,
+        .fault_address = trap->fault_address,
+        .unreachable_address = trap->first_unreachable,
+        .continuation = trap->continuation,
+        .argument = trap->argument,
+    };
+}
+
+/* A feature map has a struct in each ABI: libpto's, the ioctls' and the saved state's. */
 #define FEATURE_MAP_COPY_GEOMETRY(to, from)                    \
     do {                                                       \
         (to)->batches = (from)->batches;                       \
@@ -68,16 +96,22 @@ static inline int backend_map_file(struct backend_memory *memory, int fd, uint64
 struct backend_job {
     uint32_t context;
     uint64_t number;
+    bool long_running; /* so it has no fence, and is in no other job's `after` */
 };
 
-/* A launch, or with `launch` NULL the resume of a trap. */
+/* A launch; or, with `launch` NULL, the resume of a trap or the continue of a paused job. */
 struct backend_work {
     const struct drm_pto_launch *launch;
     uint64_t trap_sequence;
     const struct drm_pto_reg_write *writes;
     size_t write_count;
+    uint32_t flags; /* DRM_PTO_RUN_* */
+    uint64_t pause_after;
+    /* The rest are not for a continue. */
     const struct backend_job *after;
     size_t after_count;
+    const int *sync_files; /* for a card alone */
+    size_t sync_file_count;
     struct drm_pto_trace trace;
 };
 
@@ -96,7 +130,10 @@ struct backend {
     int trap_fd;
 };
 
-/* Calls that make, map or free memory come one at a time. The others may come at any time. */
+/*
+ * Calls that make, map or free memory come one at a time. The others may come at any time.
+ * `submit` and `read_state` may wait for a slot, and `wait` for a job.
+ */
 struct backend_ops {
     /* Every context and all memory have been freed. */
     void (*close)(struct backend *backend);
@@ -121,15 +158,23 @@ struct backend_ops {
     void (*context_free)(struct backend *backend, uint32_t context);
     int (*set_route)(struct backend *backend, const struct drm_pto_ctx_set_route *route);
     int (*cancel)(struct backend *backend, uint32_t context);
-    /* The caller frees `*image`. */
-    int (*read_state)(struct backend *backend, uint32_t context, void **image, size_t *size);
+    int (*query_context)(struct backend *backend, uint32_t context,
+                         struct drm_pto_sched_info *info);
+    /* `flags` are DRM_PTO_READ_STATE_*. The caller frees `*image`. */
+    int (*read_state)(struct backend *backend, uint32_t context, uint32_t flags, void **image,
+                      size_t *size);
 
     /* `job->context` is given. */
     int (*submit)(struct backend *backend, const struct backend_work *work,
                   struct backend_job *job);
-    int (*wait)(struct backend *backend, struct backend_job job, int64_t deadline,
+    /* `flags` are DRM_PTO_WAIT_*. */
+    int (*wait)(struct backend *backend, struct backend_job job, uint32_t flags, int64_t deadline,
                 struct drm_pto_job_status *status);
+    /* A long-running job can be exported only once. */
     int (*export_job)(struct backend *backend, struct backend_job job, int *fd);
+    int (*pause)(struct backend *backend, struct backend_job job);
+    int (*continue_job)(struct backend *backend, struct backend_job job,
+                        const struct backend_work *work);
     /* Context 0 asks for the oldest unread trap. */
     int (*get_trap)(struct backend *backend, uint32_t context, struct backend_trap *trap);
     int (*discard_trap)(struct backend *backend, uint32_t context, uint64_t sequence);

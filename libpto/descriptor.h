@@ -5,6 +5,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 /* Takes the result of a call that makes a descriptor. Returns 0 or a negative errno value. */
@@ -25,6 +28,19 @@ static inline void descriptor_close(int fd)
 {
     if (fd >= 0)
         close(fd);
+}
+
+/* An eventfd that, like a sync_file, stays readable once signalled: a read() takes only 1 away. */
+static inline int descriptor_new_event(bool signalled, int *fd)
+{
+    return descriptor_take(eventfd(signalled ? UINT32_MAX : 0, EFD_CLOEXEC | EFD_SEMAPHORE), fd);
+}
+
+static inline void descriptor_signal_and_close(int event)
+{
+    if (event >= 0)
+        eventfd_write(event, UINT32_MAX);
+    descriptor_close(event);
 }
 
 #endif

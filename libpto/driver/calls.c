@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <xf86drm.h>
 
+#include "libpto/descriptor.h"
 #include "libpto/driver/driver.h"
 
 /* Enough for the registers and a few tiles, so that most states take one call. */
@@ -32,17 +33,20 @@ static void close_driver(struct backend *backend)
     free(driver);
 }
 
+static int query(struct backend *backend, uint32_t type, uint32_t index, void *answer, size_t size)
+{
+    return call(backend, DRM_IOCTL_PTO_QUERY,
+                &(struct drm_pto_query){type, index, (uintptr_t)answer, size});
+}
+
 static bool is_gone(struct backend *backend)
 {
-    return call(backend, DRM_IOCTL_PTO_QUERY, &(struct drm_pto_query){DRM_PTO_QUERY_DEVICE}) ==
-           -ENODEV;
+    return query(backend, DRM_PTO_QUERY_DEVICE, 0, NULL, 0) == -ENODEV;
 }
 
 static int read_counters(struct backend *backend, unsigned core, struct drm_pto_core_info *info)
 {
-    struct drm_pto_query query = {DRM_PTO_QUERY_CORE, core, (uintptr_t)info, sizeof(*info)};
-
-    return call(backend, DRM_IOCTL_PTO_QUERY, &query);
+    return query(backend, DRM_PTO_QUERY_CORE, core, info, sizeof(*info));
 }
 
 static int make_room_for_handle(struct driver *driver, uint32_t handle)
@@ -122,9 +126,14 @@ static int map(struct backend *backend, const struct backend_memory *memory,
                const struct drm_pto_vm_map *range)
 {
     struct drm_pto_vm_map argument = *range;
+    int error;
 
     argument.handle = memory->handle;
-    return call(backend, DRM_IOCTL_PTO_VM_MAP, &argument);
+    error = call(backend, DRM_IOCTL_PTO_VM_MAP, &argument);
+    /* The pages are pinned now. In the RSS, they show the OOM killer whose they are. */
+    if (!error && memory->fd < 0)
+        madvise((char *)memory->data + range->offset, range->size, MADV_POPULATE_READ);
+    return error;
 }
 
 /* This and context_free() fail only once the card is gone, and close() then cleans up. */
@@ -155,10 +164,30 @@ static int cancel(struct backend *backend, uint32_t context)
     return call(backend, DRM_IOCTL_PTO_CTX_CANCEL, &(struct drm_pto_ctx_op){context});
 }
 
-static int read_state(struct backend *backend, uint32_t context, void **result, size_t *size)
+static int query_context(struct backend *backend, uint32_t context, struct drm_pto_sched_info *info)
 {
-    struct drm_pto_ctx_read_state request = {.ctx = context, .size = FIRST_STATE_SIZE};
+    struct drm_pto_ctx_info old = {0};
+    int error;
 
+    if (backend->driver_version > BACKEND_VERSION_1_0)
+        return query(backend, DRM_PTO_QUERY_SCHED, context, info, sizeof(*info));
+    error = query(backend, DRM_PTO_QUERY_CTX, context, &old, sizeof(old));
+    *info = (struct drm_pto_sched_info){
+        .state = old.state == DRM_PTO_CTX_BUSY     ? DRM_PTO_SCHED_RUNNING
+                 : old.state == DRM_PTO_CTX_PARKED ? DRM_PTO_SCHED_PARKED
+                 : old.state == DRM_PTO_CTX_LOST   ? DRM_PTO_SCHED_LOST
+                                                   : DRM_PTO_SCHED_IDLE,
+    };
+    return error;
+}
+
+static int read_state(struct backend *backend, uint32_t context, uint32_t flags, void **result,
+                      size_t *size)
+{
+    struct drm_pto_ctx_read_state request = {context, flags, .size = FIRST_STATE_SIZE};
+
+    if (flags && backend->driver_version == BACKEND_VERSION_1_0)
+        return -EOPNOTSUPP;
     for (;;) {
         void *image = malloc(request.size);
         int error;
@@ -180,84 +209,119 @@ static int read_state(struct backend *backend, uint32_t context, void **result, 
     }
 }
 
-static int export_job(struct backend *backend, struct backend_job job, int *fd)
+static int notify(struct backend *backend, struct backend_job job, int *fd)
 {
-    struct drm_pto_job_export request = {.ctx = job.context, .job = job.number};
-    int error = call(backend, DRM_IOCTL_PTO_JOB_EXPORT, &request);
+    struct drm_pto_job_notify request = {.ctx = job.context, .fd = -1, .job = job.number};
+    int error = descriptor_new_event(false, &request.fd)
+                    ?: call(backend, DRM_IOCTL_PTO_JOB_NOTIFY, &request);
 
-    if (!error)
+    if (error)
+        descriptor_close(request.fd);
+    else
         *fd = request.fd;
     return error;
 }
 
-/* Most jobs are waited for by no other, so a syncobj is made only when one is. */
-static int make_syncobj(struct backend *backend, struct backend_job job, uint32_t *handle)
+static int export_job(struct backend *backend, struct backend_job job, int *fd)
 {
-    int node = driver_of(backend)->fd, fence;
-    int error = export_job(backend, job, &fence);
+    struct drm_pto_job_export request = {.ctx = job.context, .job = job.number};
 
-    if (error)
-        return error;
-    if (drmSyncobjCreate(node, 0, handle) || drmSyncobjImportSyncFile(node, *handle, fence))
-        error = -errno;
-    close(fence);
-    return error;
+    if (job.long_running)
+        return notify(backend, job, fd);
+    return call(backend, DRM_IOCTL_PTO_JOB_EXPORT, &request) ?: descriptor_take(request.fd, fd);
+}
+
+/* The syncobjs that one job waits for. Most jobs need none, so they are made for each submit. */
+struct waits {
+    struct drm_pto_sync *syncs;
+    uint32_t count;
+};
+
+static int wait_for_sync_file(struct backend *backend, struct waits *waits, int sync_file)
+{
+    uint32_t *handle = &waits->syncs[waits->count].handle;
+    int node = driver_of(backend)->fd;
+
+    if (drmSyncobjCreate(node, 0, handle))
+        return -errno;
+    waits->count++;
+    return drmSyncobjImportSyncFile(node, *handle, sync_file) ? -errno : 0;
+}
+
+static int wait_for_job(struct backend *backend, struct waits *waits, struct backend_job job)
+{
+    int fence = -1;
+    int error = export_job(backend, job, &fence) ?: wait_for_sync_file(backend, waits, fence);
+
+    descriptor_close(fence);
+    /* A job that the driver has forgotten ended long ago. */
+    return error == -ESTALE ? 0 : error;
+}
+
+static struct drm_pto_array array_of(const void *items, size_t count, size_t stride)
+{
+    return count ? (struct drm_pto_array){(uintptr_t)items, count, stride}
+                 : (struct drm_pto_array){0};
 }
 
 static int send_work(struct backend *backend, const struct backend_work *work,
-                     struct drm_pto_array syncs, struct backend_job *job)
+                     const struct waits *waits, struct backend_job *job)
 {
+    struct drm_pto_array syncs = array_of(waits->syncs, waits->count, sizeof(*waits->syncs));
     struct drm_pto_submit launch = {
         .ctx = job->context,
+        .flags = work->flags,
         .launch = (uintptr_t)work->launch,
         .launch_size = sizeof(*work->launch),
         .syncs = syncs,
         .trace = work->trace,
+        .pause_after = work->pause_after,
     };
     struct drm_pto_resume resume = {
         .ctx = job->context,
+        .flags = work->flags,
         .trap_seq = work->trap_sequence,
+        .writes = array_of(work->writes, work->write_count, sizeof(*work->writes)),
         .syncs = syncs,
         .trace = work->trace,
+        .pause_after = work->pause_after,
     };
-    int error;
+    int error = work->launch ? call(backend, DRM_IOCTL_PTO_SUBMIT, &launch)
+                             : call(backend, DRM_IOCTL_PTO_RESUME, &resume);
 
-    if (work->write_count)
-        resume.writes = (struct drm_pto_array){(uintptr_t)work->writes, work->write_count,
-                                               sizeof(*work->writes)};
-    error = work->launch ? call(backend, DRM_IOCTL_PTO_SUBMIT, &launch)
-                         : call(backend, DRM_IOCTL_PTO_RESUME, &resume);
     job->number = work->launch ? launch.job : resume.job;
     return error;
 }
 
 static int submit(struct backend *backend, const struct backend_work *work, struct backend_job *job)
 {
-    size_t count = work->after_count;
-    struct drm_pto_sync *syncs;
+    size_t most = work->after_count + work->sync_file_count;
+    struct waits waits = {0};
     int error = 0;
 
-    if (!count)
-        return send_work(backend, work, (struct drm_pto_array){0}, job);
-    syncs = calloc(count, sizeof(*syncs));
-    if (!syncs)
+    if (!most)
+        return send_work(backend, work, &waits, job);
+    waits.syncs = calloc(most, sizeof(*waits.syncs));
+    if (!waits.syncs)
         return -ENOMEM;
-    for (size_t i = 0; i < count && !error; i++)
-        error = make_syncobj(backend, work->after[i], &syncs[i].handle);
+    for (size_t i = 0; i < work->after_count && !error; i++)
+        error = wait_for_job(backend, &waits, work->after[i]);
+    for (size_t i = 0; i < work->sync_file_count && !error; i++)
+        error = wait_for_sync_file(backend, &waits, work->sync_files[i]);
     if (!error)
-        error = send_work(backend, work,
-                          (struct drm_pto_array){(uintptr_t)syncs, count, sizeof(*syncs)}, job);
-    for (size_t i = 0; i < count && syncs[i].handle; i++)
-        drmSyncobjDestroy(driver_of(backend)->fd, syncs[i].handle);
-    free(syncs);
+        error = send_work(backend, work, &waits, job);
+    for (size_t i = 0; i < waits.count; i++)
+        drmSyncobjDestroy(driver_of(backend)->fd, waits.syncs[i].handle);
+    free(waits.syncs);
     return error;
 }
 
-static int wait_job(struct backend *backend, struct backend_job job, int64_t deadline,
-                    struct drm_pto_job_status *status)
+static int wait_job(struct backend *backend, struct backend_job job, uint32_t flags,
+                    int64_t deadline, struct drm_pto_job_status *status)
 {
     struct drm_pto_job_wait request = {
         .ctx = job.context,
+        .flags = flags,
         .job = job.number,
         .deadline_ns = deadline,
         .status = (uintptr_t)status,
@@ -265,6 +329,26 @@ static int wait_job(struct backend *backend, struct backend_job job, int64_t dea
     };
 
     return call(backend, DRM_IOCTL_PTO_JOB_WAIT, &request);
+}
+
+static int pause_job(struct backend *backend, struct backend_job job)
+{
+    return call(backend, DRM_IOCTL_PTO_JOB_PAUSE,
+                &(struct drm_pto_job_pause){.ctx = job.context, .job = job.number});
+}
+
+static int continue_job(struct backend *backend, struct backend_job job,
+                        const struct backend_work *work)
+{
+    struct drm_pto_job_continue request = {
+        .ctx = job.context,
+        .flags = work->flags,
+        .job = job.number,
+        .writes = array_of(work->writes, work->write_count, sizeof(*work->writes)),
+        .pause_after = work->pause_after,
+    };
+
+    return call(backend, DRM_IOCTL_PTO_JOB_CONTINUE, &request);
 }
 
 static int get_trap(struct backend *backend, uint32_t context, struct backend_trap *trap)
@@ -301,10 +385,13 @@ const struct backend_ops driver_ops = {
     .context_free = context_free,
     .set_route = set_route,
     .cancel = cancel,
+    .query_context = query_context,
     .read_state = read_state,
     .submit = submit,
     .wait = wait_job,
     .export_job = export_job,
+    .pause = pause_job,
+    .continue_job = continue_job,
     .get_trap = get_trap,
     .discard_trap = discard_trap,
 };

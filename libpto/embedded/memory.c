@@ -47,7 +47,7 @@ void embedded_memory_free(struct backend *backend, const struct backend_memory *
 int embedded_map(struct backend *backend, const struct backend_memory *memory,
                  const struct drm_pto_vm_map *map)
 {
-    return pages_map(&embedded_of(backend)->pages, map->address, (char *)memory->data + map->offset,
+    return pages_map(&client_of(backend)->pages, map->address, (char *)memory->data + map->offset,
                      map->size, map->flags);
 }
 
@@ -55,19 +55,19 @@ int embedded_map(struct backend *backend, const struct backend_memory *memory,
  */
 void embedded_unmap(struct backend *backend, uint64_t address, uint64_t size)
 {
-    struct embedded *embedded = embedded_of(backend);
-    struct pages *emptied = pages_unmap(&embedded->pages, address, size);
+    struct client *client = client_of(backend);
+    struct pages *emptied = pages_unmap(&client->pages, address, size);
 
-    pthread_mutex_lock(&embedded->lock);
-    for (unsigned i = 0; i < embedded->worker_count; i++) {
-        struct worker *worker = &embedded->workers[i];
-        uint64_t slices = worker->slices;
+    pthread_mutex_lock(&client->lock);
+    for (unsigned i = 0; i < client->core_count; i++) {
+        struct embedded_core *core = &client->cores[i];
+        uint64_t runs = core->runs;
 
-        if (worker->in_slice)
-            core_interrupt(worker->core);
-        while (worker->in_slice && worker->slices == slices)
-            pthread_cond_wait(&embedded->slice_ended, &embedded->lock);
+        if (core->in_run)
+            core_interrupt(core->model);
+        while (core->in_run && core->runs == runs)
+            pthread_cond_wait(&client->run_ended, &client->lock);
     }
-    pthread_mutex_unlock(&embedded->lock);
+    pthread_mutex_unlock(&client->lock);
     pages_free(emptied);
 }

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: MIT
 libpto_sources += files(
+  'context.c',
+  'core.c',
+  'job.c',
   'memory.c',
   'open.c',
   'pages.c',
   'schedule.c',
-  'session.c',
-  'task.c',
-  'worker.c',
 )

@@ -13,6 +13,7 @@ enum setting {
     CORES,
     TILE_CAPACITY,
     TIMEOUT_MS,
+    SLICE_MS,
     SETTINGS
 };
 
@@ -23,6 +24,7 @@ static const struct {
     [CORES] = {"cores", 1, CORE_CORES_MAX, 2},
     [TILE_CAPACITY] = {"tile-capacity", 0, ISA_TILE_CAPACITY_MAX, 0},
     [TIMEOUT_MS] = {"timeout-ms", 1, UINT32_MAX, 10000},
+    [SLICE_MS] = {"slice-ms", 1, 10000, 20},
 };
 
 /* Reads one NAME=VALUE of `length` characters. */
@@ -43,8 +45,9 @@ static int read_setting(const char *text, size_t length, uint32_t values[SETTING
         values[i] = (uint32_t)value;
         return 0;
     }
-    return pto_fail(-EINVAL, "emu: \"%.*s\" is none of cores=N, tile-capacity=N and timeout-ms=N",
-                    (int)length, text);
+    return pto_fail(
+        -EINVAL, "emu: \"%.*s\" is none of cores=N, tile-capacity=N, timeout-ms=N and slice-ms=N",
+        (int)length, text);
 }
 
 static int read_settings(const char *text, uint32_t values[SETTINGS])
@@ -65,6 +68,7 @@ static int read_settings(const char *text, uint32_t values[SETTINGS])
 static void describe(struct drm_pto_device_info *info, const uint32_t values[SETTINGS])
 {
     *info = (struct drm_pto_device_info){
+        .features = DRM_PTO_FEATURE_PAUSE,
         .num_cores = values[CORES],
         .num_slots = EMBEDDED_CONTEXTS,
         .va_bits = PAGES_ADDRESS_BITS,
@@ -74,7 +78,7 @@ static void describe(struct drm_pto_device_info *info, const uint32_t values[SET
         .max_syncs = 256,
         .max_mappings = 65536,
         .job_timeout_ms = values[TIMEOUT_MS],
-        .max_bo_size = UINT64_C(2) << 30,
+        .max_bo_size = UINT64_C(1) << 40,
         .max_code_size = 256u << 20,
         .tile_capacity = values[TILE_CAPACITY],
         .isa_release = ISA_RELEASE,
@@ -93,28 +97,28 @@ static bool is_gone(struct backend *backend)
 
 static int read_counters(struct backend *backend, unsigned core, struct drm_pto_core_info *info)
 {
-    struct embedded *embedded = embedded_of(backend);
+    struct client *client = client_of(backend);
 
-    pthread_mutex_lock(&embedded->lock);
-    *info = embedded->workers[core].counters;
-    pthread_mutex_unlock(&embedded->lock);
-    info->far_blocks = core_far_served(embedded->workers[core].core);
+    pthread_mutex_lock(&client->lock);
+    *info = client->cores[core].counters;
+    pthread_mutex_unlock(&client->lock);
+    info->far_blocks = core_far_served(client->cores[core].model);
     return 0;
 }
 
 static void close_embedded(struct backend *backend)
 {
-    struct embedded *embedded = embedded_of(backend);
+    struct client *client = client_of(backend);
 
-    workers_stop(embedded);
-    if (embedded->machine)
-        core_machine_free(embedded->machine);
+    embedded_cores_stop(client);
+    if (client->machine)
+        core_machine_free(client->machine);
     if (backend->trap_fd >= 0)
         close(backend->trap_fd);
-    pthread_cond_destroy(&embedded->slice_ended);
-    pthread_cond_destroy(&embedded->job_ended);
-    pthread_mutex_destroy(&embedded->lock);
-    free(embedded);
+    pthread_cond_destroy(&client->run_ended);
+    pthread_cond_destroy(&client->job_stopped);
+    pthread_mutex_destroy(&client->lock);
+    free(client);
 }
 
 static const struct backend_ops ops = {
@@ -130,60 +134,59 @@ static const struct backend_ops ops = {
     .context_free = embedded_context_free,
     .set_route = embedded_set_route,
     .cancel = embedded_cancel,
+    .query_context = embedded_query_context,
     .read_state = embedded_read_state,
     .submit = embedded_submit,
     .wait = embedded_wait,
     .export_job = embedded_export_job,
+    .pause = embedded_pause,
+    .continue_job = embedded_continue_job,
     .get_trap = embedded_get_trap,
     .discard_trap = embedded_discard_trap,
 };
 
-static void init_locks(struct embedded *embedded)
+static void init_locks(struct client *client)
 {
-    pthread_condattr_t monotonic;
-
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&embedded->job_ended, &monotonic);
-    pthread_condattr_destroy(&monotonic);
-    pthread_cond_init(&embedded->slice_ended, NULL);
-    pthread_mutex_init(&embedded->lock, NULL);
+    pthread_cond_init(&client->job_stopped, NULL);
+    pthread_cond_init(&client->run_ended, NULL);
+    pthread_mutex_init(&client->lock, NULL);
 }
 
-static int start(struct embedded *embedded)
+static int start(struct client *client)
 {
-    const struct drm_pto_device_info *info = &embedded->backend.info;
-    struct core_host host = worker_host;
+    const struct drm_pto_device_info *info = &client->backend.info;
+    struct core_host host = embedded_host;
 
-    embedded->backend.trap_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK | EFD_SEMAPHORE);
-    if (embedded->backend.trap_fd < 0)
+    client->backend.trap_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK | EFD_SEMAPHORE);
+    if (client->backend.trap_fd < 0)
         return -errno;
-    host.opaque = embedded;
-    embedded->machine = core_machine_new(&host, info->num_cores, (uint32_t)info->tile_capacity);
-    return embedded->machine ? workers_start(embedded) : -ENOMEM;
+    host.opaque = client;
+    client->machine = core_machine_new(&host, info->num_cores, (uint32_t)info->tile_capacity);
+    return client->machine ? embedded_cores_start(client) : -ENOMEM;
 }
 
 int embedded_open(const char *text, struct backend **backend)
 {
     uint32_t values[SETTINGS];
-    struct embedded *embedded;
+    struct client *client;
     int error = read_settings(text, values);
 
     if (error)
         return error;
-    embedded = calloc(1, sizeof(*embedded));
-    if (!embedded)
+    client = calloc(1, sizeof(*client));
+    if (!client)
         return pto_fail_memory();
-    embedded->backend.ops = &ops;
-    embedded->backend.embedded = true;
-    describe(&embedded->backend.info, values);
-    init_locks(embedded);
-    error = start(embedded);
+    client->backend.ops = &ops;
+    client->backend.embedded = true;
+    describe(&client->backend.info, values);
+    client->slice_ns = values[SLICE_MS] * INT64_C(1000000);
+    init_locks(client);
+    error = start(client);
     if (error) {
-        close_embedded(&embedded->backend);
+        close_embedded(&client->backend);
         errno = -error;
         return pto_fail_errno("cannot start the embedded core");
     }
-    *backend = &embedded->backend;
+    *backend = &client->backend;
     return 0;
 }

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Programs in device memory. Those used last stay there, so that another submit costs no copy. */
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -84,4 +86,17 @@ void code_put(struct code *code)
 {
     if (code)
         code->users--;
+}
+
+void code_describe_place(const struct code *code, uint64_t pc, char text[CODE_PLACE_MAX])
+{
+    uint64_t offset = code ? pc - code->address : 0;
+    const char *name = code ? pto_program_get_file(code->program, offset) : NULL;
+
+    if (!code || offset > code->buffer->size)
+        snprintf(text, CODE_PLACE_MAX, "0x%" PRIx64, pc);
+    else if (name && pto_program_get_line(code->program, offset))
+        snprintf(text, CODE_PLACE_MAX, "%s:%u", name, pto_program_get_line(code->program, offset));
+    else
+        snprintf(text, CODE_PLACE_MAX, "offset 0x%" PRIx64, offset);
 }

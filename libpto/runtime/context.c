@@ -4,14 +4,19 @@
 #include <sys/param.h>
 
 #include "libpto/error.h"
-#include "libpto/runtime/objects.h"
+#include "libpto/runtime/queue.h"
 #include "libpto/sized.h"
 
 #define DEFAULT_STACK (64u << 10)
+#define FLAGS         (PTO_CONTEXT_PIN_CORE | PTO_CONTEXT_FAR_ROUTE | PTO_CONTEXT_LONG_RUNNING)
 
 _Static_assert(PTO_CONTEXT_PIN_CORE == DRM_PTO_CTX_PIN_CORE &&
-                   PTO_CONTEXT_FAR_ROUTE == DRM_PTO_CTX_FAR_ROUTE,
+                   PTO_CONTEXT_FAR_ROUTE == DRM_PTO_CTX_FAR_ROUTE &&
+                   PTO_CONTEXT_LONG_RUNNING == DRM_PTO_CTX_LONG_RUNNING,
                "flags");
+_Static_assert((int)PTO_CONTEXT_STATE_PAUSED == DRM_PTO_SCHED_PAUSED &&
+                   (int)PTO_CONTEXT_STATE_LOST == DRM_PTO_SCHED_LOST,
+               "states");
 
 static int check_route(uint32_t core)
 {
@@ -29,8 +34,15 @@ static int read_params(const struct pto_device *device, const struct pto_context
 
     if (error)
         return error;
-    if (params->flags & ~(PTO_CONTEXT_PIN_CORE | PTO_CONTEXT_FAR_ROUTE))
+    if (params->flags & ~FLAGS)
         return pto_fail(-EINVAL, "%#x is not a set of PTO_CONTEXT_* flags", params->flags);
+    if (params->flags & PTO_CONTEXT_LONG_RUNNING && !(device->info.features & PTO_FEATURE_PAUSE))
+        return pto_fail(-EOPNOTSUPP,
+                        "a long-running context needs a card and a driver that can pause a job, as "
+                        "from version 1.1; %s is a %u.%u card with a %u.%u driver",
+                        device->info.name, device->info.hw_version >> 16,
+                        device->info.hw_version & 0xffff, device->info.driver_version >> 16,
+                        device->info.driver_version & 0xffff);
     if (params->priority < PTO_PRIORITY_LOW || params->priority > PTO_PRIORITY_HIGH)
         return pto_fail(-EINVAL, "%d is not a priority", params->priority);
     if (params->core && !(params->flags & PTO_CONTEXT_PIN_CORE))
@@ -63,6 +75,11 @@ static int create_handle(struct pto_device *device, const struct pto_context_par
     case -EACCES:
         return pto_fail(error, "a context of high priority needs CAP_SYS_NICE");
     case -ENOSPC:
+        if (device->info.driver_version == BACKEND_VERSION_1_0)
+            return pto_fail(error,
+                            "%s has no context to spare; with a 1.0 driver an open device may have "
+                            "at most %u, and all users together %u",
+                            device->info.name, device->info.max_contexts, device->info.slots);
         return pto_fail(error, "%s has no context to spare; an open device may have at most %u",
                         device->info.name, device->info.max_contexts);
     case -EIO:
@@ -93,7 +110,12 @@ int pto_context_new(struct pto_device *device, const struct pto_context_params *
     made->device = device_ref(device);
     made->stack_size =
         roundup(ours.stack_size ? ours.stack_size : DEFAULT_STACK, device->info.page_size);
-    STAILQ_INIT(&made->jobs);
+    made->long_running = ours.flags & PTO_CONTEXT_LONG_RUNNING;
+    made->route = made->backend_route =
+        ours.flags & PTO_CONTEXT_FAR_ROUTE ? (int)ours.far_core : PTO_ROUTE_NEXT;
+    made->oldest_fd = -1;
+    TAILQ_INIT(&made->jobs);
+    STAILQ_INIT(&made->held);
 
     pthread_mutex_lock(&device->lock);
     LIST_INSERT_HEAD(&device->contexts, made, link);
@@ -110,6 +132,45 @@ void context_unref(struct pto_context *context)
     free(context);
 }
 
+void context_unlock(struct pto_context *context)
+{
+    context->handle_users++;
+    pthread_mutex_unlock(&context->device->lock);
+}
+
+void context_relock(struct pto_context *context)
+{
+    pthread_mutex_lock(&context->device->lock);
+    if (!--context->handle_users)
+        pthread_cond_broadcast(&context->device->changed);
+}
+
+static int cancel_locked(struct pto_context *context)
+{
+    struct backend *backend = context->device->backend;
+
+    held_drop_all(context);
+    return backend->ops->cancel(backend, context->handle);
+}
+
+/* The handle may be given to another context, so nobody may still be about to use it. */
+static void drain(struct pto_context *context)
+{
+    while (context->job_count || context->sending || context->handle_users) {
+        struct pto_job *last = TAILQ_LAST(&context->jobs, job_queue);
+        struct drm_pto_job_status status;
+
+        if (!last) {
+            pthread_cond_wait(&context->device->changed, &context->device->lock);
+            continue;
+        }
+        job_ref(last);
+        cancel_locked(context);
+        job_wait(last, 0, BACKEND_FOREVER, &status);
+        pto_job_free(last);
+    }
+}
+
 void pto_context_free(struct pto_context *context)
 {
     struct pto_device *device;
@@ -121,16 +182,11 @@ void pto_context_free(struct pto_context *context)
     backend = device->backend;
 
     pthread_mutex_lock(&device->lock);
-    if (context->job_count)
-        backend->ops->cancel(backend, context->handle);
-    job_collect_through(context, UINT64_MAX);
-    /* The handle may be given to another context, so nobody may still be about to use it. */
-    while (context->waiters)
-        pthread_cond_wait(&device->wait_ended, &device->lock);
+    drain(context);
     LIST_REMOVE(context, link);
     backend->ops->context_free(backend, context->handle);
     context->handle = 0;
-    holdings_release(&context->parked);
+    holdings_release(&context->stopped);
     pthread_mutex_unlock(&device->lock);
 
     buffer_destroy(context->stacks);
@@ -174,28 +230,57 @@ struct pto_device *pto_context_get_device(const struct pto_context *context)
 
 int pto_context_set_route(struct pto_context *context, int core)
 {
-    struct backend *backend = context->device->backend;
-    struct drm_pto_ctx_set_route route = {.ctx = context->handle};
-    int error;
+    struct pto_device *device = context->device;
+    int error = device_check_owner(device)
+                    ?: core == PTO_ROUTE_NEXT ? 0
+                                              : check_route((uint32_t)core);
 
-    if (core != PTO_ROUTE_NEXT) {
-        route.flags = DRM_PTO_CTX_FAR_ROUTE;
-        route.far_core = (uint32_t)core;
-    }
-    error = device_check_owner(context->device) ?: check_route(route.far_core);
     if (error)
         return error;
-    error = backend->ops->set_route(backend, &route);
-    return error ? device_fail(context->device, error, "set a far route") : 0;
+    pthread_mutex_lock(&device->lock);
+    context->route = core;
+    pthread_mutex_unlock(&device->lock);
+    return 0;
 }
 
 int pto_context_cancel(struct pto_context *context)
 {
-    struct backend *backend = context->device->backend;
-    int error = device_check_owner(context->device);
+    struct pto_device *device = context->device;
+    int error = device_check_owner(device);
 
     if (error)
         return error;
-    error = backend->ops->cancel(backend, context->handle);
-    return error ? device_fail(context->device, error, "cancel a context's jobs") : 0;
+    pthread_mutex_lock(&device->lock);
+    error = cancel_locked(context);
+    pthread_mutex_unlock(&device->lock);
+    return error ? device_fail(device, error, "cancel a context's jobs") : 0;
+}
+
+int pto_context_get_status(struct pto_context *context, struct pto_context_status *status)
+{
+    struct pto_device *device = context->device;
+    struct drm_pto_sched_info info = {0};
+    struct pto_context_status ours;
+    int error = device_check_owner(device);
+
+    if (error)
+        return error;
+    pthread_mutex_lock(&device->lock);
+    error = device->backend->ops->query_context(device->backend, context->handle, &info);
+    if (info.state == DRM_PTO_SCHED_IDLE && !STAILQ_EMPTY(&context->held))
+        info.state = DRM_PTO_SCHED_WAITING;
+    pthread_mutex_unlock(&device->lock);
+    if (error)
+        return device_fail(device, error, "read a context's status");
+    ours = (struct pto_context_status){
+        .state = info.state,
+        .core = info.core,
+        .slot = info.slot,
+        .run_ns = info.run_ns,
+        .preemptions = info.preemptions,
+        .evictions = info.evictions,
+    };
+    return pto_sized_write(status, &ours, sizeof(ours),
+                           SIZE_THROUGH(struct pto_context_status, evictions),
+                           "pto_context_status");
 }

@@ -76,6 +76,8 @@ static void describe(struct pto_device *device)
         .max_buffer_size = info->max_bo_size,
         .max_code_size = info->max_code_size,
         .tile_capacity = info->tile_capacity,
+        .features = info->features & DRM_PTO_FEATURE_PAUSE ? PTO_FEATURE_PAUSE : 0,
+        .hw_features = info->features >> DRM_PTO_CARD_FEATURES_SHIFT,
     };
     memcpy(device->info.isa_digest, info->isa_encoding_sha256, sizeof(device->info.isa_digest));
 }
@@ -109,7 +111,7 @@ static int open_named(const char *name, struct pto_device **result)
     device->forks = forks;
     pthread_mutex_init(&device->lock, NULL);
     pthread_mutex_init(&device->memory_lock, NULL);
-    pthread_cond_init(&device->wait_ended, NULL);
+    pthread_cond_init(&device->changed, NULL);
     LIST_INIT(&device->contexts);
     TAILQ_INIT(&device->code);
     describe(device);
@@ -151,9 +153,10 @@ void pto_device_close(struct pto_device *device)
 {
     if (!device || device_is_inherited(device) || atomic_fetch_sub(&device->references, 1) > 1)
         return;
+    relay_stop(device);
     code_trim(device, 0);
     device->backend->ops->close(device->backend);
-    pthread_cond_destroy(&device->wait_ended);
+    pthread_cond_destroy(&device->changed);
     pthread_mutex_destroy(&device->memory_lock);
     pthread_mutex_destroy(&device->lock);
     free(device);

@@ -1,18 +1,19 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A job's life. A backend remembers a status only for a while, so each is collected, in order,
- * before its context submits `max_jobs` more. Collecting also lets go of what the job held.
+ * Waiting for jobs. A backend remembers a status only for a while, so each job is retired, in
+ * order, before its context submits `max_jobs` more. Retiring also lets go of what the job held.
  */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/eventfd.h>
 
-#include "isa/state.h"
+#include "libpto/descriptor.h"
 #include "libpto/error.h"
-#include "libpto/runtime/objects.h"
+#include "libpto/runtime/queue.h"
 #include "libpto/runtime/result.h"
 
-_Static_assert((int)PTO_JOB_FAILED == DRM_PTO_JOB_FAILED, "outcomes");
+_Static_assert((int)PTO_JOB_FAILED == DRM_PTO_JOB_FAILED &&
+                   (int)PTO_JOB_PAUSED == DRM_PTO_JOB_PAUSED,
+               "outcomes");
 
 void holdings_release(struct holdings *holdings)
 {
@@ -21,180 +22,147 @@ void holdings_release(struct holdings *holdings)
     *holdings = (struct holdings){0};
 }
 
+struct pto_job *job_ref(struct pto_job *job)
+{
+    atomic_fetch_add(&job->references, 1);
+    return job;
+}
+
 void pto_job_free(struct pto_job *job)
 {
     if (!job || device_is_inherited(job->context->device) ||
         atomic_fetch_sub(&job->references, 1) > 1)
         return;
     context_unref(job->context);
+    free(job->writes);
     free(job);
 }
 
-static void retire_oldest(struct pto_context *context)
+/* The job is its context's oldest, and has a status or has been dropped. */
+static void retire(struct pto_job *job)
 {
-    struct pto_job *job = STAILQ_FIRST(&context->jobs);
+    struct pto_context *context = job->context;
     struct pto_trace *trace = job->holdings.trace;
+    bool sent = job->stage == JOB_SENT;
 
-    STAILQ_REMOVE_HEAD(&context->jobs, link);
+    TAILQ_REMOVE(&context->jobs, job, link);
     context->job_count--;
+    job->stage = JOB_RETIRED;
+    if (!sent)
+        job->status.outcome = job->error ? DRM_PTO_JOB_FAILED : DRM_PTO_JOB_CANCELLED;
     if (trace) {
         size_t room = trace->capacity - trace->count;
 
         trace->count += job->status.trace_records < room ? job->status.trace_records : room;
         trace->job = NULL;
     }
-    if (job->status.outcome == DRM_PTO_JOB_TRAPPED) {
-        holdings_release(&context->parked);
-        context->parked = job->holdings;
+    if (job->status.outcome == DRM_PTO_JOB_TRAPPED ||
+        job->status.outcome == DRM_PTO_JOB_TIMED_OUT) {
+        holdings_release(&context->stopped);
+        context->stopped = job->holdings;
     } else {
         holdings_release(&job->holdings);
     }
+    /* The backend has cancelled the jobs that it had behind this one. */
+    if (sent && job->status.outcome != DRM_PTO_JOB_DONE &&
+        job->status.outcome != DRM_PTO_JOB_CANCELLED)
+        held_drop_all(context);
+    descriptor_signal_and_close(job->event);
+    relay_note_end(job);
     pto_job_free(job);
 }
 
-/* Reads a job's status, and says whether it has one. The lock is dropped while it waits. */
-static bool read_status(struct pto_job *job, int64_t deadline)
+/*
+ * Asks the backend for a sent job's status, and keeps it if the job has ended. The lock is dropped
+ * unless the deadline is 0.
+ */
+static void read_status(struct pto_job *job, uint32_t flags, int64_t deadline,
+                        struct drm_pto_job_status *status)
 {
     struct pto_context *context = job->context;
-    struct pto_device *device = context->device;
-    struct drm_pto_job_status status = {0};
+    struct backend *backend = context->device->backend;
     int error;
 
-    if (job->status.outcome)
-        return true;
-    if (deadline) {
-        context->waiters++;
-        pthread_mutex_unlock(&device->lock);
-    }
-    error = device->backend->ops->wait(device->backend, job->id, deadline, &status);
+    *status = (struct drm_pto_job_status){0};
+    if (deadline)
+        context_unlock(context);
+    error = backend->ops->wait(backend, job->id, flags, deadline, status);
     /* A card that goes away fails its running jobs and cancels the others. */
-    if (!error &&
-        (status.outcome == DRM_PTO_JOB_FAILED || status.outcome == DRM_PTO_JOB_CANCELLED) &&
-        device->backend->ops->is_gone(device->backend))
+    if ((status->outcome == DRM_PTO_JOB_FAILED || status->outcome == DRM_PTO_JOB_CANCELLED) &&
+        backend->ops->is_gone(backend))
         error = -ENODEV;
-    if (deadline) {
-        pthread_mutex_lock(&device->lock);
-        if (!--context->waiters)
-            pthread_cond_broadcast(&device->wait_ended);
-    }
-    if (!job->status.outcome) {
-        job->status = error ? (struct drm_pto_job_status){.outcome = DRM_PTO_JOB_FAILED} : status;
+    if (deadline)
+        context_relock(context);
+    if (error)
+        *status = (struct drm_pto_job_status){.outcome = DRM_PTO_JOB_FAILED};
+    if (!job->status.outcome && status->outcome != DRM_PTO_JOB_PAUSED) {
+        job->status = *status;
         job->error = error;
     }
-    return job->status.outcome;
 }
 
-void job_collect_through(struct pto_context *context, uint64_t number)
+bool context_retire_oldest(struct pto_context *context)
 {
-    struct pto_job *job;
+    struct pto_job *job = TAILQ_FIRST(&context->jobs);
+    struct drm_pto_job_status status;
 
-    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a job in the queue has the queue's reference */
-    while ((job = STAILQ_FIRST(&context->jobs)) && job->id.number <= number) {
-        if (read_status(job, 0)) {
-            retire_oldest(context);
-            continue;
-        }
-        atomic_fetch_add(&job->references, 1);
-        read_status(job, BACKEND_FOREVER);
-        pto_job_free(job);
-    }
-}
-
-static bool wait_locked(struct pto_job *job, int64_t deadline)
-{
-    if (!read_status(job, deadline))
+    if (!job || job->stage == JOB_HELD)
         return false;
-    job_collect_through(job->context, job->id.number);
+    if (job->stage == JOB_SENT && !job->status.outcome)
+        read_status(job, 0, 0, &status);
+    if (job->stage == JOB_SENT && !job->status.outcome)
+        return false;
+    retire(job);
     return true;
 }
 
 bool job_poll(struct pto_job *job)
 {
-    return wait_locked(job, 0);
-}
+    struct pto_context *context = job->context;
+    uint64_t serial = job->serial;
 
-/* Callers that never wait must not keep code loaded, nor outrun the backend's memory of jobs. */
-static void collect_old_jobs(struct pto_context *context)
-{
-    while (context->job_count >= context->device->info.max_jobs / 2 &&
-           !STAILQ_EMPTY(&context->jobs) && job_poll(STAILQ_FIRST(&context->jobs)))
-        continue;
-}
-
-static int submit_failure(const struct pto_device *device, int error, bool resume)
-{
-    if (error == -EBUSY)
-        return pto_fail(error, "the context is parked on a trap; resume or discard that first");
-    if (error == -ENOSPC)
-        return pto_fail(error, "an open device may have at most %u unfinished jobs",
-                        device->info.max_jobs);
-    return device_fail(device, error, resume ? "resume the trap" : "submit a job");
-}
-
-static int aim_trace(struct pto_trace *trace, struct drm_pto_trace *range)
-{
-    const size_t record = sizeof(struct isa_trace_record);
-
-    if (trace->job && !job_poll(trace->job))
-        return pto_fail(-EBUSY, "the trace is in use by an unfinished job");
-    range->address = trace->buffer->address + trace->count * record;
-    range->size = (trace->capacity - trace->count) * record;
-    /* An empty range would count no dropped records. The page after a buffer is not mapped. */
-    if (!range->size)
-        *range =
-            (struct drm_pto_trace){trace->buffer->address + trace->buffer->memory.size, record};
-    return 0;
-}
-
-int job_submit(struct pto_context *context, struct backend_work *work, struct holdings *holdings,
-               struct pto_job **result)
-{
-    struct backend *backend = context->device->backend;
-    struct pto_trace *trace = holdings->trace;
-    struct pto_job *job;
-    int error;
-
-    collect_old_jobs(context);
-    /* If the oldest ended just now, the backend would take one more and forget its status. */
-    if (context->job_count >= context->device->info.max_jobs)
-        return submit_failure(context->device, -ENOSPC, !work->launch);
-    error = trace ? aim_trace(trace, &work->trace) : 0;
-    if (error)
-        return error;
-    job = calloc(1, sizeof(*job));
-    if (!job)
-        return pto_fail_memory();
-    job->id.context = context->handle;
-    error = backend->ops->submit(backend, work, &job->id);
-    if (error) {
-        free(job);
-        return submit_failure(context->device, error, !work->launch);
+    /* Retiring the job may free it. */
+    while (context->submitted - context->job_count < serial) {
+        if (!context_retire_oldest(context))
+            return false;
     }
-
-    atomic_init(&job->references, result ? 2 : 1);
-    atomic_fetch_add(&context->references, 1);
-    job->context = context;
-    job->holdings = *holdings;
-    job->code_address = holdings->code_address;
-    *holdings = (struct holdings){0};
-    if (trace)
-        trace->job = job;
-    STAILQ_INSERT_TAIL(&context->jobs, job, link);
-    context->job_count++;
-    if (result)
-        *result = job;
-    return 0;
+    return true;
 }
 
-static bool wait_until(struct pto_job *job, int64_t deadline)
+/* Sleeps until the queue may have moved on. False at the deadline, or if `status` shows a pause. */
+static bool await_progress(struct pto_job *job, uint32_t flags, int64_t deadline,
+                           struct drm_pto_job_status *status)
 {
     struct pto_device *device = job->context->device;
-    bool ended;
+    const struct timespec until = backend_timespec(deadline);
 
-    pthread_mutex_lock(&device->lock);
-    ended = wait_locked(job, deadline);
-    pthread_mutex_unlock(&device->lock);
-    return ended;
+    if (job->stage == JOB_HELD)
+        return deadline &&
+               !pthread_cond_clockwait(&device->changed, &device->lock, CLOCK_MONOTONIC, &until);
+    read_status(job_ref(job), flags, deadline, status);
+    pto_job_free(job);
+    return status->outcome && status->outcome != DRM_PTO_JOB_PAUSED;
+}
+
+void job_wait(struct pto_job *job, uint32_t flags, int64_t deadline,
+              struct drm_pto_job_status *status)
+{
+    struct pto_context *context = job->context;
+    struct drm_pto_job_status earlier;
+
+    *status = (struct drm_pto_job_status){0};
+    while (job->stage != JOB_DROPPED && !job->status.outcome) {
+        if (!await_progress(job, flags, deadline, status))
+            return;
+    }
+    /* The jobs ahead have ended too, unless this one was dropped. */
+    if (job->stage == JOB_SENT)
+        deadline = BACKEND_FOREVER;
+    while (!job_poll(job)) {
+        if (!await_progress(TAILQ_FIRST(&context->jobs), 0, deadline, &earlier))
+            return;
+    }
+    *status = job->status;
 }
 
 static int64_t deadline_after(int64_t timeout_ns)
@@ -208,18 +176,43 @@ static int64_t deadline_after(int64_t timeout_ns)
     return deadline;
 }
 
-int pto_job_wait(struct pto_job *job, int64_t timeout_ns)
+static int lock_and_wait(struct pto_job *job, bool until_pause, int64_t timeout_ns,
+                         struct drm_pto_job_status *status)
 {
-    const struct pto_device *device = job->context->device;
+    struct pto_device *device = job->context->device;
+    uint32_t flags = until_pause && job->context->long_running ? DRM_PTO_WAIT_PAUSE : 0;
     int error = device_check_owner(device);
 
     if (error)
         return error;
-    if (!wait_until(job, deadline_after(timeout_ns)))
+    pthread_mutex_lock(&device->lock);
+    job_wait(job, flags, deadline_after(timeout_ns), status);
+    pthread_mutex_unlock(&device->lock);
+    return 0;
+}
+
+static int fail_timeout(struct pto_context *context)
+{
+    char place[CODE_PLACE_MAX + 32] = "";
+
+    context_describe_stop(context, place, sizeof(place));
+    return pto_fail(-ETIMEDOUT, "the job was stopped at the timeout of %" PRIu64 " ms%s",
+                    context->device->info.job_timeout_ms, place);
+}
+
+static int wait_and_explain(struct pto_job *job, bool until_pause, int64_t timeout_ns)
+{
+    const struct pto_device *device = job->context->device;
+    struct drm_pto_job_status status;
+    int error = lock_and_wait(job, until_pause, timeout_ns, &status);
+
+    if (error)
+        return error;
+    switch (status.outcome) {
+    case DRM_PTO_JOB_PENDING:
         return pto_fail(-ETIME, "the job has not ended yet");
-    if (job->error)
-        return device_fail(device, job->error, "wait for a job");
-    switch (job->status.outcome) {
+    case DRM_PTO_JOB_PAUSED:
+        return pto_fail(-EINPROGRESS, "the job is paused");
     case DRM_PTO_JOB_DONE:
         return 0;
     case DRM_PTO_JOB_TRAPPED:
@@ -227,33 +220,52 @@ int pto_job_wait(struct pto_job *job, int64_t timeout_ns)
     case DRM_PTO_JOB_CANCELLED:
         return pto_fail(-ECANCELED, "the job was cancelled");
     case DRM_PTO_JOB_TIMED_OUT:
-        return pto_fail(-ETIMEDOUT, "the job was stopped at the timeout of %" PRIu64 " ms",
-                        device->info.job_timeout_ms);
+        return fail_timeout(job->context);
     default:
+        if (job->error)
+            return device_fail(device, job->error, "wait for a job");
         return pto_fail(-EIO, "the card %s failed or was reset during the job", device->info.name);
     }
 }
 
+int pto_job_wait(struct pto_job *job, int64_t timeout_ns)
+{
+    return wait_and_explain(job, false, timeout_ns);
+}
+
+int pto_job_wait_pause(struct pto_job *job, int64_t timeout_ns)
+{
+    return wait_and_explain(job, true, timeout_ns);
+}
+
 int pto_job_get_result(struct pto_job *job, struct pto_result *result)
 {
+    struct drm_pto_job_status status;
     struct pto_result ours = {0};
-    int error = device_check_owner(job->context->device);
+    int error = lock_and_wait(job, true, 0, &status);
 
     if (error)
         return error;
-    if (wait_until(job, 0))
-        result_add(&ours, job);
+    if (status.outcome)
+        result_add(&ours, job->code_address, &status);
     return result_write(result, &ours);
 }
 
-static int export_ended(int *result)
+static int export_locked(struct pto_job *job, int *fd)
 {
-    int fd = eventfd(1, EFD_CLOEXEC);
+    struct pto_device *device = job->context->device;
+    int error = 0;
 
-    if (fd < 0)
-        return -errno;
-    *result = fd;
-    return 0;
+    if (job->stage == JOB_RETIRED)
+        return descriptor_new_event(true, fd);
+    if (job_has_fence(job))
+        return device->backend->ops->export_job(device->backend, job->id, fd);
+    if (job->event < 0)
+        error = relay_start(device) ?: descriptor_new_event(false, &job->event);
+    if (error)
+        return error;
+    relay_watch(job);
+    return descriptor_copy(job->event, fd);
 }
 
 int pto_job_export(struct pto_job *job, int *fd)
@@ -264,10 +276,7 @@ int pto_job_export(struct pto_job *job, int *fd)
     if (error)
         return error;
     pthread_mutex_lock(&device->lock);
-    if (job->status.outcome)
-        error = export_ended(fd);
-    else
-        error = device->backend->ops->export_job(device->backend, job->id, fd);
+    error = export_locked(job, fd);
     pthread_mutex_unlock(&device->lock);
     return error ? device_fail(device, error, "make a descriptor for a job") : 0;
 }

@@ -1,17 +1,25 @@
 /* SPDX-License-Identifier: MIT */
 /* From the caller's launch to the backend's. */
+#include <fcntl.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <pto/program.h>
 #include <pto/validate.h>
 
 #include "libpto/error.h"
-#include "libpto/runtime/objects.h"
+#include "libpto/runtime/queue.h"
 #include "libpto/sized.h"
 
-#define LAUNCH_FLAGS (PTO_LAUNCH_NO_VALIDATE | PTO_LAUNCH_CLEAR_SHARED | PTO_LAUNCH_EXACT_GPRS)
+#define LAUNCH_FLAGS                                                            \
+    (PTO_LAUNCH_NO_VALIDATE | PTO_LAUNCH_CLEAR_SHARED | PTO_LAUNCH_EXACT_GPRS | \
+     PTO_LAUNCH_CANCEL_ON_FAILURE | PTO_LAUNCH_PAUSE)
+
+void pto_launch_set_gpr(struct pto_launch *launch, enum pto_gpr gpr, uint64_t value)
+{
+    for (unsigned pe = 0; pe < PTO_PES; pe++)
+        launch->gpr[pe][gpr] = value;
+}
 
 static int check_code(const struct pto_device *device, const struct pto_launch *launch)
 {
@@ -35,6 +43,39 @@ static int check_code(const struct pto_device *device, const struct pto_launch *
     return 0;
 }
 
+static int check_dependencies(const struct pto_device *device, const struct pto_launch *launch)
+{
+    if (launch->after_count > device->info.max_after ||
+        launch->after_fd_count > device->info.max_after - launch->after_count)
+        return pto_fail(-EINVAL, "a job may wait for at most %u others", device->info.max_after);
+    for (size_t i = 0; i < launch->after_count; i++) {
+        const struct pto_job *job = launch->after ? launch->after[i] : NULL;
+
+        if (job && device_is_inherited(job->context->device))
+            return device_check_owner(job->context->device);
+        if (!job || job->context->device != device)
+            return pto_fail(-EINVAL, "after[%zu] is not a job of this device", i);
+    }
+    for (size_t i = 0; i < launch->after_fd_count; i++) {
+        if (!launch->after_fds || fcntl(launch->after_fds[i], F_GETFD) < 0)
+            return pto_fail(-EBADF, "after_fds[%zu] is not an open descriptor", i);
+    }
+    return 0;
+}
+
+static int check_pause(const struct pto_context *context, const struct pto_launch *launch,
+                       bool may_pause)
+{
+    if (!(launch->flags & PTO_LAUNCH_PAUSE))
+        return launch->pause_after
+                   ? pto_fail(-EINVAL, "a launch's pause_after needs PTO_LAUNCH_PAUSE")
+                   : 0;
+    if (!may_pause)
+        return pto_fail(-EINVAL, "PTO_LAUNCH_PAUSE needs a job to continue, which only "
+                                 "pto_context_submit() gives");
+    return context_check_pausable(context);
+}
+
 static int check_launch(const struct pto_device *device, const struct pto_launch *launch)
 {
     if (launch->flags & ~LAUNCH_FLAGS)
@@ -43,16 +84,7 @@ static int check_launch(const struct pto_device *device, const struct pto_launch
         return pto_fail(-EINVAL, "%#x is not a mask of four PEs", launch->pe_mask);
     if (launch->trace && launch->trace->buffer->device != device)
         return pto_fail(-EINVAL, "the trace belongs to another device");
-    if (launch->after_count > device->info.max_after)
-        return pto_fail(-EINVAL, "a job may wait for at most %u others", device->info.max_after);
-    for (size_t i = 0; i < launch->after_count; i++) {
-        if (launch->after && launch->after[i] &&
-            device_is_inherited(launch->after[i]->context->device))
-            return device_check_owner(launch->after[i]->context->device);
-        if (!launch->after || !launch->after[i] || launch->after[i]->context->device != device)
-            return pto_fail(-EINVAL, "after[%zu] is not a job of this device", i);
-    }
-    return check_code(device, launch);
+    return check_dependencies(device, launch) ?: check_code(device, launch);
 }
 
 static int validate(const struct pto_launch *launch)
@@ -89,8 +121,8 @@ static int set_feature_map(struct drm_pto_launch *out, const struct pto_feature_
     return 0;
 }
 
-static int hold(struct pto_device *device, const struct pto_launch *launch,
-                struct holdings *holdings, struct drm_pto_launch *out)
+static int take_holdings(struct pto_device *device, const struct pto_launch *launch,
+                         struct holdings *holdings, struct drm_pto_launch *out)
 {
     size_t size = launch->code_size, entry = launch->code_entry;
 
@@ -133,51 +165,36 @@ static int set_default_gprs(struct pto_context *context, struct drm_pto_launch *
     return 0;
 }
 
-/* Leaves out the jobs that have ended, and those that the context's own order covers. */
-static size_t list_dependencies(const struct pto_context *context, const struct pto_launch *launch,
-                                struct backend_job *after)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < launch->after_count; i++) {
-        const struct pto_job *job = launch->after[i];
-
-        if (!job->status.outcome && job->context != context)
-            after[count++] = job->id;
-    }
-    return count;
-}
-
 static int submit(struct pto_context *context, const struct pto_launch *launch,
                   struct drm_pto_launch *out, struct pto_job **job)
 {
     struct pto_device *device = context->device;
-    struct backend_job *after = NULL;
-    struct backend_work work = {.launch = out};
+    struct request request = {
+        .work.launch = out,
+        .work.flags = launch->flags & PTO_LAUNCH_PAUSE ? DRM_PTO_RUN_PAUSE_AFTER : 0,
+        .work.pause_after = launch->pause_after,
+        .after = launch->after,
+        .after_count = launch->after_count,
+        .fds = launch->after_fds,
+        .fd_count = launch->after_fd_count,
+        .cancel_on_failure = launch->flags & PTO_LAUNCH_CANCEL_ON_FAILURE,
+    };
     struct holdings holdings = {0};
     int error;
 
-    if (launch->after_count) {
-        work.after = after = calloc(launch->after_count, sizeof(*after));
-        if (!after)
-            return pto_fail_memory();
-    }
     pthread_mutex_lock(&device->lock);
-    error = hold(device, launch, &holdings, out);
+    error = take_holdings(device, launch, &holdings, out);
     if (!error && !(launch->flags & PTO_LAUNCH_EXACT_GPRS))
         error = set_default_gprs(context, out);
-    if (!error) {
-        work.after_count = after ? list_dependencies(context, launch, after) : 0;
-        error = job_submit(context, &work, &holdings, job);
-    }
+    if (!error)
+        error = job_submit(context, &request, &holdings, job);
     holdings_release(&holdings);
     pthread_mutex_unlock(&device->lock);
-    free(after);
     return error;
 }
 
-int pto_context_submit(struct pto_context *context, const struct pto_launch *launch,
-                       struct pto_job **job)
+int launch_submit(struct pto_context *context, const struct pto_launch *launch, bool may_pause,
+                  struct pto_job **job)
 {
     struct pto_launch ours;
     struct drm_pto_launch out;
@@ -186,7 +203,7 @@ int pto_context_submit(struct pto_context *context, const struct pto_launch *lau
                                       SIZE_THROUGH(struct pto_launch, code_entry), "pto_launch");
 
     if (!error)
-        error = check_launch(context->device, &ours);
+        error = check_launch(context->device, &ours) ?: check_pause(context, &ours, may_pause);
     if (error)
         return error;
     if (!ours.pe_mask)
@@ -204,4 +221,10 @@ int pto_context_submit(struct pto_context *context, const struct pto_launch *lau
     if (!error)
         error = validate(&ours);
     return error ? error : submit(context, &ours, &out, job);
+}
+
+int pto_context_submit(struct pto_context *context, const struct pto_launch *launch,
+                       struct pto_job **job)
+{
+    return launch_submit(context, launch, job, job);
 }

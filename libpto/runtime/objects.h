@@ -32,11 +32,17 @@ struct pto_device {
     struct backend *backend;
     struct pto_device_info info;
 
-    /* Guards contexts, jobs, traces and `code`. It is not held while a job is waited for. */
+    /* Guards contexts, jobs, traces and `code`. It is not held during a wait for the backend. */
     pthread_mutex_t lock;
-    pthread_cond_t wait_ended;
+    pthread_cond_t changed; /* a context's `sending` or `handle_users`, or a held job's stage */
     LIST_HEAD(, pto_context) contexts;
     TAILQ_HEAD(, code) code; /* the most recently used first */
+    unsigned held_count;
+    struct {
+        bool running;
+        pthread_t thread;
+        int epoll, wake;
+    } relay;
 
     /* Guards what follows, buffers' names and mappings, and the backend's memory. */
     pthread_mutex_t memory_lock;
@@ -73,36 +79,54 @@ struct pto_trace {
     struct pto_job *job; /* the unfinished one that writes to it */
 };
 
-/* What a launch needs until it ends. A trap passes it to the context, and a resume takes it back.
- */
+/* What a launch needs until it ends. A trap gives it to the context, and a resume takes it. */
 struct holdings {
     struct code *code; /* NULL where the caller mapped the code */
     uint64_t code_address;
     struct pto_trace *trace;
 };
 
+enum job_stage {
+    JOB_HELD,    /* by libpto, which has not given it to the backend yet */
+    JOB_SENT,    /* to the backend */
+    JOB_DROPPED, /* while it was held: it ends, without running, after the jobs ahead of it */
+    JOB_RETIRED  /* it has ended, and has left its context's queue */
+};
+
 struct pto_job {
     atomic_uint references;
     struct pto_context *context;
-    STAILQ_ENTRY(pto_job) link;
-    struct backend_job id;
+    TAILQ_ENTRY(pto_job) link;
+    uint64_t serial; /* among its context's jobs, from 1 */
+    enum job_stage stage;
+    struct backend_job id; /* once it is sent */
     struct holdings holdings;
     uint64_t code_address;            /* outlasts the holdings */
-    struct drm_pto_job_status status; /* all zero until it is collected */
-    int error;                        /* of the backend, if the status could not be read */
+    struct drm_pto_job_status status; /* all zero until it is known to have ended */
+    int error;                        /* of the backend, if that could not take or report it */
+    int event;                        /* an eventfd to signal when it is retired, or -1 */
+    bool pause_wanted;                /* while it was held */
+    struct writes *writes;            /* for its next continue, or NULL */
 };
 
 struct pto_context {
     atomic_uint references;
     struct pto_device *device;
     LIST_ENTRY(pto_context) link;
-    uint32_t handle;  /* 0 once freed */
-    unsigned waiters; /* threads that use the handle without the lock */
+    uint32_t handle;       /* 0 once freed */
+    unsigned handle_users; /* threads that use the handle without the lock */
+    bool long_running;
+    int route, backend_route; /* for the next job, and as the backend has it */
 
-    /* Jobs whose status has not been collected, oldest first. Each has a reference. */
-    STAILQ_HEAD(, pto_job) jobs;
+    /* Jobs that have not been retired, oldest first. Each has a reference. */
+    TAILQ_HEAD(job_queue, pto_job) jobs;
     size_t job_count;
-    struct holdings parked;
+    uint64_t submitted;
+    STAILQ_HEAD(, held) held; /* the requests of those that are held */
+    bool sending;             /* a thread is giving the backend a job, without the lock */
+    uint64_t watched;         /* the serial of the last job whose end the relay must see */
+    int oldest_fd;            /* the relay's descriptor for the oldest job, or -1 */
+    struct holdings stopped;  /* of the job that trapped or timed out */
 
     size_t stack_size;
     struct pto_buffer *stacks;
@@ -132,7 +156,24 @@ void buffer_destroy(struct pto_buffer *buffer);
 /* Called with the device's memory lock held. */
 void buffer_unmap_all(struct pto_buffer *buffer);
 
+/* Ends the relay's thread, once the device has no context. */
+void relay_stop(struct pto_device *device);
+
 void context_unref(struct pto_context *context);
+/* Fails with -EINVAL unless the context is long-running. */
+int context_check_pausable(const struct pto_context *context);
+/* Writes where a job that timed out was stopped, as the end of a sentence, if that is known. */
+void context_describe_stop(struct pto_context *context, char *text, size_t size);
+
+/* As pto_context_submit(). `may_pause` is false if nobody would be able to continue the job. */
+int launch_submit(struct pto_context *context, const struct pto_launch *launch, bool may_pause,
+                  struct pto_job **job);
+
+struct pto_trap_record trap_read_record(unsigned pe, const struct drm_pto_pe_trap *trap);
+
+#define CODE_PLACE_MAX 200
+/* Writes a PC as a source line, or else an offset, or else an address. `code` may be NULL. */
+void code_describe_place(const struct code *code, uint64_t pc, char text[CODE_PLACE_MAX]);
 
 /* The rest are called with the device's lock held. */
 
@@ -144,13 +185,16 @@ void code_trim(struct pto_device *device, unsigned keep);
 /* Gives `stack_top` its values, on first use. */
 int context_make_stacks(struct pto_context *context);
 
-/* On success the job takes over `holdings`. `result` may be NULL. */
-int job_submit(struct pto_context *context, struct backend_work *work, struct holdings *holdings,
-               struct pto_job **result);
-/* Collects the context's jobs up to this number. They have ended, or have been cancelled. */
-void job_collect_through(struct pto_context *context, uint64_t number);
-/* Collects a job if it has ended, and says whether it has. The job may then be gone. */
-bool job_poll(struct pto_job *job);
+/* Drops the lock and takes it again. In between, the context keeps its handle. */
+void context_unlock(struct pto_context *context);
+void context_relock(struct pto_context *context);
+
+/* The backend's `read_state`; with `last`, after a timeout too. The lock is dropped. */
+int context_read_image(struct pto_context *context, bool last, void **image, size_t *size);
+
+/* Whether no unfinished job writes to the trace. */
+bool trace_is_idle(struct pto_trace *trace);
+
 void holdings_release(struct holdings *holdings);
 
 #endif

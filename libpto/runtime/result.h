@@ -7,11 +7,10 @@
 #include "libpto/sized.h"
 
 /* Adds the latest job of a launch: counts are summed over resumes, and the rest is replaced. */
-static inline void result_add(struct pto_result *result, const struct pto_job *job)
+static inline void result_add(struct pto_result *result, uint64_t code_address,
+                              const struct drm_pto_job_status *status)
 {
-    const struct drm_pto_job_status *status = &job->status;
-
-    result->code_address = job->code_address;
+    result->code_address = code_address;
     result->outcome = status->outcome;
     result->core = status->core;
     result->numeric_flags |= status->numeric_flags;

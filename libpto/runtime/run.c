@@ -57,10 +57,10 @@ int pto_context_run(struct pto_context *context, const struct pto_launch *launch
     int error = result ? result_write(result, &sum) : 0;
 
     if (!error)
-        error = pto_context_submit(context, launch, &job);
+        error = launch_submit(context, launch, false, &job);
     while (!error) {
         error = pto_job_wait(job, PTO_FOREVER);
-        result_add(&sum, job);
+        result_add(&sum, job->code_address, &job->status);
         pto_job_free(job);
         if (result)
             result_write(result, &sum);

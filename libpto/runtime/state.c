@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* A saved slot, as the public header shows it. The image may come from a file. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,6 +37,7 @@ static int read_pe(struct pto_state *state, const struct isa_section *section)
     unsigned pe = section->header.index;
     struct isa_state_pe saved;
     struct pto_registers *registers;
+    struct drm_pto_pe_trap trap;
 
     if (pe >= PTO_PES || take(&saved, sizeof(saved), section))
         return -EINVAL;
@@ -47,26 +49,8 @@ static int read_pe(struct pto_state *state, const struct isa_section *section)
     registers->t_count = saved.registers.t_count;
     registers->u_count = saved.registers.u_count;
     registers->core_state = saved.registers.core_state;
-    state->records[pe] = (struct pto_trap_record){
-        .struct_size = sizeof(struct pto_trap_record),
-        .pe = pe,
-        .state = saved.state,
-        .pc = saved.registers.pc,
-    };
-    if (saved.state == ISA_PE_TRAPPED) {
-        struct pto_trap_record *record = &state->records[pe];
-
-        record->kind = saved.trap.kind;
-        record->number = saved.trap.number;
-        record->cause = saved.trap.cause;
-        record->rule = saved.trap.rule;
-        record->block = saved.trap.block;
-        record->pc = saved.trap.pc;
-        record->fault_address = saved.trap.fault_address;
-        record->first_unreachable = saved.trap.first_unreachable;
-        record->continuation = saved.trap.continuation;
-        record->argument = saved.trap.argument;
-    }
+    trap = backend_pe_trap(saved.state, saved.registers.pc, &saved.trap);
+    state->records[pe] = trap_read_record(pe, &trap);
     return registers->t_count > 4 || registers->u_count > 4 ? -EINVAL : 0;
 }
 
@@ -187,21 +171,78 @@ static int adopt(void *image, size_t size, struct pto_state **result)
     return error;
 }
 
-int pto_context_read_state(struct pto_context *context, struct pto_state **state)
+int context_read_image(struct pto_context *context, bool last, void **image, size_t *size)
 {
     struct backend *backend = context->device->backend;
+    struct drm_pto_sched_info info = {0};
+    int error = context->handle ? 0 : -ENOENT;
+
+    /* To the backend, a context whose jobs are all held is idle. */
+    if (!error && !STAILQ_EMPTY(&context->held)) {
+        error = backend->ops->query_context(backend, context->handle, &info);
+        if (!error && info.state == DRM_PTO_SCHED_IDLE)
+            error = -EBUSY;
+    }
+    if (error)
+        return error;
+    context_unlock(context);
+    error = backend->ops->read_state(backend, context->handle, 0, image, size);
+    if (error == -EIO && last)
+        error = backend->ops->read_state(backend, context->handle, DRM_PTO_READ_STATE_TIMED_OUT,
+                                         image, size);
+    context_relock(context);
+    return error;
+}
+
+static int read_state(struct pto_context *context, bool last, struct pto_state **state)
+{
+    struct pto_device *device = context->device;
     void *image;
     size_t size;
-    int error = device_check_owner(context->device);
+    int error = device_check_owner(device);
 
     if (error)
         return error;
-    error = backend->ops->read_state(backend, context->handle, &image, &size);
+    pthread_mutex_lock(&device->lock);
+    error = context_read_image(context, last, &image, &size);
+    pthread_mutex_unlock(&device->lock);
     if (error == -EBUSY)
         return pto_fail(error, "cannot read the state of a context that has an unfinished job");
+    if (error == -EOPNOTSUPP)
+        return pto_fail(error, "a 1.0 driver keeps the state of a lost context only in its core "
+                               "dump, in /sys/class/devcoredump");
     if (error)
-        return device_fail(context->device, error, "read a context's state");
+        return device_fail(device, error, "read a context's state");
     return adopt(image, size, state);
+}
+
+int pto_context_read_state(struct pto_context *context, struct pto_state **state)
+{
+    return read_state(context, false, state);
+}
+
+int pto_context_read_last_state(struct pto_context *context, struct pto_state **state)
+{
+    return read_state(context, true, state);
+}
+
+void context_describe_stop(struct pto_context *context, char *text, size_t size)
+{
+    char place[CODE_PLACE_MAX];
+    struct pto_state *state;
+    unsigned pe = 0;
+
+    if (read_state(context, true, &state))
+        return;
+    while (pe < PTO_PES && state->records[pe].state != PTO_PE_RUNNING)
+        pe++;
+    if (pe < PTO_PES) {
+        pthread_mutex_lock(&context->device->lock);
+        code_describe_place(context->stopped.code, state->records[pe].pc, place);
+        pthread_mutex_unlock(&context->device->lock);
+        snprintf(text, size, ", with PE%u at %s", pe, place);
+    }
+    pto_state_free(state);
 }
 
 int pto_state_from_image(const void *image, size_t size, struct pto_state **state)

@@ -6,7 +6,7 @@
 #include "isa/operation.h"
 #include "isa/state.h"
 #include "libpto/error.h"
-#include "libpto/runtime/objects.h"
+#include "libpto/runtime/queue.h"
 #include "libpto/sized.h"
 
 int pto_trace_new(struct pto_device *device, size_t capacity, struct pto_trace **trace)
@@ -45,6 +45,12 @@ size_t pto_trace_get_count(const struct pto_trace *trace)
     return trace->count;
 }
 
+bool trace_is_idle(struct pto_trace *trace)
+{
+    /* A job that is still being sent has no serial, and is in no queue. */
+    return !trace->job || (trace->job->serial && job_poll(trace->job));
+}
+
 int pto_trace_clear(struct pto_trace *trace)
 {
     struct pto_device *device = trace->buffer->device;
@@ -54,7 +60,7 @@ int pto_trace_clear(struct pto_trace *trace)
     if (error)
         return error;
     pthread_mutex_lock(&device->lock);
-    idle = !trace->job || job_poll(trace->job);
+    idle = trace_is_idle(trace);
     if (idle)
         trace->count = 0;
     pthread_mutex_unlock(&device->lock);

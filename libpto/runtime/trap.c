@@ -6,7 +6,9 @@
 #include <pto/program.h>
 
 #include "libpto/error.h"
-#include "libpto/runtime/objects.h"
+#include "libpto/program/trap_cause.h"
+#include "libpto/runtime/queue.h"
+#include "libpto/runtime/writes.h"
 
 _Static_assert((int)PTO_PE_TRAPPED == DRM_PTO_PE_TRAPPED, "states of a PE");
 _Static_assert((int)PTO_TRAP_SERVICE == DRM_PTO_TRAP_SERVICE_REQUEST, "kinds of trap");
@@ -15,12 +17,12 @@ struct pto_trap {
     struct pto_context *context;
     uint64_t sequence, code_address;
     struct pto_trap_record records[PTO_PES];
-    struct drm_pto_reg_write writes[PTO_PES * PTO_GPRS]; /* a PC takes the room of zero */
-    size_t write_count;
+    struct writes writes;
+    struct isa_cause causes[PTO_PES];
     char message[PTO_ERROR_MAX];
 };
 
-static struct pto_trap_record read_record(unsigned pe, const struct drm_pto_pe_trap *trap)
+struct pto_trap_record trap_read_record(unsigned pe, const struct drm_pto_pe_trap *trap)
 {
     return (struct pto_trap_record){
         .struct_size = sizeof(struct pto_trap_record),
@@ -39,19 +41,6 @@ static struct pto_trap_record read_record(unsigned pe, const struct drm_pto_pe_t
     };
 }
 
-static void write_place(char *text, size_t size, const struct code *code, uint64_t pc)
-{
-    uint64_t offset = code ? pc - code->address : 0;
-    const char *name = code ? pto_program_get_name(code->program) : NULL;
-
-    if (!code || offset > code->buffer->size)
-        snprintf(text, size, "0x%" PRIx64, pc);
-    else if (name && pto_program_get_line(code->program, offset))
-        snprintf(text, size, "%s:%u", name, pto_program_get_line(code->program, offset));
-    else
-        snprintf(text, size, "offset 0x%" PRIx64, offset);
-}
-
 /* A fault at commit has the PC of the terminator, which is often the next block's first line. */
 static uint64_t culprit(const struct pto_trap_record *record, const struct code *code)
 {
@@ -67,13 +56,40 @@ static uint64_t culprit(const struct pto_trap_record *record, const struct code 
                                                                                  : record->pc;
 }
 
+/* Only a broken rule has a cause to find, so other traps do not pay for reading the state. */
+static void find_causes(struct pto_trap *trap, const struct code *code)
+{
+    struct pto_device *device = trap->context->device;
+    void *image = NULL;
+    size_t size;
+
+    for (unsigned pe = 0; pe < PTO_PES; pe++) {
+        uint32_t kind = trap->records[pe].kind;
+
+        if (kind != PTO_TRAP_ILLEGAL_BLOCK && kind != PTO_TRAP_ILLEGAL_INSTRUCTION)
+            continue;
+        if (!image && context_read_image(trap->context, false, &image, &size))
+            return;
+        trap_cause_find(&trap->causes[pe], code->program, image, size, pe,
+                        pto_device_get_info(device)->cores);
+    }
+    free(image);
+}
+
+const char *pto_trap_get_cause(const struct pto_trap *trap, unsigned pe)
+{
+    if (pe >= PTO_PES || trap->records[pe].state != PTO_PE_TRAPPED)
+        return NULL;
+    return trap->causes[pe].text[0] ? trap->causes[pe].text : pto_rule_text(trap->records[pe].rule);
+}
+
 static void write_message(struct pto_trap *trap, const struct code *code)
 {
     const struct pto_trap_record *record = pto_trap_get_first(trap);
     unsigned adr = pto_rule_adr(record->rule), decision = pto_rule_decision(record->rule);
-    char place[200], address[40] = "", source[48] = "", near[160] = "";
+    char place[CODE_PLACE_MAX], address[40] = "", source[48] = "", near[160] = "";
 
-    write_place(place, sizeof(place), code, culprit(record, code));
+    code_describe_place(code, culprit(record, code), place);
     if (record->kind == PTO_TRAP_DATA_PAGE)
         snprintf(address, sizeof(address), " (0x%" PRIx64 ")", record->first_unreachable);
     else if (record->kind == PTO_TRAP_DATA_ALIGNMENT)
@@ -86,14 +102,33 @@ static void write_message(struct pto_trap *trap, const struct code *code)
     else if (adr)
         snprintf(source, sizeof(source), " (ADR %04u)", adr);
     snprintf(trap->message, sizeof(trap->message), "%s on PE%u at %s: %s%s%s%s%s",
-             pto_trap_kind_name(record->kind), record->pe, place, pto_rule_text(record->rule),
-             address, source, near[0] ? ", " : "", near);
+             pto_trap_kind_name(record->kind), record->pe, place,
+             pto_trap_get_cause(trap, record->pe) ?: pto_rule_text(record->rule), address, source,
+             near[0] ? ", " : "", near);
+}
+
+/* Retiring the job that trapped gives its code to the context. */
+static void retire_through(struct pto_context *context, uint64_t number)
+{
+    struct drm_pto_job_status status;
+    struct pto_job *job;
+
+    while (context->sending)
+        pthread_cond_wait(&context->device->changed, &context->device->lock);
+    for (job = TAILQ_FIRST(&context->jobs); job; job = TAILQ_NEXT(job, link)) {
+        if (job->stage == JOB_SENT && job->id.number == number) {
+            job_wait(job_ref(job), 0, BACKEND_FOREVER, &status);
+            pto_job_free(job);
+            return;
+        }
+    }
 }
 
 static int read_locked(struct pto_device *device, uint32_t handle, struct pto_trap *trap)
 {
     struct pto_context *context = LIST_FIRST(&device->contexts);
     struct backend_trap found;
+    struct code *code;
     int error = device->backend->ops->get_trap(device->backend, handle, &found);
 
     if (error)
@@ -104,13 +139,20 @@ static int read_locked(struct pto_device *device, uint32_t handle, struct pto_tr
         return -ENODATA;
 
     atomic_fetch_add(&context->references, 1);
-    job_collect_through(context, found.job.number);
+    retire_through(context, found.job.number);
     trap->context = context;
     trap->sequence = found.sequence;
-    trap->code_address = context->parked.code_address;
+    trap->code_address = context->stopped.code_address;
     for (unsigned pe = 0; pe < PTO_PES; pe++)
-        trap->records[pe] = read_record(pe, &found.pe[pe]);
-    write_message(trap, context->parked.code);
+        trap->records[pe] = trap_read_record(pe, &found.pe[pe]);
+    /* Another thread may discard the trap while the state is being read. */
+    code = context->stopped.code;
+    if (code) {
+        code->users++;
+        find_causes(trap, code);
+    }
+    write_message(trap, code);
+    code_put(code);
     return 0;
 }
 
@@ -188,52 +230,48 @@ const char *pto_trap_get_message(const struct pto_trap *trap)
     return trap->message;
 }
 
-static int set_register(struct pto_trap *trap, unsigned pe, uint32_t reg, uint64_t value)
-{
-    size_t i = 0;
-
-    if (pe >= PTO_PES)
-        return pto_fail(-EINVAL, "there is no PE%u", pe);
-    while (i < trap->write_count && (trap->writes[i].pe != pe || trap->writes[i].reg != reg))
-        i++;
-    trap->writes[i] = (struct drm_pto_reg_write){.pe = pe, .reg = reg, .value = value};
-    if (i == trap->write_count)
-        trap->write_count++;
-    return 0;
-}
-
 int pto_trap_set_gpr(struct pto_trap *trap, unsigned pe, enum pto_gpr gpr, uint64_t value)
 {
-    if (gpr == PTO_GPR_ZERO || (unsigned)gpr >= PTO_GPRS)
-        return pto_fail(-EINVAL, "the GPRs that can be written are 1 to %d", PTO_GPRS - 1);
-    return set_register(trap, pe, gpr, value);
+    return writes_check_gpr(gpr) ?: writes_set(&trap->writes, pe, gpr, value);
 }
 
 int pto_trap_set_pc(struct pto_trap *trap, unsigned pe, uint64_t pc)
 {
-    return set_register(trap, pe, DRM_PTO_REG_PC, pc);
+    return writes_set(&trap->writes, pe, DRM_PTO_REG_PC, pc);
 }
 
-int pto_trap_resume(struct pto_trap *trap, struct pto_job **job)
+static int resume(struct pto_trap *trap, uint32_t flags, uint64_t pause_after, struct pto_job **job)
 {
     struct pto_context *context = trap->context;
     struct pto_device *device = context->device;
-    struct backend_work work = {
-        .trap_sequence = trap->sequence,
-        .writes = trap->writes,
-        .write_count = trap->write_count,
+    struct request request = {
+        .work.trap_sequence = trap->sequence,
+        .work.writes = trap->writes.items,
+        .work.write_count = trap->writes.count,
+        .work.flags = flags,
+        .work.pause_after = pause_after,
     };
     int error = device_check_owner(device);
 
     if (error)
         return error;
     pthread_mutex_lock(&device->lock);
-    if (context->handle)
-        error = job_submit(context, &work, &context->parked, job);
-    else
-        error = device_fail(device, -ESTALE, "resume the trap");
+    error = job_submit(context, &request, &context->stopped, job);
     pthread_mutex_unlock(&device->lock);
     return error;
+}
+
+int pto_trap_resume(struct pto_trap *trap, struct pto_job **job)
+{
+    return resume(trap, 0, 0, job);
+}
+
+int pto_trap_resume_and_pause(struct pto_trap *trap, uint64_t pause_after, struct pto_job **job)
+{
+    if (!job)
+        return pto_fail(-EINVAL, "a resume that pauses needs somewhere to put its job");
+    return context_check_pausable(trap->context)
+               ?: resume(trap, DRM_PTO_RUN_PAUSE_AFTER, pause_after, job);
 }
 
 int pto_trap_discard(struct pto_trap *trap)
@@ -250,7 +288,7 @@ int pto_trap_discard(struct pto_trap *trap)
         error =
             device->backend->ops->discard_trap(device->backend, context->handle, trap->sequence);
     if (!error)
-        holdings_release(&context->parked);
+        holdings_release(&context->stopped);
     pthread_mutex_unlock(&device->lock);
     return error ? device_fail(device, error, "discard the trap") : 0;
 }

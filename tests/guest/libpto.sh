@@ -3,7 +3,8 @@
 # The runtime's tests, on the card.
 export PTO_DEVICE=/dev/accel/accel0 PTO_TEST_REMOVAL=1
 status=0
-for name in address atomic buffer device fork import job launch stack threads trap removal; do
+for name in address atomic buffer dependency device fork import job launch pause random share \
+    stack states threads trap removal; do
     "$PTO_BUILD/tests/libpto/${name}_test" || status=1
 done
 exit $status

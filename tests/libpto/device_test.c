@@ -17,13 +17,27 @@ static void the_device_is_the_one_that_was_asked_for(void **state)
     assert_int_equal(info->page_size, 4096);
 }
 
+static void the_features_follow_the_versions(void **state)
+{
+    const struct fixture *f = *state;
+    const struct pto_device_info *info = pto_device_get_info(f->device);
+    const struct pto_context_params params = {sizeof(params), PTO_CONTEXT_LONG_RUNNING};
+    bool card_pauses = info->hw_version > 1 << 16 && info->driver_version > 1 << 16;
+    struct pto_context *context;
+
+    assert_int_equal(info->hw_features, card_pauses);
+    assert_int_equal(info->features, info->embedded || card_pauses ? PTO_FEATURE_PAUSE : 0);
+    if (!info->features)
+        assert_fails(pto_context_new(f->device, &params, &context), -EOPNOTSUPP, "can pause a job");
+}
+
 static void the_embedded_core_has_the_limits_of_a_card(void **state)
 {
     const struct pto_device_info *theirs = pto_device_get_info(((struct fixture *)*state)->device);
     const struct pto_device_info *ours;
     struct pto_device *embedded;
 
-    if (theirs->embedded)
+    if (theirs->embedded || theirs->driver_version == 1 << 16)
         skip();
     assert_ok(pto_device_open("emu", &embedded));
     ours = pto_device_get_info(embedded);
@@ -112,14 +126,14 @@ static void contexts_are_checked_and_limited(void **state)
     const struct fixture *f = *state;
     const struct pto_device_info *info = pto_device_get_info(f->device);
     struct pto_context_params params = {sizeof(params), PTO_CONTEXT_PIN_CORE, .core = info->cores};
-    struct pto_context *contexts[64];
+    static struct pto_context *contexts[4096];
     size_t count = 0;
 
     assert_fails(pto_context_new(f->device, &params, contexts), -EINVAL, "no core");
     params = (struct pto_context_params){sizeof(params), .priority = 2};
     assert_fails(pto_context_new(f->device, &params, contexts), -EINVAL, "priority");
 
-    assert_in_range(info->max_contexts, 2, COUNT(contexts));
+    assert_in_range(info->max_contexts, info->driver_version == 1 << 16 ? 2 : 256, COUNT(contexts));
     while (count < info->max_contexts - 1)
         assert_ok(pto_context_new(f->device, NULL, &contexts[count++]));
     assert_fails(pto_context_new(f->device, NULL, &contexts[count]), -ENOSPC, "to spare");
@@ -185,6 +199,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RUNTIME_TEST(the_device_is_the_one_that_was_asked_for),
+        RUNTIME_TEST(the_features_follow_the_versions),
         RUNTIME_TEST(the_embedded_core_has_the_limits_of_a_card),
         RUNTIME_TEST(with_no_name_a_card_comes_before_the_embedded_core),
         cmocka_unit_test(a_bad_name_is_an_error_and_not_the_embedded_core),

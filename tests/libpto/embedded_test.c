@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/libpto/runtime.h"
@@ -86,6 +87,41 @@ static void signals_are_left_to_the_application(void **state)
     pthread_sigmask(SIG_UNBLOCK, &only, NULL);
 }
 
+/* Runs in a child, which is stopped in the middle of its job. */
+static int stop_during_a_job(void)
+{
+    struct pto_result result = {sizeof(result)};
+    struct pto_job *job;
+    struct fixture f;
+
+    if (pto_device_open("emu,timeout-ms=1000", &f.device) ||
+        pto_buffer_new(f.device, 16, 0, &f.buffer) || pto_context_new(f.device, NULL, &f.context))
+        return 1;
+    f.words = pto_buffer_get_data(f.buffer);
+    job = submit(&f, f.context, GATE, NULL);
+    await_gate(&f);
+    raise(SIGSTOP);
+    usleep(20 * 1000);
+    open_gate(&f);
+    return pto_job_wait(job, PTO_FOREVER) || pto_job_get_result(job, &result) ||
+           result.run_ns >= 1000 * MILLISECOND;
+}
+
+static void a_stopped_process_does_not_time_out(void **state)
+{
+    pid_t child = fork();
+    int status;
+
+    if (!child)
+        _exit(stop_during_a_job());
+    assert_int_equal(waitpid(child, &status, WUNTRACED), child);
+    assert_true(WIFSTOPPED(status));
+    usleep(1500 * 1000);
+    kill(child, SIGCONT);
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
 static size_t count_descriptors(void)
 {
     DIR *folder = opendir("/proc/self/fd");
@@ -101,11 +137,17 @@ static size_t count_descriptors(void)
 static void closing_leaves_no_descriptor(void **state)
 {
     size_t before = count_descriptors();
+    struct pto_launch launch = {sizeof(launch), .after_fd_count = 1};
     struct pto_job *job;
     int fd;
 
     fixture_open(state);
     job = submit(*state, ((struct fixture *)*state)->context, GATE, NULL);
+    assert_ok(pto_job_export(job, &fd));
+    pto_job_free(job);
+    launch.after_fds = &fd;
+    job = submit(*state, ((struct fixture *)*state)->context, "", &launch);
+    close(fd);
     assert_ok(pto_job_export(job, &fd));
     close(fd);
     pto_job_free(job);
@@ -208,6 +250,7 @@ int main(void)
         cmocka_unit_test(the_floating_point_mode_is_neither_used_nor_changed),
         cmocka_unit_test(a_ready_kernel_ignores_the_floating_point_mode_too),
         EMBEDDED_TEST(signals_are_left_to_the_application),
+        cmocka_unit_test(a_stopped_process_does_not_time_out),
         cmocka_unit_test(closing_leaves_no_descriptor),
         EMBEDDED_TEST(freed_buffers_leave_no_page_tables),
         EMBEDDED_TEST(an_idle_context_costs_under_256_kib),

@@ -83,6 +83,11 @@ static void call_everything(struct heritage *h)
     REFUSED(pto_job_wait(h->job, PTO_FOREVER));
     REFUSED(pto_job_get_result(h->job, &result));
     REFUSED(pto_job_export(h->job, &fd));
+    REFUSED(pto_job_pause(h->job));
+    REFUSED(pto_job_wait_pause(h->job, PTO_FOREVER));
+    REFUSED(pto_job_set_gpr(h->job, 0, PTO_GPR_A0, 1));
+    REFUSED(pto_job_continue(h->job, 0, 0));
+    REFUSED(pto_context_get_status(context, &(struct pto_context_status){0}));
     REFUSED(pto_trap_resume(h->trap, NULL));
     REFUSED(pto_trap_discard(h->trap));
     REFUSED(pto_trace_new(device, 1, &h->trace));

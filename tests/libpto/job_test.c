@@ -7,15 +7,6 @@
 #include "libpto/runtime/objects.h"
 #include "tests/libpto/runtime.h"
 
-static struct pto_context *new_context(const struct fixture *f, int priority)
-{
-    const struct pto_context_params params = {sizeof(params), PTO_CONTEXT_PIN_CORE, priority};
-    struct pto_context *context = NULL;
-
-    assert_ok(pto_context_new(f->device, &params, &context));
-    return context;
-}
-
 static void a_pending_job_can_be_polled(void **state)
 {
     const struct fixture *f = *state;
@@ -52,7 +43,7 @@ static void a_job_waits_for_one_of_another_context(void **state)
     assert_ok(pto_context_new(f->device, NULL, &other));
     launch.after = &first;
     launch.after_count = 1;
-    second = submit(f, other, "BSTART.STD\n lwi [a0], ->t\n swi t#1, [a0, 12]\n BSTOP", &launch);
+    second = submit(f, other, OBSERVE, &launch);
     assert_int_equal(pto_job_wait(second, 30 * MILLISECOND), -ETIME);
     open_gate(f);
     assert_ok(finish_job(second));
@@ -68,7 +59,7 @@ static void a_job_waits_for_one_of_another_context(void **state)
 static void a_job_runs_however_those_before_it_end(void **state)
 {
     const struct fixture *f = *state;
-    struct pto_context *trapping = new_context(f, PTO_PRIORITY_NORMAL);
+    struct pto_context *trapping = new_context(f, PTO_CONTEXT_PIN_CORE, PTO_PRIORITY_NORMAL);
     struct pto_launch launch = launch_on(f);
     struct pto_job *before[] = {submit(f, trapping, GATE INCREMENT TRAP, NULL),
                                 submit(f, trapping, INCREMENT, NULL)};
@@ -76,7 +67,7 @@ static void a_job_runs_however_those_before_it_end(void **state)
 
     launch.after = before;
     launch.after_count = COUNT(before);
-    last = submit(f, f->context, "BSTART.STD\n lwi [a0], ->t\n swi t#1, [a0, 12]\n BSTOP", &launch);
+    last = submit(f, f->context, OBSERVE, &launch);
     open_gate(f);
     assert_ok(finish_job(last));
     assert_int_equal(f->words[3], 1);
@@ -88,7 +79,7 @@ static void a_job_runs_however_those_before_it_end(void **state)
 static void a_job_cancelled_while_it_waits_never_runs(void **state)
 {
     const struct fixture *f = *state;
-    struct pto_context *other = new_context(f, PTO_PRIORITY_NORMAL);
+    struct pto_context *other = new_context(f, PTO_CONTEXT_PIN_CORE, PTO_PRIORITY_NORMAL);
     struct pto_job *gate = submit(f, other, GATE, NULL), *waiting;
     struct pto_launch launch = launch_on(f);
 
@@ -120,7 +111,7 @@ static void cancelling_stops_the_queue_and_keeps_the_context(void **state)
 static void freeing_a_context_cancels_its_jobs(void **state)
 {
     const struct fixture *f = *state;
-    struct pto_context *context = new_context(f, PTO_PRIORITY_NORMAL);
+    struct pto_context *context = new_context(f, PTO_CONTEXT_PIN_CORE, PTO_PRIORITY_NORMAL);
     struct pto_job *job = submit(f, context, GATE, NULL);
 
     await_gate(f);
@@ -129,16 +120,21 @@ static void freeing_a_context_cancels_its_jobs(void **state)
     pto_job_free(job);
 }
 
-static void a_higher_priority_goes_first(void **state)
+/* share_test.c tests priorities on a device with time slices. */
+static void without_time_slices_a_higher_priority_goes_first(void **state)
 {
     const struct fixture *f = *state;
-    struct pto_context *holder = new_context(f, PTO_PRIORITY_NORMAL);
-    struct pto_context *low = new_context(f, PTO_PRIORITY_LOW);
-    struct pto_context *normal = new_context(f, PTO_PRIORITY_NORMAL);
-    struct pto_job *gate = submit(f, holder, GATE, NULL), *late, *early;
+    struct pto_context *holder, *low, *normal;
+    struct pto_job *gate, *late, *early;
 
+    if (can_pause(f))
+        skip();
+    holder = new_context(f, PTO_CONTEXT_PIN_CORE, PTO_PRIORITY_NORMAL);
+    low = new_context(f, PTO_CONTEXT_PIN_CORE, PTO_PRIORITY_LOW);
+    normal = new_context(f, PTO_CONTEXT_PIN_CORE, PTO_PRIORITY_NORMAL);
+    gate = submit(f, holder, GATE, NULL);
     await_gate(f);
-    late = submit(f, low, "BSTART.STD\n lwi [a0], ->t\n swi t#1, [a0, 12]\n BSTOP", NULL);
+    late = submit(f, low, OBSERVE, NULL);
     early = submit(f, normal, INCREMENT, NULL);
     open_gate(f);
     assert_ok(finish_job(gate));
@@ -148,6 +144,24 @@ static void a_higher_priority_goes_first(void **state)
     pto_context_free(holder);
     pto_context_free(low);
     pto_context_free(normal);
+}
+
+static void expect_report_of_timeout(const struct fixture *f)
+{
+    struct pto_state *saved;
+
+    if (pto_device_get_info(f->device)->driver_version == 1 << 16) {
+        assert_fails(pto_context_read_last_state(f->context, &saved), -EOPNOTSUPP, "core dump");
+        return;
+    }
+    assert_contains(pto_last_error(), " ms, with PE2 at test.s:");
+    assert_ok(pto_context_read_last_state(f->context, &saved));
+    assert_int_equal(pto_state_get_record(saved, 0)->state, PTO_PE_IDLE);
+    assert_int_equal(pto_state_get_record(saved, 2)->state, PTO_PE_RUNNING);
+    assert_in_range(pto_state_get_record(saved, 2)->pc - pto_state_get_code_address(saved, NULL), 6,
+                    12);
+    assert_int_equal(pto_state_get_registers(saved, 2)->gpr[PTO_GPR_S3], 77);
+    pto_state_free(saved);
 }
 
 static void an_endless_job_loses_its_context_alone(void **state)
@@ -162,9 +176,11 @@ static void an_endless_job_loses_its_context_alone(void **state)
     assert_ok(pto_device_open(info->embedded ? "emu,timeout-ms=200" : info->name, &f.device));
     assert_ok(pto_context_new(f.device, NULL, &f.context));
     assert_ok(pto_context_new(f.device, NULL, &bystander));
-    endless = submit(&f, f.context, "again: BSTART.STD DIRECT, again\n BSTOP\n", &launch);
+    launch.pe_mask = PTO_PE(2);
+    endless = submit(&f, f.context, "BSTART.STD\n addi zero, 77, ->s3\n" ENDLESS, &launch);
     queued = submit(&f, f.context, "", &launch);
     assert_fails(finish_job(endless), -ETIMEDOUT, "timeout");
+    expect_report_of_timeout(&f);
     assert_int_equal(finish_job(queued), -ECANCELED);
     assert_fails(run(&f, "", &launch, NULL), -EIO, "lost");
     assert_int_equal(pto_context_read_state(f.context, &saved), -EIO);
@@ -210,7 +226,8 @@ static int submit_once_the_first_job_ends(struct backend *backend, const struct 
     struct drm_pto_job_status status = {0};
 
     open_gate(racing);
-    return real_ops->wait(backend, (struct backend_job){job->context, 1}, BACKEND_FOREVER, &status)
+    return real_ops->wait(backend, (struct backend_job){job->context, 1}, 0, BACKEND_FOREVER,
+                          &status)
                ?: real_ops->submit(backend, work, job);
 }
 
@@ -270,7 +287,7 @@ int main(void)
         RUNTIME_TEST(a_job_cancelled_while_it_waits_never_runs),
         RUNTIME_TEST(cancelling_stops_the_queue_and_keeps_the_context),
         RUNTIME_TEST(freeing_a_context_cancels_its_jobs),
-        RUNTIME_TEST(a_higher_priority_goes_first),
+        RUNTIME_TEST(without_time_slices_a_higher_priority_goes_first),
         RUNTIME_TEST(an_endless_job_loses_its_context_alone),
         RUNTIME_TEST(the_queue_is_limited_and_old_results_last),
         RUNTIME_TEST(a_job_that_ends_during_a_submit_keeps_its_result),

@@ -6,8 +6,8 @@ runtime_fixture = static_library('runtime-fixture', 'runtime.c',
 )
 
 foreach name : [
-  'address', 'atomic', 'buffer', 'device', 'embedded', 'fork', 'import', 'job', 'launch', 'removal',
-  'stack', 'threads', 'trap',
+  'address', 'atomic', 'buffer', 'dependency', 'device', 'embedded', 'fork', 'import', 'job',
+  'launch', 'pause', 'random', 'removal', 'share', 'stack', 'states', 'threads', 'trap',
 ]
   test('libpto-' + name,
     executable(name + '_test', name + '_test.c',

@@ -15,6 +15,44 @@ int runtime_open(void **state)
     return pto_context_new(f.device, NULL, &f.context);
 }
 
+bool can_pause(const struct fixture *fixture)
+{
+    return pto_device_get_info(fixture->device)->features & PTO_FEATURE_PAUSE;
+}
+
+void require_pause(const struct fixture *fixture)
+{
+    if (!can_pause(fixture))
+        skip();
+}
+
+struct pto_context *new_context(const struct fixture *fixture, unsigned flags, int priority)
+{
+    const struct pto_context_params params = {sizeof(params), flags, priority};
+    struct pto_context *context = NULL;
+
+    assert_ok(pto_context_new(fixture->device, &params, &context));
+    return context;
+}
+
+struct pto_context_status status_of(struct pto_context *context)
+{
+    struct pto_context_status status = {sizeof(status)};
+
+    assert_ok(pto_context_get_status(context, &status));
+    return status;
+}
+
+void await_state(struct pto_context *context, enum pto_context_state state)
+{
+    uint32_t found;
+
+    for (unsigned tries = 0; (found = status_of(context).state) != state && tries < PATIENCE_MS;
+         tries++)
+        usleep(1000);
+    assert_int_equal(found, state);
+}
+
 struct pto_program *assemble(const char *source)
 {
     struct pto_program *program = NULL;
@@ -100,12 +138,17 @@ struct pto_trap *trap_of(const struct fixture *fixture, const char *source,
     return trap;
 }
 
-void await_gate(const struct fixture *fixture)
+void await_word(const struct fixture *fixture, size_t index)
 {
-    for (unsigned tries = 0; !__atomic_load_n(&fixture->words[1], __ATOMIC_ACQUIRE); tries++) {
-        assert_in_range(tries, 0, 10000);
+    for (unsigned tries = 0; !__atomic_load_n(&fixture->words[index], __ATOMIC_ACQUIRE); tries++) {
+        assert_in_range(tries, 0, PATIENCE_MS);
         usleep(1000);
     }
+}
+
+void await_gate(const struct fixture *fixture)
+{
+    await_word(fixture, 1);
 }
 
 void open_gate(const struct fixture *fixture)

@@ -10,6 +10,8 @@
 #define RUNTIME_TEST(test) cmocka_unit_test_setup_teardown(test, runtime_open, fixture_close)
 
 #define MILLISECOND INT64_C(1000000)
+/* For what must happen, however loaded the host is. */
+#define PATIENCE_MS 30000
 
 /* Adds 1 to the word at a0. */
 #define INCREMENT "BSTART.STD\n lwi [a0, 0], ->t\n addi t#1, 1, ->t\n swi t#1, [a0, 0]\n BSTOP\n"
@@ -18,10 +20,23 @@
     "BSTART.STD\n addi zero, 1, ->t\n swi t#1, [a0, 4]\n" \
     "gate: BSTART.STD COND, gate\n"                       \
     "lwi [a0, 8], ->t\n setc.eq t#1, zero\n BSTOP\n"
-#define TRAP "BSTART.STD\n B.CATR trap\n BSTOP\n"
+/* Copies the first word at a0 to the fourth. */
+#define OBSERVE "BSTART.STD\n lwi [a0], ->t\n swi t#1, [a0, 12]\n BSTOP\n"
+#define ENDLESS "again: BSTART.STD DIRECT, again\n BSTOP\n"
+#define TRAP    "BSTART.STD\n B.CATR trap\n BSTOP\n"
 
 /* A test's setup: a struct fixture on $PTO_DEVICE. */
 int runtime_open(void **state);
+
+bool can_pause(const struct fixture *fixture);
+/* Skips the test on a device that cannot pause. */
+void require_pause(const struct fixture *fixture);
+
+/* With PTO_CONTEXT_PIN_CORE it is on core 0. */
+struct pto_context *new_context(const struct fixture *fixture, unsigned flags, int priority);
+
+struct pto_context_status status_of(struct pto_context *context);
+void await_state(struct pto_context *context, enum pto_context_state state);
 
 struct pto_program *assemble(const char *source);
 
@@ -53,6 +68,9 @@ struct waiter {
 
 void start_waiter(struct waiter *waiter, struct pto_job *job);
 int join_waiter(struct waiter *waiter);
+
+/* Returns, without a call to libpto, once a word of the buffer is not zero. */
+void await_word(const struct fixture *fixture, size_t index);
 
 /* Returns once a GATE is spinning, and lets it through. */
 void await_gate(const struct fixture *fixture);

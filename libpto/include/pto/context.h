@@ -11,17 +11,22 @@
 
 PTO_BEGIN_DECLS
 
-/** A core starts a waiting job of a higher priority first, and never preempts. */
+/**
+ * Cores go to the highest priority, and the lower ones keep a minimum share. With PTO_FEATURE_PAUSE
+ * they are shared in time slices, and otherwise job by job.
+ */
 enum pto_priority {
     PTO_PRIORITY_LOW = -1,
     PTO_PRIORITY_NORMAL = 0,
     PTO_PRIORITY_HIGH = 1 /**< On a card, this needs CAP_SYS_NICE. */
 };
 
-/** Run every job on pto_context_params.core, and not on the least busy core. */
+/** Run every job on pto_context_params.core, and not on whichever is free. */
 #define PTO_CONTEXT_PIN_CORE (1u << 0)
 /** Send far blocks to pto_context_params.far_core, and not to the next core. */
 #define PTO_CONTEXT_FAR_ROUTE (1u << 1)
+/** Its jobs have no timeout, and may be paused (pto/job.h). This needs PTO_FEATURE_PAUSE. */
+#define PTO_CONTEXT_LONG_RUNNING (1u << 2)
 
 struct pto_context_params {
     size_t struct_size;
@@ -36,8 +41,9 @@ struct pto_context_params {
  * Makes a context with an empty Shared bank.
  *
  * @param params May be NULL, for the defaults.
- * @return 0; -EINVAL; -EACCES for a priority that the caller may not have; -ENOSPC if there is no
- *         context to spare.
+ * @return 0; -EINVAL; -EACCES for a priority that the caller may not have; -ENOSPC past
+ *         pto_device_info.max_contexts; -EOPNOTSUPP for a long-running one on a device that cannot
+ *         pause.
  */
 int pto_context_new(struct pto_device *device, const struct pto_context_params *params,
                     struct pto_context **context);
@@ -55,10 +61,37 @@ struct pto_device *pto_context_get_device(const struct pto_context *context);
 int pto_context_set_route(struct pto_context *context, int core);
 
 /**
- * Stops the running job and cancels the queued ones, without waiting. What had committed stays,
- * and the context takes new jobs.
+ * Stops the running or paused job and cancels the queued ones, without waiting. What had committed
+ * stays, the stopped job's PEs become PTO_PE_FINISHED, and the context takes new jobs.
  */
 int pto_context_cancel(struct pto_context *context);
+
+enum pto_context_state {
+    PTO_CONTEXT_STATE_IDLE,     /**< It has no job. */
+    PTO_CONTEXT_STATE_WAITING,  /**< Its oldest job waits for what its launch named. */
+    PTO_CONTEXT_STATE_RUNNABLE, /**< That job waits for a core, or for a slot. */
+    PTO_CONTEXT_STATE_RUNNING,  /**< That job is on a core. */
+    PTO_CONTEXT_STATE_PAUSED,   /**< That job waits for pto_job_continue(). */
+    PTO_CONTEXT_STATE_PARKED,   /**< It has a trap that is neither resumed nor discarded. */
+    PTO_CONTEXT_STATE_LOST      /**< After a timeout or a reset. Free it, and make another. */
+};
+
+#define PTO_NO_SLOT UINT32_MAX
+
+/** What a context is doing, and how it has fared beside others. */
+struct pto_context_status {
+    size_t struct_size;
+    uint32_t state;    /**< An enum pto_context_state. */
+    uint32_t core;     /**< The core that it is on, or was on last. */
+    uint32_t slot;     /**< Where the device holds its state, or PTO_NO_SLOT while it is saved. */
+    uint32_t reserved; /**< Zero. */
+    uint64_t run_ns;   /**< Time for which its jobs have held cores. */
+    uint64_t preemptions; /**< Times that one of its jobs had to give up its core. */
+    uint64_t evictions;   /**< Times that it gave up its slot and was saved. */
+};
+
+/** A driver of version 1.0 gives `state` alone, and calls a context with any job running. */
+int pto_context_get_status(struct pto_context *context, struct pto_context_status *status);
 
 PTO_END_DECLS
 

@@ -25,9 +25,9 @@ const char *pto_card_list_get_path(const struct pto_card_list *list, size_t inde
  * Opens a device.
  *
  * @param name A node's path, or "emu" for the embedded core, which takes settings after commas:
- *             "emu,cores=4,tile-capacity=65536,timeout-ms=500". NULL or "" means the environment
- *             variable PTO_DEVICE; without that, the first card; and only on a machine with no
- *             card, the embedded core. A card that cannot be opened is an error.
+ *             "emu,cores=4,tile-capacity=65536,timeout-ms=500,slice-ms=5". NULL or "" means the
+ *             environment variable PTO_DEVICE; without that, the first card; and only on a machine
+ *             with no card, the embedded core. A card that cannot be opened is an error.
  * @return 0; -EINVAL for a bad setting; -ENODEV for a node of another driver or ISA release; or
  *         the error of open().
  */
@@ -38,6 +38,9 @@ void pto_device_close(struct pto_device *device);
 
 /** @return 0 if the device can be used; -ENODEV if its card is gone; -ECHILD after fork(). */
 int pto_device_check(struct pto_device *device);
+
+/** Time slices, long-running contexts and pauses. A card needs interface 1.1 and driver 1.1. */
+#define PTO_FEATURE_PAUSE (1u << 0)
 
 /** What a device is, and the limits on its user. */
 struct pto_device_info {
@@ -50,17 +53,19 @@ struct pto_device_info {
     uint32_t isa_release;     /**< As major << 16 | minor << 8 | patch. */
     uint8_t isa_digest[32];   /**< The SHA-256 that identifies the ISA's encodings. */
     uint32_t cores;           /**< Each has four PEs. */
-    uint32_t slots;           /**< Contexts that it holds, for all users together. */
+    uint32_t slots;           /**< Contexts that it holds at once. Others are saved. */
     uint32_t address_bits;    /**< Width of a device address. */
     uint32_t page_size;       /**< Alignment of a mapping. */
     uint32_t max_contexts;    /**< For each open device, as are the next three. */
     uint32_t max_jobs;        /**< Unfinished jobs. */
     uint32_t max_after;       /**< Dependencies of one job. */
     uint32_t max_mappings;    /**< Mappings. */
-    uint64_t job_timeout_ms;  /**< How long a job may hold a core. */
+    uint64_t job_timeout_ms;  /**< Most time on cores for a job, unless it is long-running. */
     uint64_t max_buffer_size; /**< In bytes. */
     uint64_t max_code_size;   /**< In bytes. */
     uint64_t tile_capacity;   /**< Bytes of live tiles in a context; 0 if no program runs out. */
+    uint32_t features;        /**< PTO_FEATURE_* flags. */
+    uint32_t hw_features;     /**< A card's FEATURES register, which a driver from 1.1 shows. */
 };
 
 /** As it was when the device was opened. */

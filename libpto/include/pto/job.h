@@ -3,6 +3,10 @@
  * @file
  * Jobs. A launch says what to run; pto_context_run() runs it and waits, and pto_context_submit()
  * gives a job to wait for later.
+ *
+ * A job of a long-running context can be paused. It has then not ended: the jobs behind it wait,
+ * pto_context_read_state() shows its registers and tiles, and pto_job_continue() lets it go on.
+ * Pauses change none of its results, counters, flags or trace records, but for times and cores.
  */
 #ifndef PTO_JOB_H
 #define PTO_JOB_H
@@ -32,6 +36,10 @@ struct pto_feature_map {
 #define PTO_LAUNCH_CLEAR_SHARED (1u << 1)
 /** Take an sp or ra of zero as it is. */
 #define PTO_LAUNCH_EXACT_GPRS (1u << 2)
+/** End as cancelled, without running, if a job in `after` or a sync_file in `after_fds` failed. */
+#define PTO_LAUNCH_CANCEL_ON_FAILURE (1u << 3)
+/** Pause after pto_launch.pause_after blocks. This needs a long-running context. */
+#define PTO_LAUNCH_PAUSE (1u << 4)
 
 /** How a job starts. It is copied, and need not outlive the call that takes it. */
 struct pto_launch {
@@ -49,7 +57,7 @@ struct pto_launch {
     uint64_t gpr[PTO_PES][PTO_GPRS];
     const struct pto_feature_map *feature_map; /**< For TIMG2COL, or NULL. */
     struct pto_trace *trace;                   /**< Where to record each block, or NULL. */
-    /** Jobs of the same device that must end first. The job runs however they end. */
+    /** Jobs of the same device that must end first. By default it runs however they end. */
     struct pto_job *const *after;
     size_t after_count;
     /**
@@ -57,14 +65,18 @@ struct pto_launch {
      * instruction. This needs PTO_LAUNCH_NO_VALIDATE.
      */
     uint64_t code_address, code_size, code_entry;
+    /**
+     * Descriptors that poll() must find readable first: a sync_file of any driver, an eventfd, or
+     * another device's pto_job_export(). The caller keeps them.
+     */
+    const int *after_fds;
+    size_t after_fd_count;
+    /** With PTO_LAUNCH_PAUSE: blocks, over all PEs. With 0 it pauses before its first. */
+    uint64_t pause_after;
 };
 
 /** Gives one GPR the same value on every PE. */
-static inline void pto_launch_set_gpr(struct pto_launch *launch, enum pto_gpr gpr, uint64_t value)
-{
-    for (unsigned pe = 0; pe < PTO_PES; pe++)
-        launch->gpr[pe][gpr] = value;
-}
+void pto_launch_set_gpr(struct pto_launch *launch, enum pto_gpr gpr, uint64_t value);
 
 /** How a job ended, and the error that a wait for it returns. */
 enum pto_outcome {
@@ -73,7 +85,8 @@ enum pto_outcome {
     PTO_JOB_TRAPPED,   /**< -ENOEXEC: it trapped, and parked its context. */
     PTO_JOB_CANCELLED, /**< -ECANCELED: on request, or since a job before it did not finish. */
     PTO_JOB_TIMED_OUT, /**< -ETIMEDOUT: it held its core too long, and its context is lost. */
-    PTO_JOB_FAILED     /**< -EIO: the card failed or was reset, and the context is lost. */
+    PTO_JOB_FAILED,    /**< -EIO: the card failed or was reset, and the context is lost. */
+    PTO_JOB_PAUSED /**< -EINPROGRESS from pto_job_wait_pause(): it has not ended, but is paused. */
 };
 
 /** Sticky IEEE 754 flags. */
@@ -86,10 +99,10 @@ enum pto_outcome {
 struct pto_result {
     size_t struct_size;
     uint32_t outcome;       /**< An enum pto_outcome. */
-    uint32_t core;          /**< The core that it was queued on. */
+    uint32_t core;          /**< The core that it ran on last. */
     uint64_t code_address;  /**< Where its code was: a block's address less this is an offset. */
     uint64_t numeric_flags; /**< PTO_NUMERIC_* flags of all PEs, since the launch. */
-    uint64_t run_ns;        /**< Time for which it held the core. */
+    uint64_t run_ns;        /**< Time for which it held cores. */
     uint64_t instructions;  /**< Instructions that it retired. */
     uint64_t blocks;        /**< Blocks that it committed. */
     uint64_t tile_blocks;   /**< Those that were tile blocks. */
@@ -115,7 +128,7 @@ int pto_context_run(struct pto_context *context, const struct pto_launch *launch
  * @param job May be NULL.
  * @return 0; -EINVAL for a bad launch; the validator's error for an illegal program; -EBUSY if the
  *         context is parked on a trap or the trace is in use; -EIO if the context is lost; -ENOSPC
- *         past pto_device_info.max_jobs.
+ *         past pto_device_info.max_jobs; -EBADF for a closed descriptor in `after_fds`.
  */
 int pto_context_submit(struct pto_context *context, const struct pto_launch *launch,
                        struct pto_job **job);
@@ -123,18 +136,54 @@ int pto_context_submit(struct pto_context *context, const struct pto_launch *lau
 #define PTO_FOREVER (-1)
 
 /**
- * Waits for a job to end. A signal does not cut the wait short.
+ * Waits for a job to end. Neither a signal nor a pause cuts the wait short. After a timeout,
+ * pto_last_error() says where the job was stopped.
  *
  * @param timeout_ns How long to wait at most: 0 only looks, and PTO_FOREVER has no limit.
  * @return 0 if it finished, or the error of its enum pto_outcome; -ENODEV if the card is gone.
  */
 int pto_job_wait(struct pto_job *job, int64_t timeout_ns);
 
-/** Gives a job's result without waiting. All is zero while it is pending. */
+/** Gives a job's result without waiting. All is zero while it is pending, unless it is paused. */
 int pto_job_get_result(struct pto_job *job, struct pto_result *result);
 
-/** Gives a new descriptor, which the caller closes, that poll() finds readable once it ends. */
+/**
+ * Gives a new descriptor, which the caller closes, that poll() finds readable once the job has
+ * ended. Only poll it: it is a sync_file while a card's job has a fence, and otherwise an eventfd.
+ */
 int pto_job_export(struct pto_job *job, int *fd);
+
+/**
+ * Has a job pause as soon as it can, and does not wait for that. One that ends first, or is paused
+ * already, stays as it is.
+ *
+ * @return 0, or -EINVAL if its context is not long-running.
+ */
+int pto_job_pause(struct pto_job *job);
+
+/** As pto_job_wait(), but returns -EINPROGRESS once the job is paused. */
+int pto_job_wait_pause(struct pto_job *job, int64_t timeout_ns);
+
+/** Changes a GPR at the continue. @return 0; -EINVAL; -ESTALE if the job is not paused. */
+int pto_job_set_gpr(struct pto_job *job, unsigned pe, enum pto_gpr gpr, uint64_t value);
+
+/** Moves a PE to @p pc at the continue, abandoning its open block. Errors are as for a GPR. */
+int pto_job_set_pc(struct pto_job *job, unsigned pe, uint64_t pc);
+
+/** Pause again after `pause_after` more blocks. With 0, only the changed registers take effect. */
+#define PTO_CONTINUE_PAUSE (1u << 0)
+/** For tests: save the context, and go on in another slot and, unless pinned, on another core. */
+#define PTO_CONTINUE_MOVE (1u << 1)
+
+/**
+ * Lets a paused job go on, and does not wait.
+ *
+ * @param flags PTO_CONTINUE_* flags, or 0.
+ * @param pause_after Blocks over all PEs, with PTO_CONTINUE_PAUSE; otherwise 0. PEs that meet
+ *                    commit together, and so may pass the count by up to three.
+ * @return 0; -EINVAL; -ESTALE if the job is not paused.
+ */
+int pto_job_continue(struct pto_job *job, unsigned flags, uint64_t pause_after);
 
 /** Frees the handle. The job itself goes on. */
 void pto_job_free(struct pto_job *job);

@@ -10,8 +10,15 @@
 
 PTO_BEGIN_DECLS
 
-/** Copies an idle or parked context. @return 0; -EBUSY if it has a job; -EIO if it is lost. */
+/** Copies an idle, parked or paused context. @return 0; -EBUSY if it is busy; -EIO if lost. */
 int pto_context_read_state(struct pto_context *context, struct pto_state **state);
+
+/**
+ * The same, and also for a context that was lost to a timeout, as its job was stopped.
+ *
+ * @return Also -EOPNOTSUPP on a driver of version 1.0, which has it only in a core dump.
+ */
+int pto_context_read_last_state(struct pto_context *context, struct pto_state **state);
 
 /** Reads a saved image, such as a core dump's. @return 0, or -EINVAL if damaged or newer. */
 int pto_state_from_image(const void *image, size_t size, struct pto_state **state);

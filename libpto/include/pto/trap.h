@@ -15,7 +15,7 @@ PTO_BEGIN_DECLS
 /** Where a PE stood when its job ended. */
 enum pto_pe_state {
     PTO_PE_IDLE,     /**< It was not in the launch's mask. */
-    PTO_PE_RUNNING,  /**< It was paused between two turns. */
+    PTO_PE_RUNNING,  /**< It was between two turns. */
     PTO_PE_WAITING,  /**< It was waiting to meet other PEs. */
     PTO_PE_FINISHED, /**< It had finished. */
     PTO_PE_TRAPPED   /**< It had trapped. */
@@ -68,6 +68,9 @@ const struct pto_trap_record *pto_trap_get_first(const struct pto_trap *trap);
  */
 const char *pto_trap_get_message(const struct pto_trap *trap);
 
+/** How a PE broke its rule, with numbers that pto_rule_text() lacks. NULL if it did not trap. */
+const char *pto_trap_get_cause(const struct pto_trap *trap, unsigned pe);
+
 /** Changes a GPR at the resume. @return 0, or -EINVAL for a wrong PE or GPR, or for zero. */
 int pto_trap_set_gpr(struct pto_trap *trap, unsigned pe, enum pto_gpr gpr, uint64_t value);
 
@@ -84,7 +87,15 @@ int pto_trap_set_pc(struct pto_trap *trap, unsigned pe, uint64_t pc);
  */
 int pto_trap_resume(struct pto_trap *trap, struct pto_job **job);
 
-/** Abandons the trapped program. The Shared bank stays. @return 0, or -ESTALE. */
+/** The same on a long-running context, for a job that pauses as with PTO_LAUNCH_PAUSE. */
+int pto_trap_resume_and_pause(struct pto_trap *trap, uint64_t pause_after, struct pto_job **job);
+
+/**
+ * Abandons the trapped program. Its PEs become PTO_PE_FINISHED, and their registers, their tiles
+ * and the Shared bank stay.
+ *
+ * @return 0, or -ESTALE.
+ */
 int pto_trap_discard(struct pto_trap *trap);
 
 /** What pto_context_run() does once a handler returns. */
