@@ -8,6 +8,7 @@ pto_isa_sources = files(
   'asm/header.c',
   'asm/instruction.c',
   'asm/names.c',
+  'asm/numbered.c',
   'asm/operand.c',
   'asm/print.c',
   'asm/source.c',

@@ -31,6 +31,9 @@ static bool parse_statement(struct assembler *assembler)
 
     parser->here = (int64_t)parser->size;
     while (!isa_at_end(parser)) {
+        if (isa_accept_numeric_label(parser))
+            continue;
+
         struct isa_word name = isa_take_name(parser);
 
         if (!name.length)
@@ -115,6 +118,7 @@ static void run_pass(struct assembler *assembler, const char *text)
     parser->at = text;
     parser->size = 0;
     parser->page_origin = -1;
+    parser->in_note = false;
     assembler->assembly->line_count = 0;
     for (parser->line = 1; can_go_on(assembler); parser->line++, parser->at++) {
         assemble_line(assembler);
@@ -184,6 +188,7 @@ enum isa_asm_status isa_assemble(const char *text, size_t size, isa_asm_report *
         assembler->context = context;
         status = fault ? refuse_text(assembler, prepared, fault) : run_passes(assembler, prepared);
         isa_symbols_free(&assembler->parser.symbols);
+        isa_numbered_free(&assembler->parser.numbered);
     }
     free(prepared);
     free(assembler);

@@ -8,8 +8,17 @@
 /* Code is loaded at the start of a page, so no greater alignment would hold. */
 #define ALIGNMENT_BITS_MAX 12
 
+static bool refuse_section(struct isa_parser *parser, const char *at)
+{
+    return isa_fail(parser, at,
+                    "a program has one section, .text; put constants there, and pass buffers "
+                    "as arguments");
+}
+
 bool isa_emit(struct isa_parser *parser, const uint8_t *bytes, uint8_t fill, uint64_t count)
 {
+    if (parser->in_note && count)
+        return refuse_section(parser, parser->at);
     if (count > ISA_ASM_MAX - parser->size) {
         parser->out_of_room = true;
         return isa_fail(parser, parser->at, "the code grows past the limit of %u MiB",
@@ -163,7 +172,7 @@ static bool parse_extent(struct isa_parser *parser, int64_t max, uint64_t *count
     if (value.number < 0 || value.number > max)
         return isa_fail(parser, at, "%" PRId64 " is out of range: expected 0 to %" PRId64,
                         value.number, max);
-    if (isa_accept(parser, ",") && !parse_datum(parser, 1, &byte))
+    if (isa_accept(parser, ",") && isa_peek(parser) != ',' && !parse_datum(parser, 1, &byte))
         return false;
     *count = (uint64_t)value.number;
     *fill = (uint8_t)byte.number;
@@ -191,25 +200,50 @@ static bool parse_alignment(struct isa_parser *parser, unsigned in_bytes)
         bytes = UINT64_C(1) << bytes;
     if (__builtin_popcountll(bytes) != 1)
         return isa_fail(parser, at, "an alignment is a power of two");
-    return isa_emit(parser, NULL, fill, -parser->size & (bytes - 1));
+
+    uint64_t padding = -parser->size & (bytes - 1), most = padding;
+    uint8_t unused;
+
+    /* A third operand is the most padding that is worth having. */
+    if (isa_accept(parser, ",") && !parse_extent(parser, ISA_ASM_MAX, &most, &unused))
+        return false;
+    return isa_emit(parser, NULL, fill, padding <= most ? padding : 0);
 }
 
-/* What only a linker would read. */
+/* What only a linker, a debugger or an unwinder would read. */
 static bool ignore(struct isa_parser *parser, unsigned unused)
 {
     isa_skip_statement(parser);
     return true;
 }
 
+static bool starts_with(struct isa_word word, const char *start)
+{
+    return word.length >= strlen(start) &&
+           isa_word_is((struct isa_word){word.text, strlen(start)}, start);
+}
+
+static bool parse_text(struct isa_parser *parser, unsigned unused)
+{
+    parser->in_note = false;
+    return ignore(parser, 0);
+}
+
+/* A compiler puts each function in a .text.NAME, and ends a file with an empty .note.GNU-stack. */
 static bool parse_section(struct isa_parser *parser, unsigned named)
 {
     const char *at = isa_position(parser);
 
-    if (named && isa_word_is(isa_take_name(parser), ".text"))
-        return ignore(parser, 0);
-    return isa_fail(parser, at,
-                    "a program has one section, .text; put constants there, and pass buffers "
-                    "as arguments");
+    isa_accept(parser, "\"");
+
+    struct isa_word name = isa_take_name(parser);
+
+    if (named && (isa_word_is(name, ".text") || starts_with(name, ".text.")))
+        return parse_text(parser, 0);
+    if (!named || !starts_with(name, ".note."))
+        return refuse_section(parser, at);
+    parser->in_note = true;
+    return ignore(parser, 0);
 }
 
 bool isa_parse_directive(struct isa_parser *parser, struct isa_word name)
@@ -223,9 +257,11 @@ bool isa_parse_directive(struct isa_parser *parser, struct isa_word name)
         {".2byte", parse_data, 2},
         {".half", parse_data, 2},
         {".short", parse_data, 2},
+        {".hword", parse_data, 2},
         {".4byte", parse_data, 4},
         {".word", parse_data, 4},
         {".long", parse_data, 4},
+        {".int", parse_data, 4},
         {".8byte", parse_data, 8},
         {".dword", parse_data, 8},
         {".quad", parse_data, 8},
@@ -234,25 +270,41 @@ bool isa_parse_directive(struct isa_parser *parser, struct isa_word name)
         {".string", parse_strings, 1},
         {".zero", parse_space, 0},
         {".space", parse_space, 0},
+        {".skip", parse_space, 0},
         {".balign", parse_alignment, 1},
         {".p2align", parse_alignment, 0},
         {".align", parse_alignment, 0},
         {".equ", parse_definition, 0},
+        {".equiv", parse_definition, 0},
         {".set", parse_definition, 0},
         {".section", parse_section, 1},
         {".data", parse_section, 0},
         {".bss", parse_section, 0},
-        {".text", ignore, 0},
+        {".rodata", parse_section, 0},
+        {".text", parse_text, 0},
         {".globl", ignore, 0},
         {".global", ignore, 0},
         {".type", ignore, 0},
         {".size", ignore, 0},
         {".file", ignore, 0},
         {".ident", ignore, 0},
+        {".hidden", ignore, 0},
+        {".protected", ignore, 0},
+        {".internal", ignore, 0},
+        {".weak", ignore, 0},
+        {".local", ignore, 0},
+        {".extern", ignore, 0},
+        {".loc", ignore, 0},
+        {".option", ignore, 0},
+        {".attribute", ignore, 0},
+        {".addrsig", ignore, 0},
+        {".addrsig_sym", ignore, 0},
     };
 
     for (size_t i = 0; i < sizeof(directives) / sizeof(directives[0]); i++)
         if (isa_word_is(name, directives[i].name))
             return directives[i].parse(parser, directives[i].argument) && isa_expect_end(parser);
+    if (starts_with(name, ".cfi_"))
+        return ignore(parser, 0);
     return isa_fail(parser, name.text, "unknown directive '%.*s'", ISA_QUOTE(name));
 }

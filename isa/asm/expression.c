@@ -34,6 +34,8 @@ static bool parse_literal(struct isa_parser *parser, struct isa_value *value)
     size_t first = base == 10 || word.length == 2 ? 0 : 2;
     uint64_t number = 0;
 
+    if (isa_is_numeric_reference(word))
+        return isa_resolve_numeric(parser, word, value);
     for (size_t i = first; i < word.length; i++) {
         unsigned digit = isa_digit_value(word.text[i]);
 

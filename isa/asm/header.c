@@ -62,7 +62,9 @@ static bool parse_data_item(struct isa_parser *parser, struct isa_draft *draft, 
     if (isa_accept_word(parser, "None") || isa_accept_word(parser, "byte0"))
         return true;
     do {
-        if (!parse_keyword(parser, draft,
+        /* It also writes `normal` after a layout, whether or not `canonicalize` follows. */
+        if (!isa_accept_word(parser, "normal") &&
+            !parse_keyword(parser, draft,
                            "a layout, data type, pad value, comparison, rounding mode, sat or "
                            "canonicalize"))
             return false;

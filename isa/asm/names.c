@@ -41,7 +41,9 @@ static const struct name *const by_spelling[] = {
         {"IND", ISA_BR_IND}, {"RET", ISA_BR_RET}, {"", ISA_BR_FALL}),
     /* Beside the names in isa/dtype.c. */
     [ISA_AS_DATA_TYPE] = NAMES(
-        {"DTYPE_NONE", ISA_DTYPE_NONE}, {"F64", ISA_FP64}, {"F32", ISA_FP32}, {"F16", ISA_FP16}),
+        {"DTYPE_NONE", ISA_DTYPE_NONE}, {"F64", ISA_FP64}, {"F32", ISA_FP32}, {"F16", ISA_FP16},
+        {"INT64", ISA_S64}, {"INT32", ISA_S32}, {"INT16", ISA_S16}, {"INT8", ISA_S8},
+        {"UINT64", ISA_U64}, {"UINT32", ISA_U32}, {"UINT16", ISA_U16}, {"UINT8", ISA_U8}),
     [ISA_AS_DIMENSION] = NAMES({"LB0", 0}, {"LB1", 1}, {"LB2", 2}),
     [ISA_AS_HAND] = NAMES({"T", 0}, {"U", 1}, {"M", 2}, {"N", 3}),
     [ISA_AS_TILE_SIZE] = NAMES(
@@ -56,10 +58,13 @@ static const struct name *const by_spelling[] = {
         {"NZ2ZN", 30}),
     [ISA_AS_PAD] = NAMES(
         {"Zero", 0}, {"Max", 1}, {"Min", 2}, {"Null", 3}, {"byte1", 1}, {"byte2", 2}, {"byte3", 3}),
-    [ISA_AS_CMODE] = NAMES({"EQ", 0}, {"NE", 1}, {"LT", 2}, {"GT", 3}, {"LE", 4}, {"GE", 5}),
+    [ISA_AS_CMODE] = NAMES(
+        {"EQ", 0}, {"NE", 1}, {"LT", 2}, {"GT", 3}, {"LE", 4}, {"GE", 5},
+        {"cmode0", 0}, {"cmode1", 1}, {"cmode2", 2}, {"cmode3", 3}, {"cmode4", 4}, {"cmode5", 5}),
     [ISA_AS_RMODE] = NAMES(
         {"RNONE", 0}, {"RNE", 1}, {"RTZ", 2}, {"RTM", 3}, {"RTP", 4}, {"RNA", 5}, {"RTO", 6},
-        {"RHB", 7}, {"RDN", 3}, {"RUP", 4}),
+        {"RHB", 7}, {"RDN", 3}, {"RUP", 4}, {"rmode0", 0}, {"rmode1", 1}, {"rmode2", 2},
+        {"rmode3", 3}, {"rmode4", 4}, {"rmode5", 5}, {"rmode6", 6}, {"rmode7", 7}),
     /* Beside the names in isa_quant_modes[]. */
     [ISA_AS_QUANTISATION] = NAMES({"None", 0}, {"S8Vector", 2}),
     [ISA_AS_RELU] = NAMES({"None", 0}, {"ReLU", 1}, {"LReLU", 2}, {"PReLU", 3}, {"NoRelu", 0}),
@@ -75,7 +80,7 @@ static const struct name *const flags[ISA_F_COUNT] = {
     [ISA_F_FAR] = NAMES({"", 0}, {"far", 1}),
     [ISA_F_DR] = NAMES({"", 0}, {"dr", 1}),
     [ISA_F_SAT] = NAMES({"", 0}, {"sat", 1}, {"nosat", 0}),
-    [ISA_F_CANONICALIZE] = NAMES({"", 0}, {"canonicalize", 1}, {"canon", 1}, {"normal", 0}),
+    [ISA_F_CANONICALIZE] = NAMES({"", 0}, {"canonicalize", 1}, {"canon", 1}),
     [ISA_F_LAST] = NAMES({"", 0}, {"last", 1}),
 };
 

@@ -52,6 +52,14 @@ static int64_t take_age(struct isa_parser *parser, int64_t depth)
     return age >= 1 && age <= depth ? age - 1 : -1;
 }
 
+/* The frame pointer is s0, and the ISA's table of registers writes it as fp(s0). */
+static int64_t take_frame_pointer(struct isa_parser *parser)
+{
+    if (isa_accept(parser, "(") && !(isa_accept_word(parser, "s0") && isa_accept(parser, ")")))
+        return -1;
+    return ISA_REG_S0;
+}
+
 static int64_t take_register(struct isa_parser *parser, enum isa_spelling spelling)
 {
     struct isa_word word = isa_take_word(parser);
@@ -65,6 +73,8 @@ static int64_t take_register(struct isa_parser *parser, enum isa_spelling spelli
 
         return age < 0 ? -1 : (t ? ISA_REG_T1 : ISA_REG_U1) + age;
     }
+    if (isa_word_is(word, "fp"))
+        return take_frame_pointer(parser);
     if (number >= 0)
         return number < (spelling == ISA_AS_DESTINATION ? ISA_REG_PUSH_U : ISA_GPR_COUNT) ? number
                                                                                           : -1;
@@ -158,8 +168,9 @@ static bool parse_address(struct isa_parser *parser, enum isa_form_id form,
     if (!isa_parse_expression(parser, &target))
         return false;
     *value = target.number;
-    /* The catalog spells SETRET's operand as the field itself. */
-    if (!target.addresses && isa_forms[form].action == ISA_DO_SET_RETURN)
+    /* A number is the field itself, as the catalog spells SETRET and the toolchain a call. */
+    if (!target.addresses &&
+        (isa_forms[form].action == ISA_DO_SET_RETURN || isa_form_slot(form, ISA_F_RETURN)))
         return fit(parser, slot, at, 1, 0, value);
     if (!target.addresses)
         return isa_fail(parser, at, "expected a label, or a distance in bytes such as .+8");

@@ -12,6 +12,17 @@
 #define ISA_SEPARATOR   '\f'
 #define ISA_MESSAGE_MAX 256
 
+/* The definitions of numeric labels, in the order of the source. */
+struct isa_numbered {
+    struct isa_symbols labels;
+    struct isa_numbered_place {
+        const char *at;
+        int64_t offset;
+        uint32_t next; /* of the same label, from 1; 0 for none */
+    } * place;
+    size_t count, capacity;
+};
+
 struct isa_parser {
     const char *at; /* in the prepared text, which has no comments and ends with a NUL */
     uint32_t line;
@@ -22,6 +33,8 @@ struct isa_parser {
     bool out_of_memory, out_of_room; /* both end the assembly */
 
     struct isa_symbols symbols;
+    struct isa_numbered numbered;
+    bool in_note; /* in a section that is for a linker, and holds nothing */
     uint8_t *code;
     size_t size, capacity; /* the first pass only counts */
     size_t entry;
@@ -81,6 +94,15 @@ bool isa_parse_expression(struct isa_parser *parser, struct isa_value *value);
 bool isa_parse_number(struct isa_parser *parser, struct isa_value *value);
 /* The same, but stopping before a `<<` or anything that binds less tightly. */
 bool isa_parse_sum(struct isa_parser *parser, struct isa_value *value);
+
+/* numbered.c */
+
+/* Takes and defines a label such as `1:`, if one comes next. */
+bool isa_accept_numeric_label(struct isa_parser *parser);
+/* Such as `1b` or `2f`. */
+bool isa_is_numeric_reference(struct isa_word word);
+bool isa_resolve_numeric(struct isa_parser *parser, struct isa_word word, struct isa_value *value);
+void isa_numbered_free(struct isa_numbered *numbered);
 
 /* directive.c */
 

@@ -18,6 +18,7 @@ struct isa_symbol {
     struct isa_word name; /* where it is defined */
     struct isa_value value;
     uint32_t line;
+    uint32_t first, current; /* of a numeric label: two of its places, from 1; 0 for none */
 };
 
 struct isa_symbols {

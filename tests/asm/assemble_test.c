@@ -55,6 +55,7 @@ static void toolchain_words(void **state)
     assert_same_code("B.IOS mask=1111, ->S255<8KB>", ".word 0x0ff79e13");
     assert_same_code("B.IOT t#1, mask=0011, last, ->u<128B>", ".word 0x0009d293");
     assert_same_code("B.IOT t#1, u#2, mask=1111", ".word 0x4407c013");
+    assert_same_code("BSTART.CALL 3, 1, ->ra", ".word 0x50560032");
 }
 
 static void each_spelling_has_one_canonical_form(void **state)
@@ -99,6 +100,14 @@ static void each_spelling_has_one_canonical_form(void **state)
         {"hl.prf [a0, a1]", "hl.prf.l1 [a0, a1]"},
         {"hl.qmt a0, zero, ->a1", "hl.qmt a0, ->a1"},
         {"ssrget 0x26, ->a0", "ssrget THREAD_ID, ->a0"},
+        {"addi fp, 8, ->FP(S0)", "addi s0, 8, ->s0"},
+        {"FENTRY [ra ~ fp(s0)], sp!, 16", "FENTRY [ra ~ s0], sp!, 16"},
+        {"B.IOR [fp(s0), fp], []", "B.IOR s0, s0"},
+        {"B.DATR normal, INT32, ZERO, cmode2, rmode0", "B.DATR NORM, S32, Zero, LT, RNONE"},
+        {"BSTART.CALL -4, 2, ->ra", "BSTART.CALL .-8, .+6, ->ra"},
+        {"B.DATR ND2NZ.normal, FP16, Max, cmode5, rmode6, sat, canonicalize",
+         "B.DATR ND2NZ, FP16, Max, GE, RTO, sat, canonicalize"},
+        {"BSTART.ICALL 1, ->ra", "BSTART.ICALL .+4, ->ra"},
         {"c.break 3", "c.ebreak 3"},
     };
 
@@ -182,6 +191,23 @@ static void text_as_people_save_it(void **state)
     assert_same_code("", "# nothing");
 }
 
+static void numeric_labels_are_the_nearest_each_way(void **state)
+{
+    assert_same_code("1: j 1f; 1: j 1b; j 1b; j 10f; 0: j 1f; j 0b; 1: 10: .byte 0b11, . - 01b",
+                     "a: j b; b: j b; j b; j d; c: j d; j c; d: .byte 3, 1");
+    assert_same_code("1: BSTOP; .zero . - 1b; .byte 2f - 1b; 2:", "BSTOP; .zero 4; .byte 9");
+}
+
+static void what_a_compiler_writes_for_other_tools_is_ignored(void **state)
+{
+    assert_same_code(".file 1 \"k.c\"; .section .text.f,\"ax\",@progbits; .hidden f; .weak f\n"
+                     ".local g; .protected f; .option norelax; .attribute 5, \"x\"\n"
+                     "f: .cfi_startproc; .loc 1 2 3 prologue_end; C.BSTOP; .cfi_def_cfa_offset 16\n"
+                     ".p2align 4,,7; .p2align 2, 0xff, 3; .cfi_endproc\n"
+                     ".section \".note.GNU-stack\",\"\",@progbits; .addrsig; .text; .int 7",
+                     "C.BSTOP; .half -1; .word 7");
+}
+
 static void errors_name_the_place_and_the_cause(void **state)
 {
     static const char *const cases[][2] = {
@@ -212,6 +238,12 @@ static void errors_name_the_place_and_the_cause(void **state)
         {".byte ((((((((((((((((((((((((((((((((((((1", "nests at most"},
         {".ascii \"open", "not closed"},
         {"BSTOP\n /* open\n", "2:2: this comment is never closed"},
+        {"1: j 1f", "1:6: no label '1:' comes after this"},
+        {"j 2b; 2:", "no label '2:' comes before this"},
+        {".zero 1f - .; 1:", "only what earlier lines define"},
+        {"addi fp(s1), 1, ->a0", "expected a register"},
+        {"B.DATR cmode6", "expected a layout"},
+        {".section .note.x; BSTOP", "one section"},
         {".data", "one section"},
         {".zero 1 << 26; BSTOP", "limit of 64 MiB"},
         {"fadd a0, a1, ->a2", "fadd needs a suffix"},
@@ -297,7 +329,7 @@ static void each_failed_allocation_is_an_error(void **state)
 
     do {
         allocations_left = failing++;
-        status = isa_assemble("x: j x", 6, NULL, NULL, &assembly);
+        status = isa_assemble("x: 1: j x", 9, NULL, NULL, &assembly);
         assert_int_equal(status, allocations_left < 0 ? ISA_ASM_NO_MEMORY : ISA_ASM_OK);
     } while (status != ISA_ASM_OK);
     assert_true(failing > 5);
@@ -316,6 +348,8 @@ int main(void)
         cmocka_unit_test(lines_symbols_and_the_entry),
         cmocka_unit_test(the_entry_is_the_exact_name_however_it_is_defined),
         cmocka_unit_test(text_as_people_save_it),
+        cmocka_unit_test(numeric_labels_are_the_nearest_each_way),
+        cmocka_unit_test(what_a_compiler_writes_for_other_tools_is_ignored),
         cmocka_unit_test(errors_name_the_place_and_the_cause),
         cmocka_unit_test(limits),
         cmocka_unit_test(many_labels),
