@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Each ready kernel against the host, within the tolerance that pto/kernels.h states. */
+#include <fenv.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -409,6 +410,87 @@ static void a_page_fault_names_the_operand_in_whichever_job(void **state)
     matrix_free(&c);
 }
 
+static void softmax_of_a_long_row_with_one_far_above_the_rest(void **state)
+{
+    struct matrix x = matrix_new(PTO_FP32, 1, 150000, 0, 0),
+                  out = matrix_new(PTO_FP32, 1, 150000, 0, 0);
+
+    for (size_t j = 0; j < x.columns; j++)
+        matrix_set(&x, 0, j, j ? -16.65 : 0);
+    for (unsigned side = 0; side < SIDES; side++) {
+        struct pto_softmax_params params = {sizeof(params), PTO_FP32,    1, x.columns, 0,
+                                            x.on[side],     out.on[side]};
+
+        assert_ok(pto_softmax(kernels_on[side], &params));
+    }
+    matrix_collect(&out);
+    check_softmax_row(&x, &out, 0);
+    matrix_free(&x);
+    matrix_free(&out);
+}
+
+static void rms_norm_of_huge_and_tiny_rows(void **state)
+{
+    struct matrix x = matrix_new(PTO_FP32, 2, 100, 0, 0);
+
+    for (size_t j = 0; j < x.columns; j++) {
+        matrix_set(&x, 0, j, 1e20);
+        matrix_set(&x, 1, j, 1e-25);
+    }
+    for (unsigned side = 0; side < SIDES; side++) {
+        struct pto_rms_norm_params params = {sizeof(params), PTO_FP32,  2, 100, 0,
+                                             x.on[side],     x.on[side]};
+
+        assert_ok(pto_rms_norm(kernels_on[side], &params));
+    }
+    matrix_collect(&x);
+    for (size_t i = 0; i < x.rows * x.columns; i++)
+        assert_close(&x, i / x.columns, i % x.columns, 1, 1e-5);
+    matrix_free(&x);
+}
+
+static void an_overlap_is_refused_and_interleaved_views_are_not(void **state)
+{
+    struct matrix x = matrix_new(PTO_FP32, 4, 8, 0, 1);
+    struct pto_transpose_params p = {sizeof(p), PTO_FP32, 4, 4, 0, x.on[0], x.on[0]};
+    double corner = matrix_at(&x, 3, 0);
+
+    assert_fails(pto_transpose(kernels_on[0], &p), -EINVAL, "overlaps x");
+    for (unsigned side = 0; side < SIDES; side++) {
+        p.x = p.out = (struct pto_matrix){x.on[side].address, 8 * sizeof(float)};
+        p.out.address += 4 * sizeof(float);
+        assert_ok(pto_transpose(kernels_on[side], &p));
+    }
+    matrix_collect(&x);
+    assert_close(&x, 0, 7, corner, 0);
+    matrix_free(&x);
+}
+
+/* Each set of kernels is new, so that it builds its program in this mode. */
+static void gelu_ignores_the_hosts_rounding_mode(void **state)
+{
+    struct matrix x = matrix_new(PTO_FP32, 1, 500, 0, 4);
+
+    for (unsigned side = 0; side < SIDES; side++) {
+        struct pto_gelu_params params = {sizeof(params), PTO_FP32,  1, 500, 0,
+                                         x.on[side],     x.on[side]};
+        struct pto_kernels *kernels;
+
+        assert_ok(pto_kernels_new(kernels_device_on[side], 0, &kernels));
+        fesetround(side ? FE_DOWNWARD : FE_TONEAREST);
+        feclearexcept(FE_ALL_EXCEPT);
+
+        int error = pto_gelu(kernels, &params), raised = fetestexcept(FE_ALL_EXCEPT);
+
+        fesetround(FE_TONEAREST);
+        pto_kernels_free(kernels);
+        assert_ok(error);
+        assert_int_equal(raised, 0);
+    }
+    matrix_collect(&x);
+    matrix_free(&x);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -424,6 +506,10 @@ int main(void)
         cmocka_unit_test(bad_parameters_are_refused_by_name),
         cmocka_unit_test(a_page_fault_is_an_error_and_the_next_call_works),
         cmocka_unit_test(a_page_fault_names_the_operand_in_whichever_job),
+        cmocka_unit_test(softmax_of_a_long_row_with_one_far_above_the_rest),
+        cmocka_unit_test(rms_norm_of_huge_and_tiny_rows),
+        cmocka_unit_test(an_overlap_is_refused_and_interleaved_views_are_not),
+        cmocka_unit_test(gelu_ignores_the_hosts_rounding_mode),
     };
 
     return cmocka_run_group_tests(tests, sides_open, sides_close);

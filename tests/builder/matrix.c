@@ -7,15 +7,16 @@
 #define GAP_BYTE 0xa5
 
 struct pto_kernels *kernels_on[SIDES];
-static struct pto_device *device_on[SIDES];
+struct pto_device *kernels_device_on[SIDES];
 
 int sides_open(void **state)
 {
-    assert_ok(pto_device_open(getenv("PTO_DEVICE") ?: "emu", &device_on[0]));
-    assert_ok(pto_device_open("emu", &device_on[1]));
+    assert_ok(pto_device_open(getenv("PTO_DEVICE") ?: "emu", &kernels_device_on[0]));
+    assert_ok(pto_device_open("emu", &kernels_device_on[1]));
     for (unsigned side = 0; side < SIDES; side++)
-        assert_ok(pto_kernels_new(device_on[side], side, &kernels_on[side]));
-    print_message("comparing %s with emu on one core\n", pto_device_get_info(device_on[0])->name);
+        assert_ok(pto_kernels_new(kernels_device_on[side], side, &kernels_on[side]));
+    print_message("comparing %s with emu on one core\n",
+                  pto_device_get_info(kernels_device_on[0])->name);
     return 0;
 }
 
@@ -23,7 +24,7 @@ int sides_close(void **state)
 {
     for (unsigned side = 0; side < SIDES; side++) {
         pto_kernels_free(kernels_on[side]);
-        pto_device_close(device_on[side]);
+        pto_device_close(kernels_device_on[side]);
     }
     return 0;
 }
@@ -105,7 +106,8 @@ struct matrix matrix_new(enum pto_dtype dtype, size_t rows, size_t columns, size
 
     matrix.stride = (columns + gap) * element_size(&matrix);
     for (unsigned side = 0; side < SIDES; side++) {
-        assert_ok(pto_buffer_new(device_on[side], rows * matrix.stride, 0, &matrix.buffer[side]));
+        assert_ok(
+            pto_buffer_new(kernels_device_on[side], rows * matrix.stride, 0, &matrix.buffer[side]));
         memset(element(&matrix, side, 0, 0), GAP_BYTE, rows * matrix.stride);
         matrix.on[side] = (struct pto_matrix){pto_buffer_get_address(matrix.buffer[side]),
                                               gap ? matrix.stride : 0};

@@ -12,6 +12,7 @@
 #define SIDES 2
 
 extern struct pto_kernels *kernels_on[SIDES];
+extern struct pto_device *kernels_device_on[SIDES];
 
 /* cmocka's group setup and teardown. */
 int sides_open(void **state);

@@ -13,7 +13,7 @@ ops_harness = declare_dependency(
 
 # Each name is NAME_test.c. tests/guest/ops.sh runs all that it finds on the card.
 ops_tests = {}
-foreach name : ['elements', 'movement', 'rows', 'stream', 'views']
+foreach name : ['elements', 'movement', 'rows', 'sharing', 'stream', 'views']
   ops_tests += {name: files(name + '_test.c')}
 endforeach
 
