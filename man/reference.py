@@ -9,7 +9,8 @@ from pathlib import Path
 
 HEADERS = Path(__file__).resolve().parent.parent / "libpto/include/pto"
 # In the order in which a program needs them. Any other header follows.
-ORDER = "base device buffer context job program builder operations kernels validate trap state"
+ORDER = "base device buffer context job program builder operations "
+ORDER += "tensor stream elements rows movement kernels validate trap state"
 
 PREFACE = """\
 # libpto's headers
@@ -22,11 +23,9 @@ Every public declaration, with its comment. Include `<pto/pto.h>`, from C or C++
 SCAFFOLD = re.compile(
     r"^(#(include|ifn?def|else|endif|undef)\b.*|#define PTO_\w+_H|PTO_(BEGIN|END)_DECLS"
     r"|/\* .*SPDX.*|/\* What stands between.*|/\*\* @(name|\})(.*\n \* @)*.*"
-    r"|#define PTO_(OF_\w+|BEGIN_DECLS|END_DECLS)(.*\\\n)*.*)\n",
+    r"|#define PTO_(BEGIN|END)_DECLS(.*\\\n)*.*)\n",
     re.M,
 )
-INLINE = re.compile(r"^static inline (.*?)\n\{\n.*?^\}", re.M | re.S)
-FAMILY = re.compile(r"^#define (PTO_OF_\w+)\(name\).*\n +static inline (.*?) *\\$", re.M)
 # An item is a comment, the declarations under it, or both.
 BETWEEN_ITEMS = re.compile(r"\n\n+(?=\S)|\n(?=/\*)")
 ITEM = re.compile(r"(?:/\*\*?(.*?)\*/)?\s*(.*)", re.S)
@@ -36,16 +35,6 @@ DECLARED = re.compile(
 LITERAL = re.compile(
     r"(`[^`]*`)|@p (\w+)|(\b(?:pto|PTO)[_/][\w/]*(?:\.\w+)?(?:\([\w, ]*\)|(?<=_)\*)?)"
 )
-
-
-def declarations(header: str) -> str:
-    """The header with each inline function, written out or made by a macro, as a prototype."""
-    for macro, prototype in FAMILY.findall(header):
-        pattern = prototype.replace("##name", r"\1") + ";"
-        header = re.sub(rf"^{macro}\((\w+)\)$", pattern, header, flags=re.M)
-    unindented = "\n" + " " * len("static inline ")
-    header = INLINE.sub(lambda found: found[1].replace(unindented, "\n") + ";", header)
-    return SCAFFOLD.sub("", header).strip()
 
 
 def prose(comment: str) -> Iterator[str]:
@@ -65,7 +54,7 @@ def heading(code: str) -> str:
 
 def section(path: Path) -> Iterator[str]:
     yield f"## pto/{path.name}"
-    for item in BETWEEN_ITEMS.split(declarations(path.read_text())):
+    for item in BETWEEN_ITEMS.split(SCAFFOLD.sub("", path.read_text()).strip()):
         comment, code = ITEM.findall(item)[0]
         if not comment and re.fullmatch(r"(struct \w+;\s*)+", code):
             continue

@@ -66,6 +66,7 @@ struct figures bench_gemm(const struct bench *bench, int dtype);
 struct figures bench_add(const struct bench *bench, int variant);
 struct figures bench_softmax(const struct bench *bench, int variant);
 struct figures bench_attention(const struct bench *bench, int variant);
+struct figures bench_top_k(const struct bench *bench, int variant);
 struct figures bench_two_cores(const struct bench *bench, int variant);
 struct figures bench_scalar(const struct bench *bench, int variant);
 struct figures bench_latency(const struct bench *bench, int variant);

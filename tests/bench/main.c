@@ -32,6 +32,7 @@ static const struct row {
     {"add", "GB/s", "native C", bench_add, 0, NATIVE},
     {"softmax", "M elements/s", "native C", bench_softmax, 0, NATIVE},
     {"attention", "GFLOP/s", "native C", bench_attention, 0, NATIVE},
+    {"top-k", "us", "sorting them all", bench_top_k},
     {"scalar", "M rounds/s", "native C", bench_scalar, 0, NATIVE},
     {"two-cores", "GFLOP/s", "one core", bench_two_cores},
     {"latency", "us", "null NVMe read", bench_latency},

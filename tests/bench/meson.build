@@ -11,7 +11,7 @@ native_baselines = static_library('native-baselines', 'native.c',
 )
 
 pto_bench = executable('pto-bench',
-  'blas.c', 'jobs.c', 'main.c', 'measure.c', 'sharing.c', 'suspend.c', 'tiles.c',
+  'blas.c', 'jobs.c', 'main.c', 'measure.c', 'sharing.c', 'suspend.c', 'tensors.c', 'tiles.c',
   include_directories: top_include,
   dependencies: [
     libpto, cc.find_library('m'), dependency('dl'),

@@ -5,9 +5,9 @@
 
 #include "tests/ops/harness.h"
 
-#define RUNS   20
+#define RUNS   10
 #define STEPS  16
-#define FLOATS (1 << 20)
+#define FLOATS (1 << 21)
 
 /* Gives 0 if every run of a graph that spreads over the cores added up right. */
 static int run_graphs(int ready, int start)

@@ -14,8 +14,8 @@
  * **Structs** open with `struct_size`, and only grow at their ends. Zero one, set `struct_size` to
  * its sizeof, and fill in what you need: zero is always the default. A field that this library is
  * too old to know must be zero (`-E2BIG`), and is zero on output. Of a struct that the library
- * owns, read only what its `struct_size` covers. `pto_matrix`, `pto_scalar`, `pto_tile` and
- * `pto_label` are plain values, and never change.
+ * owns, read only what its `struct_size` covers. `pto_matrix`, `pto_scalar`, `pto_tile`,
+ * `pto_label`, `pto_tensor` and `pto_binding` are plain values, and never change.
  *
  * **Enums and flags** gain values in later releases, so expect unknown ones in what you read.
  *

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /**
  * @file
- * Ready kernels, for any shape.
+ * Ready kernels, for any shape: the simplest way to run one tensor operation (pto/stream.h).
  *
  * Each call returns when its result is in memory. The result has the same bits on every device and
- * with any number of cores. An output must not overlap an input, except where a kernel says so.
+ * with any number of cores. An output that overlaps an input gives -EINVAL, except where a kernel
+ * says that it may be the same. A matrix that is not mapped gives -ENOEXEC, and is named.
  *
  * Each error bound is against exact arithmetic, for an FP32 result in the normal range. An FP16 or
  * BF16 result is that result, rounded to nearest.
@@ -21,7 +22,7 @@ PTO_BEGIN_DECLS
 
 /**
  * Runs the ready kernels on one device. It holds a context for each core and the programs that it
- * built last, so keep one for many calls. One thread at a time may use it.
+ * has built, so keep one for many calls. One thread at a time may use it.
  */
 struct pto_kernels;
 
@@ -31,8 +32,8 @@ int pto_kernels_new(struct pto_device *device, unsigned cores, struct pto_kernel
 void pto_kernels_free(struct pto_kernels *kernels);
 
 /**
- * The device's time for all calls so far. Of jobs that ran side by side it counts the longest, and
- * it leaves out the host's time, such as for building a new shape's program.
+ * The time for which the calls so far had work on the device, by the host's clock. It leaves out
+ * the time for checking a call and for building its program.
  */
 uint64_t pto_kernels_get_run_ns(const struct pto_kernels *kernels);
 
@@ -83,7 +84,10 @@ struct pto_softmax_params {
     struct pto_matrix out; /**< May be the same as x. */
 };
 
-/** Each row becomes exp(x - max(x)) / sum(exp(x - max(x))). Tested to a relative error of 1e-5. */
+/**
+ * Each row becomes exp(x - max(x)) / sum(exp(x - max(x))), to a relative error of 1e-5 at any
+ * length. A row that is all -infinity gives zeros.
+ */
 int pto_softmax(struct pto_kernels *kernels, const struct pto_softmax_params *params);
 
 struct pto_rms_norm_params {
@@ -96,7 +100,7 @@ struct pto_rms_norm_params {
     uint64_t weight;       /**< The address of one element for each column, or 0 for ones. */
 };
 
-/** Each row becomes x / sqrt(mean(x * x) + epsilon) * weight, to a tested relative 1e-5. */
+/** Each row becomes x / sqrt(mean(x * x) + epsilon) * weight, to a relative 1e-5. */
 int pto_rms_norm(struct pto_kernels *kernels, const struct pto_rms_norm_params *params);
 
 /** Use the approximation x / 2 * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x^3))). */
