@@ -27,7 +27,7 @@ LAYERS: dict[str, tuple[str, ...]] = {
     "libpto/": LIBRARY,
     "libpto/embedded/": (*LIBRARY, "core/"),
     "libpto/ops/": (PUBLIC, "libpto/error.h", "libpto/sized.h"),
-    "libpto/kernels/": (*LIBRARY, "libpto/ops/", "core/"),
+    "libpto/kernels/": (*LIBRARY, "libpto/ops/"),
     "tools/": (PUBLIC,),
     "examples/": (PUBLIC,),
     "ggml-pto/": (PUBLIC,),

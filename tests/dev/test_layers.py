@@ -45,6 +45,7 @@ def test_an_include_along_an_arrow_passes(tmp_path, source, name):
 
 @pytest.mark.parametrize("source, line, header", [
     ("libpto/runtime/job.c", '#include "core/core.h"', "core/core.h"),
+    ("libpto/kernels/launch.c", '#include "core/core.h"', "core/core.h"),
     ("libpto/runtime/job.c", "#include <core/core.h>", "core/core.h"),
     ("libpto/runtime/job.c", '#include "../../core/core.h"', "core/core.h"),
     ("libpto/runtime/job.c", '  #  include"isa/../core/core.h" /* why */', "core/core.h"),
