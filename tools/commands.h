@@ -8,6 +8,13 @@
 
 #define EXIT_USAGE 2
 
+/* As pto_device_info.driver_version. */
+#define DRIVER_1_1 (1u << 16 | 1)
+
+/* An entry of a table of names, for a code that a newer device may have added. */
+#define NAME_OF(names, code) \
+    ((code) < sizeof(names) / sizeof(*(names)) && (names)[code] ? (names)[code] : "unknown")
+
 /* argv[0] is "pto NAME". */
 int command_as(int argc, char **argv);
 int command_check(int argc, char **argv);

@@ -18,20 +18,12 @@
 #define PENDING_MARK "failing_device/driver/module/drivers/pci:pto"
 #define PENDING      "/sys/class/devcoredump/*/" PENDING_MARK
 
-#define NAME_OF(names, code) \
-    ((code) < sizeof(names) / sizeof(*(names)) && (names)[code] ? (names)[code] : "unknown")
-
 static const char *const causes[] = {
     [PTO_DUMP_CAUSE_TIMEOUT] = "a job outran the timeout, and was stopped",
     [PTO_DUMP_CAUSE_NO_ANSWER] = "the card did not answer, and was reset",
     [PTO_DUMP_CAUSE_BAD_COMPLETION] = "a completion did not fit its command; the card was reset",
     [PTO_DUMP_CAUSE_QUEUE_HALTED] = "a queue halted with an error; the card was reset",
     [PTO_DUMP_CAUSE_ALL_ONES] = "the registers read as all ones; the card was reset",
-};
-
-static const char *const pe_states[] = {
-    [PTO_PE_IDLE] = "idle",         [PTO_PE_RUNNING] = "running", [PTO_PE_WAITING] = "waiting",
-    [PTO_PE_FINISHED] = "finished", [PTO_PE_TRAPPED] = "trapped",
 };
 
 /* Any user chooses a process's name, and it must not drive root's terminal. */
@@ -96,7 +88,7 @@ static void print_pe(const struct pto_dump_job_info *job, unsigned pe)
 
     if (job->state)
         code = pto_state_get_code_address(job->state, &size);
-    printf("PE%u: %s at %#" PRIx64, pe, NAME_OF(pe_states, job->pe_state[pe]), job->pc[pe]);
+    printf("PE%u: %s at %#" PRIx64, pe, state_name_of_pe(job->pe_state[pe]), job->pc[pe]);
     if (job->pc[pe] - code < size)
         printf(" (code + %#" PRIx64 ")", job->pc[pe] - code);
     putchar('\n');

@@ -13,6 +13,8 @@ static void print_identity(const struct pto_device_info *info)
     } else {
         printf("device:         %s (PCI %s)\n", info->name, info->bus_id);
         printf("hardware:       %u.%u\n", info->hw_version >> 16, info->hw_version & 0xffff);
+        if (info->driver_version >= DRIVER_1_1)
+            printf("FEATURES:       0x%08x\n", info->hw_features);
         printf("driver:         %u.%u\n", info->driver_version >> 16,
                info->driver_version & 0xffff);
     }
@@ -28,6 +30,9 @@ static void print_identity(const struct pto_device_info *info)
 static void print_limits(const struct pto_device_info *info)
 {
     printf("cores:          %u, each with %d PEs\n", info->cores, PTO_PES);
+    printf("pausing:        %s\n", info->features & PTO_FEATURE_PAUSE
+                                       ? "time slices, long-running contexts, pause and continue"
+                                       : "none; a job keeps its core until it ends");
     printf("context slots:  %u\n", info->slots);
     if (info->tile_capacity)
         printf("tile capacity:  %" PRIu64 " bytes\n", info->tile_capacity);

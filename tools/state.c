@@ -3,7 +3,19 @@
 
 #include <inttypes.h>
 
+#include "tools/commands.h"
+
 #define COLUMNS 4
+
+const char *state_name_of_pe(uint32_t pe_state)
+{
+    static const char *const names[] = {
+        [PTO_PE_IDLE] = "idle",         [PTO_PE_RUNNING] = "running", [PTO_PE_WAITING] = "waiting",
+        [PTO_PE_FINISHED] = "finished", [PTO_PE_TRAPPED] = "trapped",
+    };
+
+    return NAME_OF(names, pe_state);
+}
 
 static void print_queue(FILE *stream, char name, const uint64_t *values, unsigned count)
 {

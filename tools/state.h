@@ -7,6 +7,9 @@
 
 #include <pto/state.h>
 
+/* The word for an enum pto_pe_state. */
+const char *state_name_of_pe(uint32_t pe_state);
+
 /* A PE's GPRs and scalar queues. */
 void state_print_registers(FILE *stream, const struct pto_state *state, unsigned pe);
 /* The descriptor of each tile in a PE's hands. */

@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from command import pto, read, succeed, write
+from command import TOP, pto, read, succeed, write
 
 
 @pytest.fixture
@@ -104,6 +104,27 @@ def test_a_pattern_chooses_cases_and_none_is_a_failure(case):
     assert "PASS other/add\n1 passed" in conform(both, "-v", "--case", "oth*")[0].stdout
     assert "no case" in conform(both, "--case", "absent")[0].stderr
     assert "no case" in conform("")[0].stderr
+
+
+def moves(run):
+    """Pauses, saves, changes of slot and changes of core."""
+    return [int(n) for n in re.findall(r"\d+", run.stdout.splitlines()[-2])]
+
+
+@pytest.mark.parametrize("name", ["block", "machine", "scalar", "tile"])
+def test_every_vector_is_the_same_when_moved_after_every_block(name):
+    vectors = read(TOP / f"tests/conformance/{name}.jsonl")
+    run, *counts = conform(vectors, "--pause")
+    assert counts == [vectors.count(b"\n"), 0], run.stdout
+    assert len(set(moves(run))) == 1 and moves(run)[0] >= counts[0]
+
+
+def test_each_block_is_followed_by_a_pause(case):
+    succeed("as", "--raw", write("in.s", 5 * "BSTART.STD\n" + "BSTOP"), "-o", "code")
+    case.update(code=read("code").hex(), expect={"fault": "none"})
+    # One is before the first block, and a job that has ended does not pause.
+    assert moves(conform(json.dumps(case), "--pause")[0]) == [5, 5, 5, 5]
+    assert moves(conform(json.dumps(case), "--pause", "-d", "emu,cores=1")[0]) == [5, 5, 5, 0]
 
 
 def test_an_endless_case_fails_alone(case):

@@ -178,4 +178,5 @@ def test_info_describes_the_device():
     run = pto("info", "--device", "emu,cores=3")
     assert run.returncode == 0
     assert "PTO 0.58.2" in run.stdout
+    assert re.search(r"^pausing: +time slices", run.stdout, re.M)
     assert re.findall(r"^core (\d+):", run.stdout, re.M) == ["0", "1", "2"]

@@ -239,6 +239,35 @@ def test_an_endless_program_ends_at_the_timeout(source):
     assert os.listdir() == ["in.s"]
 
 
+def test_a_timeout_is_reported_as_a_trap_is():
+    source = """BSTART.VEC TEXPANDS, FP32\nC.B.DIMI 8, ->LB0\nC.B.DIMI 4, ->LB1\nB.IOR zero
+        B.IOT mask=1111, last, ->U<128B>\n""" + ENDLESS
+    run = pto("run", "--device", "emu,timeout-ms=100", "--pes", "1100", write("in.s", source), 0x123)
+    assert run.returncode == 1
+    assert re.findall(r"^PE(\d): running at the timeout", run.stderr, re.M) == ["0", "1"]
+    assert re.search(r"=> \w{6}  BSTART.STD DIRECT.*# line 6", run.stderr)
+    places = re.findall(r"pc +(\w{16})  code (\w{16})", run.stderr)
+    assert len(places) == 2 and all(int(pc, 16) - int(code, 16) in (16, 20) for pc, code in places)
+    assert run.stderr.count("a0   0000000000000123") == run.stderr.count("U#1  FP32 4x8") == 2
+    assert "--long-running" in run.stderr
+
+
+def test_a_long_running_job_outlasts_the_timeout():
+    count = write("in.s", "again: BSTART.STD COND, again\naddi a2, 1, ->a2\nsdi a2, [a0, 0]\n"
+                          "setc.ne a2, a1\nBSTOP")
+    words = "run", "--device", "emu,timeout-ms=1", count, "out:n.npy:int64:1", 20_000_000
+    assert "timeout of 1 ms" in pto(*words).stderr
+    succeed(*words, "--long-running")
+    assert np.load("n.npy").tolist() == [20_000_000]
+
+
+def test_a_page_fault_names_the_nearest_array():
+    load = write("in.s", "BSTART.STD\nadd a1, a2, ->t\nldi [t#1, 0], ->a3\nBSTOP")
+    run = pto("run", load, 0, save("x.npy", np.zeros(4096, "u1")), 4096 + 24)
+    assert run.returncode == 1
+    assert "24 bytes past the end of a1's array x.npy" in run.stderr.splitlines()[0]
+
+
 def interrupt_once(ready, *arguments):
     # A test that was started in the background would hand down an ignored SIGINT.
     child = start(*arguments, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* pto conform: runs files of conformance vectors. */
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +20,7 @@
 
 struct conform {
     const char *device, *pattern;
-    bool verbose;
+    bool pause, verbose;
     char **paths;
     int path_count;
 
@@ -38,6 +39,9 @@ static error_t parse(int key, char *value, struct argp_state *state)
     case 'c':
         conform->pattern = value;
         return 0;
+    case 'p':
+        conform->pause = true;
+        return 0;
     case 'v':
         conform->verbose = true;
         return 0;
@@ -55,6 +59,8 @@ static error_t parse(int key, char *value, struct argp_state *state)
 
 static const struct argp_option options[] = {
     {"case", 'c', "PATTERN", 0, "Run only the cases whose id matches, such as 'block/d020/*'"},
+    {"pause", 'p', NULL, 0,
+     "Run each case again, moved to another slot and core after every block"},
     {"verbose", 'v', NULL, 0, "Also name each case that passes"},
     {0},
 };
@@ -71,21 +77,30 @@ static const struct argp parser = {
 static void run_case(struct conform *conform, const struct vector *vector, const char *path,
                      size_t line)
 {
-    struct outcome outcome;
-    int error = runner_run(&conform->runner, vector, &outcome);
+    struct outcome plain, paused;
+    int error = runner_run(&conform->runner, vector, &plain);
+    bool good = !error && outcome_matches(vector, &plain), again = good && conform->pause;
+    const struct outcome *last = again ? &paused : &plain;
 
-    if (!error && outcome_matches(vector, &outcome)) {
+    if (again) {
+        error = runner_run_paused(&conform->runner, vector, plain.result.blocks, &paused);
+        good = !error && outcome_matches(vector, &paused) && outcome_counts_match(&plain, &paused);
+    }
+    if (good) {
         conform->passed++;
         if (conform->verbose)
             printf("PASS %s\n", vector->id);
         return;
     }
     conform->failed++;
-    printf("FAIL %s (%s:%zu): %s\n", vector->id, path, line, vector->what);
+    printf("FAIL %s (%s:%zu)%s: %s\n", vector->id, path, line, again ? ", only with pauses" : "",
+           vector->what);
     if (error)
         printf("  %s\n", pto_last_error());
+    else if (!outcome_matches(vector, last))
+        outcome_print(vector, last);
     else
-        outcome_print(vector, &outcome);
+        outcome_print_counts(&plain, last);
 }
 
 /* Returns false for a malformed line. */
@@ -172,18 +187,30 @@ static void run_file(struct conform *conform, const char *path)
 
 int command_conform(int argc, char **argv)
 {
+    const struct pto_device_info *info;
     struct conform conform = {0};
 
     argp_parse(&parser, argc, argv, 0, NULL, &conform);
     if (runner_open(&conform.runner, conform.device))
         return fail_pto();
-    printf("device: %s\n", pto_device_get_info(conform.runner.device)->name);
+    info = pto_device_get_info(conform.runner.device);
+    if (conform.pause && !(info->features & PTO_FEATURE_PAUSE)) {
+        fail("%s cannot pause a job: that takes interface 1.1 and driver 1.1", info->name);
+        runner_close(&conform.runner);
+        return EXIT_FAILURE;
+    }
+    printf("device: %s\n", info->name);
     for (int i = 0; i < conform.path_count; i++)
         run_file(&conform, conform.paths[i]);
     runner_close(&conform.runner);
 
     if (!conform.passed && !conform.failed)
         fail(conform.pattern ? "no case has an id that matches" : "there is no case to run");
+    if (conform.pause)
+        printf("%" PRIu64 " pauses: %" PRIu64 " saved, %" PRIu64 " to another slot, %" PRIu64
+               " to another core\n",
+               conform.runner.pauses, conform.runner.saves, conform.runner.new_slots,
+               conform.runner.new_cores);
     printf("%u passed, %u failed\n", conform.passed, conform.failed);
     return conform.passed && !conform.failed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -85,3 +85,27 @@ void outcome_print(const struct vector *vector, const struct outcome *outcome)
         printf("  The trap names rule %u: %s\n", outcome->rule, pto_rule_text(outcome->rule));
     listing_print(stdout, &listing, 0, vector->code_size, actual->pc - vector->code_base);
 }
+
+bool outcome_counts_match(const struct outcome *plain, const struct outcome *paused)
+{
+    const struct pto_result *a = &plain->result, *b = &paused->result;
+
+    return a->instructions == b->instructions && a->blocks == b->blocks &&
+           a->tile_blocks == b->tile_blocks && a->far_blocks == b->far_blocks &&
+           a->numeric_flags == b->numeric_flags &&
+           !memcmp(a->exit_status, b->exit_status, sizeof(a->exit_status));
+}
+
+void outcome_print_counts(const struct outcome *plain, const struct outcome *paused)
+{
+    const struct pto_result *a = &plain->result, *b = &paused->result;
+
+    print_pair("", "with no pause", "with pauses");
+    print_numbers("instructions", a->instructions, b->instructions);
+    print_numbers("blocks", a->blocks, b->blocks);
+    print_numbers("tile blocks", a->tile_blocks, b->tile_blocks);
+    print_numbers("far blocks", a->far_blocks, b->far_blocks);
+    print_numbers("flags", a->numeric_flags, b->numeric_flags);
+    for (unsigned pe = 0; pe < PTO_PES; pe++)
+        print_numbers("exit status", a->exit_status[pe], b->exit_status[pe]);
+}

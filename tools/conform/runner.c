@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "tools/conform/runner.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -98,35 +99,101 @@ static int read_registers(struct pto_context *context, struct ending *ending)
     return 0;
 }
 
-int runner_run(struct runner *runner, const struct vector *vector, struct outcome *outcome)
+/* Loads the case's code and memory, and makes its launch and a fresh context. */
+static int prepare(struct runner *runner, const struct vector *vector, uint32_t context_flags,
+                   struct pto_launch *launch, struct pto_context **context)
 {
-    struct pto_launch launch = {
-        .struct_size = sizeof(launch),
+    const struct pto_context_params params = {sizeof(params), context_flags};
+
+    *launch = (struct pto_launch){
+        .struct_size = sizeof(*launch),
         .flags = PTO_LAUNCH_NO_VALIDATE | PTO_LAUNCH_EXACT_GPRS,
         .pe_mask = vector->pe_mask,
         .code_address = vector->code_base,
         .code_size = vector->code_size,
     };
-    void *memory = pto_buffer_get_data(runner->data);
-    struct pto_context *context;
-    int error = load_code(runner, vector);
-
-    if (!error)
-        error = pto_context_new(runner->device, NULL, &context);
-    if (error)
-        return error;
     for (unsigned pe = 0; pe < PTO_PES; pe++) {
         if (vector->pe_mask & PTO_PE(pe))
-            memcpy(launch.gpr[pe], vector->gpr, sizeof(vector->gpr));
+            memcpy(launch->gpr[pe], vector->gpr, sizeof(vector->gpr));
     }
-    memcpy(memory, vector->memory, VECTOR_MEMORY);
-    *outcome = (struct outcome){0};
+    memcpy(pto_buffer_get_data(runner->data), vector->memory, VECTOR_MEMORY);
+    return load_code(runner, vector) ?: pto_context_new(runner->device, &params, context);
+}
 
-    pto_context_set_trap_handler(context, note_trap, outcome);
-    error = pto_context_run(context, &launch, NULL);
+/* Reads what a job that ended with `error` left, and frees its context. */
+static int collect(struct runner *runner, struct pto_context *context, int error,
+                   struct outcome *outcome)
+{
     if (!error || outcome->ending.fault != PTO_TRAP_NONE)
         error = read_registers(context, &outcome->ending);
-    memcpy(outcome->ending.memory, memory, VECTOR_MEMORY);
+    memcpy(outcome->ending.memory, pto_buffer_get_data(runner->data), VECTOR_MEMORY);
     pto_context_free(context);
     return error;
+}
+
+int runner_run(struct runner *runner, const struct vector *vector, struct outcome *outcome)
+{
+    struct pto_context *context;
+    struct pto_launch launch;
+    int error = prepare(runner, vector, 0, &launch, &context);
+
+    if (error)
+        return error;
+    *outcome = (struct outcome){.result.struct_size = sizeof(outcome->result)};
+    pto_context_set_trap_handler(context, note_trap, outcome);
+    return collect(runner, context, pto_context_run(context, &launch, &outcome->result), outcome);
+}
+
+/* Waits for a job to pause or end. A long-running context has no timeout of its own. */
+static int wait_for_stop(const struct runner *runner, struct pto_context *context,
+                         struct pto_job *job, struct pto_context_status *status)
+{
+    int64_t timeout_ms = (int64_t)pto_device_get_info(runner->device)->job_timeout_ms;
+    int error = pto_job_wait_pause(job, timeout_ms * 1000000);
+
+    return pto_context_get_status(context, status) ?: error;
+}
+
+/* Returns the job's error, or -EINPROGRESS if it is still paused after so many blocks. */
+static int step(struct runner *runner, struct pto_context *context, struct pto_job *job,
+                uint64_t blocks)
+{
+    struct pto_context_status now = {sizeof(now)};
+    int error = wait_for_stop(runner, context, job, &now);
+
+    for (uint64_t pauses = 0; error == -EINPROGRESS && pauses <= blocks; pauses++) {
+        const struct pto_context_status before = now;
+
+        error = pto_job_continue(job, PTO_CONTINUE_PAUSE | PTO_CONTINUE_MOVE, 1)
+                    ?: wait_for_stop(runner, context, job, &now);
+        runner->pauses++;
+        runner->saves += now.evictions > before.evictions;
+        runner->new_slots += now.slot != before.slot;
+        runner->new_cores += now.core != before.core;
+    }
+    return error;
+}
+
+int runner_run_paused(struct runner *runner, const struct vector *vector, uint64_t blocks,
+                      struct outcome *outcome)
+{
+    struct pto_context *context;
+    struct pto_trap *trap = NULL;
+    struct pto_job *job = NULL;
+    struct pto_launch launch;
+    int error = prepare(runner, vector, PTO_CONTEXT_LONG_RUNNING, &launch, &context);
+
+    if (error)
+        return error;
+    *outcome = (struct outcome){.result.struct_size = sizeof(outcome->result)};
+    launch.flags |= PTO_LAUNCH_PAUSE;
+    error = pto_context_submit(context, &launch, &job) ?: step(runner, context, job, blocks);
+    if (job)
+        pto_job_get_result(job, &outcome->result);
+    if (error == -ENOEXEC && !pto_context_get_trap(context, &trap))
+        note_trap(trap, outcome);
+    pto_trap_free(trap);
+    pto_job_free(job);
+    /* A job that went on for too long is compared as it stands. */
+    return collect(runner, context, error == -EINPROGRESS ? 0 : error, outcome);
 }

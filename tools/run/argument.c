@@ -169,6 +169,16 @@ bool argument_load(struct argument *argument, struct pto_device *device)
     return loaded;
 }
 
+void argument_name_buffer(const struct argument *argument, size_t index)
+{
+    char name[PTO_BUFFER_NAME_MAX];
+
+    if (!argument->buffer)
+        return;
+    snprintf(name, sizeof(name), "a%zu's array %s", index, basename(argument_path(argument)));
+    pto_buffer_set_name(argument->buffer, name);
+}
+
 static bool write_output(struct argument *argument)
 {
     if (!output_open(&argument->file, argument->output))

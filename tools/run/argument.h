@@ -41,6 +41,9 @@ bool argument_load(struct argument *argument, struct pto_device *device);
 /* Writes each output, and puts none in place unless all could be written. */
 bool arguments_save(struct argument *arguments, size_t count);
 
+/* Has libpto's page faults name the array by its register and its file. */
+void argument_name_buffer(const struct argument *argument, size_t index);
+
 void argument_release(struct argument *argument);
 
 #endif

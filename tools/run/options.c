@@ -13,6 +13,7 @@ enum {
     KEY_BLOCK_ID,
     KEY_BLOCK_COUNT,
     KEY_NO_VALIDATE,
+    KEY_LONG_RUNNING,
     KEY_RESUME,
     KEY_REGISTERS,
     KEY_TRACE,
@@ -31,6 +32,7 @@ static const struct argp_option table[] = {
     {"block-id", KEY_BLOCK_ID, "N", 0, "BLOCKID (default: 0)"},
     {"block-count", KEY_BLOCK_COUNT, "N", 0, "BLOCKNUM (default: 1)"},
     {"no-validate", KEY_NO_VALIDATE, NULL, 0, "Leave it to the device to find an illegal block"},
+    {"long-running", KEY_LONG_RUNNING, NULL, 0, "Run with no timeout"},
     {"resume", KEY_RESUME, NULL, 0, "Print each post-commit trap and breakpoint, and go on"},
     {"registers", KEY_REGISTERS, NULL, 0, "Print the registers and tile descriptors at the end"},
     {"trace", KEY_TRACE, "OUT.json", 0, "Write a timeline of the blocks, for Perfetto"},
@@ -92,6 +94,9 @@ static error_t parse(int key, char *value, struct argp_state *state)
         break;
     case KEY_NO_VALIDATE:
         options->no_validate = true;
+        break;
+    case KEY_LONG_RUNNING:
+        options->long_running = true;
         break;
     case KEY_RESUME:
         options->resume = true;

@@ -13,7 +13,7 @@ struct run_options {
     size_t argument_count;
     unsigned pe_mask;
     uint64_t block_id, block_count, trace_records;
-    bool raw, no_validate, resume, registers, verbose;
+    bool raw, no_validate, long_running, resume, registers, verbose;
 };
 
 /* Exits on a usage error. */

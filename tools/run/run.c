@@ -74,6 +74,8 @@ static bool check_outputs(const struct run *run)
 static bool prepare(struct run *run)
 {
     const struct run_options *options = &run->options;
+    const struct pto_context_params params = {sizeof(params),
+                                              options->long_running ? PTO_CONTEXT_LONG_RUNNING : 0};
 
     if (!check_outputs(run))
         return false;
@@ -81,12 +83,13 @@ static bool prepare(struct run *run)
     if (!run->program || (!options->no_validate && !program_check(run->program, options->pe_mask)))
         return false;
     if (pto_device_open(options->device, &run->device) ||
-        pto_context_new(run->device, NULL, &run->context) ||
+        pto_context_new(run->device, &params, &run->context) ||
         (options->trace_path && pto_trace_new(run->device, options->trace_records, &run->trace)))
         return !fail_pto();
     for (size_t i = 0; i < options->argument_count; i++) {
         if (!argument_load(&run->arguments[i], run->device))
             return false;
+        argument_name_buffer(&run->arguments[i], i);
     }
     advise_on_types(run->arguments, options->argument_count, run->program);
     pto_context_set_trap_handler(run->context, on_trap, run);
@@ -174,6 +177,11 @@ static int execute(struct run *run)
         status = run->explained ? EXIT_FAILURE : fail("%s: %s", options->path, pto_last_error());
     else
         status = exit_status(&result);
+    if (result.outcome == PTO_JOB_TIMED_OUT) {
+        explain_timeout(run->context, run->program, result.code_address);
+        if (pto_device_get_info(run->device)->features & PTO_FEATURE_PAUSE)
+            fail("note: with --long-running there is no timeout");
+    }
 
     if (options->verbose && result.outcome)
         print_summary(run, &result);
