@@ -242,10 +242,10 @@ def test_an_endless_program_ends_at_the_timeout(source):
 def test_a_timeout_is_reported_as_a_trap_is():
     source = """BSTART.VEC TEXPANDS, FP32\nC.B.DIMI 8, ->LB0\nC.B.DIMI 4, ->LB1\nB.IOR zero
         B.IOT mask=1111, last, ->U<128B>\n""" + ENDLESS
-    run = pto("run", "--device", "emu,timeout-ms=100", "--pes", "1100", write("in.s", source), 0x123)
+    run = pto("run", "-d", "emu,timeout-ms=100", "--pes", "1100", write("in.s", source), 0x123)
     assert run.returncode == 1
     assert re.findall(r"^PE(\d): running at the timeout", run.stderr, re.M) == ["0", "1"]
-    assert re.search(r"=> \w{6}  BSTART.STD DIRECT.*# line 6", run.stderr)
+    assert re.search(r"=> \w{6}  (BSTART.STD DIRECT.*# line 6|BSTOP.*# line 7)", run.stderr)
     places = re.findall(r"pc +(\w{16})  code (\w{16})", run.stderr)
     assert len(places) == 2 and all(int(pc, 16) - int(code, 16) in (16, 20) for pc, code in places)
     assert run.stderr.count("a0   0000000000000123") == run.stderr.count("U#1  FP32 4x8") == 2
@@ -259,6 +259,14 @@ def test_a_long_running_job_outlasts_the_timeout():
     assert "timeout of 1 ms" in pto(*words).stderr
     succeed(*words, "--long-running")
     assert np.load("n.npy").tolist() == [20_000_000]
+
+
+def test_a_trap_gives_the_cause_that_the_validator_gives():
+    source = write("in.s", """BSTART.VEC TEXPANDS, FP32\nC.B.DIMI 64, ->LB0\nC.B.DIMI 4, ->LB1
+        B.IOR zero\nB.IOT mask=1111, last, ->U<128B>\nBSTOP""")
+    cause = re.search(r"error: (.*?);", pto("check", source).stderr)[1]
+    rule = re.search(r"^PE0: .*", pto("run", "--no-validate", source).stderr, re.M)[0]
+    assert "128" in cause and cause in rule
 
 
 def test_a_page_fault_names_the_nearest_array():

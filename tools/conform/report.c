@@ -82,7 +82,7 @@ void outcome_print(const struct vector *vector, const struct outcome *outcome)
     }
     print_memory(expected->memory, actual->memory);
     if (actual->fault != PTO_TRAP_NONE)
-        printf("  The trap names rule %u: %s\n", outcome->rule, pto_rule_text(outcome->rule));
+        printf("  The trap names rule %u: %s\n", outcome->rule, outcome->cause);
     listing_print(stdout, &listing, 0, vector->code_size, actual->pc - vector->code_base);
 }
 

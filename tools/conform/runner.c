@@ -77,6 +77,7 @@ static enum pto_trap_action note_trap(struct pto_trap *trap, void *data)
     struct outcome *outcome = data;
 
     outcome->rule = record->rule;
+    snprintf(outcome->cause, sizeof(outcome->cause), "%s", pto_trap_get_cause(trap, record->pe));
     outcome->ending.fault = record->kind;
     outcome->ending.pc = record->pc;
     outcome->ending.fault_address = record->fault_address;

@@ -19,6 +19,7 @@ struct runner {
 struct outcome {
     struct ending ending;
     unsigned rule; /* that the trap names */
+    char cause[256];
     struct pto_result result;
 };
 

@@ -7,13 +7,13 @@
 #include "tools/listing.h"
 #include "tools/state.h"
 
-static void print_rule(const struct pto_trap_record *record)
+static void print_rule(const struct pto_trap_record *record, const char *cause)
 {
     const char *rule = pto_rule_name(record->rule);
 
     fprintf(stderr, "PE%u: %s, trap %u, cause %u, rule %u %s: %s\n", record->pe,
             pto_trap_kind_name(record->kind), record->number, record->cause, record->rule,
-            rule ? rule : "?", pto_rule_text(record->rule));
+            rule ? rule : "?", cause);
 }
 
 static void print_addresses(const struct pto_trap_record *record, uint64_t code_address)
@@ -62,7 +62,7 @@ void explain_trap(const struct pto_trap *trap, const struct pto_program *program
 
         if (record->state != PTO_PE_TRAPPED)
             continue;
-        print_rule(record);
+        print_rule(record, pto_trap_get_cause(trap, pe));
         print_pe(&listing, code_address, record, listed, state);
         listed = record;
     }
