@@ -4,6 +4,7 @@
 pto_core_arguments = cc.get_supported_arguments('-mstringop-strategy=libcall')
 
 pto_core_sources = files(
+  'engines/bulk.c',
   'engines/convert.c',
   'engines/cube/engine.c',
   'engines/cube/kernel_avx2.c',

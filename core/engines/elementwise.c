@@ -3,7 +3,7 @@
  * Every elementwise operation is one function of up to three operands. A scalar and a broadcast
  * row or column are views of an operand, so they need no code of their own.
  */
-#include "core/engines/elements.h"
+#include "core/engines/bulk.h"
 
 #define OPERANDS_MAX 3
 
@@ -15,6 +15,7 @@ struct map {
     unsigned bits;
     struct num_target target;
     struct num_source operand[OPERANDS_MAX];
+    size_t bulk_columns; /* the leading columns of each row, which bulk.h has already done */
     uint64_t scalar;
     uint64_t highest;  /* a float of greater magnitude is an infinity or a NaN */
     unsigned relation; /* the orders for which a comparison holds */
@@ -45,7 +46,7 @@ ALWAYS_INLINE void sweep_bits(struct map *map, element_step *step, unsigned bits
 
     copy.bits = bits;
     for (size_t r = 0; r < copy.target.rows; r++)
-        for (size_t c = 0; c < copy.target.cols; c++)
+        for (size_t c = copy.bulk_columns; c < copy.target.cols; c++)
             step(&copy, &map->env, r, c);
 }
 
@@ -60,7 +61,8 @@ ALWAYS_INLINE void sweep(struct map *map, element_step *step)
         sweep_bits(map, step, 32);
     else
         sweep_bits(map, step, 64);
-    map->work->cost += map->target.rows * map->target.cols;
+    map->work->cost += map->target.rows * (map->target.cols - map->bulk_columns) +
+                       map->target.rows * map->bulk_columns / CORE_BULK_PER_COST;
 }
 
 ALWAYS_INLINE int64_t as_signed(const struct map *map, uint64_t value)
@@ -103,6 +105,7 @@ static void run_bitwise(struct map *map)
 {
     if (map->function == ISA_FN_NOT)
         map->operand[1] = map->operand[0];
+    map->bulk_columns = core_bulk_bitwise(map->function, map->dtype, &map->target, map->operand);
     sweep(map, bitwise_step);
 }
 
@@ -209,6 +212,7 @@ static void run_compare(struct map *map)
 
     map->relation = relations[map->work->header->datr.cmode];
     map->highest = num_highest(map->dtype);
+    map->bulk_columns = core_bulk_compare(map->relation, map->dtype, &map->target, map->operand);
     sweep(map, compare_step);
 }
 
@@ -221,6 +225,8 @@ ALWAYS_INLINE void select_step(const struct map *map, struct num_env *env, size_
 
 static void run_select(struct map *map)
 {
+    map->bulk_columns =
+        core_bulk_select(&map->work->source[0], map->bits, &map->target, &map->operand[1]);
     sweep(map, select_step);
 }
 

@@ -117,15 +117,40 @@ void core_copy_fence(void)
 #endif
 }
 
+/* Inlined with a constant size, a row is one or two moves and not a call. */
+static inline __attribute__((always_inline)) void
+copy_each_row(uint8_t *to, size_t pitch, const uint8_t *const *rows, size_t count, size_t size)
+{
+    for (size_t i = 0; i < count; i++)
+        memcpy(to + i * pitch, rows[i], size);
+}
+
+static bool copy_short_rows(uint8_t *to, size_t pitch, const uint8_t *const *rows, size_t count,
+                            size_t size)
+{
+    /* clang-format off */
+    switch (size) {
+    case 1:  copy_each_row(to, pitch, rows, count, 1);  return true;
+    case 2:  copy_each_row(to, pitch, rows, count, 2);  return true;
+    case 4:  copy_each_row(to, pitch, rows, count, 4);  return true;
+    case 8:  copy_each_row(to, pitch, rows, count, 8);  return true;
+    case 16: copy_each_row(to, pitch, rows, count, 16); return true;
+    case 32: copy_each_row(to, pitch, rows, count, 32); return true;
+    default: return false;
+    }
+    /* clang-format on */
+}
+
 void core_copy_rows(uint8_t *to, size_t pitch, const uint8_t *const *rows, size_t count,
                     size_t size)
 {
+    if (copy_short_rows(to, pitch, rows, count, size))
+        return;
 #if NUM_HAVE_AVX2
     if (num_vector_enabled()) {
         copy_rows_avx2(to, pitch, rows, count, size);
         return;
     }
 #endif
-    for (size_t i = 0; i < count; i++)
-        memcpy(to + i * pitch, rows[i], size);
+    copy_each_row(to, pitch, rows, count, size);
 }

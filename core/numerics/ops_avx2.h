@@ -84,11 +84,14 @@ AVX2_INLINE __m256i lanes_apply_integer(enum num_op op, bool is_signed, __m256i 
     }
 }
 
-/* Between floats, or between FP32 and S32, whose invalid result is the same on the host. */
+/*
+ * Between floats, from an integer that S32 holds to FP32, or from FP32 to S32, whose invalid result
+ * is the same on the host.
+ */
 AVX2_INLINE __m256 lanes_convert(enum isa_dtype to, enum isa_dtype from, __m256 a,
                                  struct lane_notes *notes)
 {
-    if (from == ISA_S32)
+    if (isa_dtype_is_integer(from))
         return _mm256_cvtepi32_ps((__m256i)a);
     if (to == ISA_S32)
         return (__m256)_mm256_cvtps_epi32(a);

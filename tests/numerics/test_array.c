@@ -214,6 +214,8 @@ static void vectors_agree_on_every_16_bit_value(void **state)
                 check_value(op, lane_types[t], lane_types[t], a);
             check_value(CONVERT, ISA_FP32, lane_types[t], a);
             check_value(CONVERT, ISA_FP32, t == 1 ? ISA_E4M3 : ISA_E5M2, a);
+            check_value(CONVERT, ISA_FP32, t == 1 ? ISA_S16 : ISA_U16, a);
+            check_value(CONVERT, ISA_FP32, t == 1 ? ISA_S8 : ISA_U8, a);
         }
     }
 }

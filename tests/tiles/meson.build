@@ -5,7 +5,7 @@ tile_script = declare_dependency(
   dependencies: script_dependencies,
 )
 
-foreach name : ['bounds', 'catalog', 'float', 'gather', 'layouts', 'rearrange', 'rules']
+foreach name : ['bounds', 'bulk', 'catalog', 'float', 'gather', 'layouts', 'rearrange', 'rules']
   test('tiles-' + name,
     executable('test_' + name, 'test_' + name + '.c', dependencies: [tile_script, upstream]),
     suite: 'tiles',
