@@ -198,6 +198,7 @@ bool held_advance(struct pto_context *context)
         int blocker = -1;
 
         /* examine() may retire a job that trapped, which drops the held ones. */
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): let_go() has unlinked the one it freed */
         held->in_use = true;
         verdict = examine(context, &held->request, &blocker);
         held->in_use = false;

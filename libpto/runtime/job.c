@@ -106,6 +106,7 @@ bool context_retire_oldest(struct pto_context *context)
     struct pto_job *job = TAILQ_FIRST(&context->jobs);
     struct drm_pto_job_status status;
 
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a job in the queue has the queue's reference */
     if (!job || job->stage == JOB_HELD)
         return false;
     if (job->stage == JOB_SENT && !job->status.outcome)
@@ -139,8 +140,7 @@ static bool await_progress(struct pto_job *job, uint32_t flags, int64_t deadline
     if (job->stage == JOB_HELD)
         return deadline &&
                !pthread_cond_clockwait(&device->changed, &device->lock, CLOCK_MONOTONIC, &until);
-    read_status(job_ref(job), flags, deadline, status);
-    pto_job_free(job);
+    read_status(job, flags, deadline, status);
     return status->outcome && status->outcome != DRM_PTO_JOB_PAUSED;
 }
 
@@ -148,7 +148,6 @@ void job_wait(struct pto_job *job, uint32_t flags, int64_t deadline,
               struct drm_pto_job_status *status)
 {
     struct pto_context *context = job->context;
-    struct drm_pto_job_status earlier;
 
     *status = (struct drm_pto_job_status){0};
     while (job->stage != JOB_DROPPED && !job->status.outcome) {
@@ -159,7 +158,13 @@ void job_wait(struct pto_job *job, uint32_t flags, int64_t deadline,
     if (job->stage == JOB_SENT)
         deadline = BACKEND_FOREVER;
     while (!job_poll(job)) {
-        if (!await_progress(TAILQ_FIRST(&context->jobs), 0, deadline, &earlier))
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): as in context_retire_oldest() */
+        struct pto_job *oldest = job_ref(TAILQ_FIRST(&context->jobs));
+        struct drm_pto_job_status earlier;
+        bool moved = await_progress(oldest, 0, deadline, &earlier);
+
+        pto_job_free(oldest);
+        if (!moved)
             return;
     }
     *status = job->status;

@@ -229,10 +229,11 @@ int pto_context_read_last_state(struct pto_context *context, struct pto_state **
 void context_describe_stop(struct pto_context *context, char *text, size_t size)
 {
     char place[CODE_PLACE_MAX];
-    struct pto_state *state;
+    struct pto_state *state = NULL;
     unsigned pe = 0;
 
-    if (read_state(context, true, &state))
+    read_state(context, true, &state);
+    if (!state)
         return;
     while (pe < PTO_PES && state->records[pe].state != PTO_PE_RUNNING)
         pe++;

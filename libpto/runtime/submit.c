@@ -179,8 +179,11 @@ int job_submit(struct pto_context *context, struct request *request, struct hold
     if (error) {
         if (trace)
             trace->job = NULL;
-        holdings_release(holdings);
-        *holdings = job->holdings;
+        /* While a stale resume was being refused, a newer trap may have left its own. */
+        if (holdings->code || holdings->code_address || holdings->trace)
+            holdings_release(&job->holdings);
+        else
+            *holdings = job->holdings;
         free(job);
         return explain(context->device, error, request);
     }

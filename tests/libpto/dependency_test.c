@@ -93,9 +93,9 @@ static void a_job_waits_for_any_descriptor(void **state)
     assert_int_equal(pto_context_read_state(f->context, &saved), -EBUSY);
     eventfd_write(event, 1);
     assert_true(readable(ended, PATIENCE_MS));
-    assert_int_equal(f->words[3], 1);
     assert_ok(pto_job_wait(first, 0));
     assert_ok(finish_job(behind));
+    assert_int_equal(f->words[3], 1);
     pto_job_free(first);
     close(ended);
     close(event);

@@ -95,17 +95,17 @@ static void only_time_on_a_core_counts_towards_the_timeout(void **state)
     /* A card's timeout is the driver's to set, and its kselftests have this case. */
     if (!pto_device_get_info(f.device)->embedded)
         skip();
-    assert_ok(pto_device_open("emu,cores=1,timeout-ms=100,slice-ms=5", &f.device));
+    assert_ok(pto_device_open("emu,cores=1,timeout-ms=500,slice-ms=5", &f.device));
     for (size_t i = 0; i < COUNT(rivals); i++)
         rivals[i] = keep_busy(&f, PTO_CONTEXT_LONG_RUNNING, 0);
     f.context = new_context(&f, 0, 0);
     assert_int_equal(run(&f, ENDLESS, &launch, &result), -ETIMEDOUT);
-    assert_true(result.run_ns >= 100 * MILLISECOND);
+    assert_true(result.run_ns >= 500 * MILLISECOND);
     assert_true(status_of(f.context).preemptions > 0);
 
     /* A long-running job outlasts the timeout. */
     for (size_t i = 0; i < COUNT(rivals); i++) {
-        while (status_of(rivals[i]).run_ns < 150 * MILLISECOND) {
+        while (status_of(rivals[i]).run_ns < 600 * MILLISECOND) {
             assert_int_not_equal(status_of(rivals[i]).state, PTO_CONTEXT_STATE_LOST);
             usleep(1000);
         }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Many threads on one device, which submit, trap, cancel and unmap all at once. */
+/* Many threads on one device, which submit, trap, pause, cancel and unmap all at once. */
 #include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -40,12 +40,13 @@ static bool share_a_context(struct client *client)
     return !pto_context_run(client->fixture->context, &client->launch, NULL);
 }
 
-static bool queue_and_poll(struct client *client)
+static bool queue_with(struct client *client, unsigned flags)
 {
     struct pto_launch launch = client->launch;
     struct pto_job *job = NULL, *before;
     int error = 0, fd;
 
+    launch.flags = flags;
     for (unsigned i = 0; i < QUEUED && !error; i++) {
         before = job;
         launch.after = &before;
@@ -56,6 +57,16 @@ static bool queue_and_poll(struct client *client)
     }
     return !error && !pto_job_export(job, &fd) && readable(fd, 60000) && !close(fd) &&
            !finish_job(job);
+}
+
+static bool queue_and_poll(struct client *client)
+{
+    return queue_with(client, 0);
+}
+
+static bool hold_and_poll(struct client *client)
+{
+    return queue_with(client, PTO_LAUNCH_CANCEL_ON_FAILURE);
 }
 
 static enum pto_trap_action look_and_resume(struct pto_trap *trap, void *data)
@@ -106,10 +117,45 @@ static bool free_a_buffer_in_use(struct client *client)
     return finish_job(job) == -ENOEXEC;
 }
 
+/* The cancel races with the relay, which sends the second job once the first has ended. */
+static bool cancel_a_held_job(struct client *client)
+{
+    struct pto_launch launch = client->launch;
+    struct pto_job *first, *second;
+
+    launch.flags = PTO_LAUNCH_CANCEL_ON_FAILURE;
+    launch.after = &first;
+    launch.after_count = 1;
+    launch.gpr[0][PTO_GPR_A2] = 1;
+    client->launch.gpr[0][PTO_GPR_A2] = 0;
+    return !pto_context_submit(client->context, &client->launch, &first) &&
+           !pto_context_submit(client->context, &launch, &second) && !finish_job(first) &&
+           !pto_context_cancel(client->context) && finish_job(second) == -ECANCELED;
+}
+
+static bool pause_and_move(struct client *client)
+{
+    struct pto_job *job;
+    int error;
+
+    if (!can_pause(client->fixture))
+        return share_a_context(client);
+    if (pto_context_submit(client->context, &client->launch, &job))
+        return false;
+    error = pto_job_pause(job);
+    while (!error && (error = pto_job_wait_pause(job, PTO_FOREVER)) == -EINPROGRESS)
+        error = pto_job_continue(job, PTO_CONTINUE_MOVE | PTO_CONTINUE_PAUSE, 1);
+    pto_job_free(job);
+    return !error;
+}
+
 static const struct role roles[] = {
     {ADD("atomic") ADD("far, atomic") "BSTOP", 2, share_a_context},
     {AMO "BSTOP", QUEUED, queue_and_poll},
     {ADD("atomic, trap") ADD("far, atomic, trap") AMO "BSTOP", 3, trap_and_resume},
+    {AMO "BSTOP", QUEUED, hold_and_poll},
+    {"spin: BSTART.STD COND, spin\n setc.ne a2, zero\n BSTOP", 0, cancel_a_held_job},
+    {ADD("atomic") ADD("far, atomic") AMO "BSTOP", 3, pause_and_move},
     {AMO SPIN, 1, cancel_a_running_job},
     {ADD("atomic") SPIN, 1, free_a_buffer_in_use},
 };
@@ -117,12 +163,13 @@ static const struct role roles[] = {
 static bool play_round(struct client *client)
 {
     struct pto_device *device = client->fixture->device;
-    /* An address that libpto chose could go to another client while a job still writes there. */
     const struct pto_mapping mapping = {sizeof(mapping), PTO_MAP_FIXED | PTO_MAP_WRITE,
                                         client->launch.gpr[0][PTO_GPR_A1]};
-    bool good;
+    bool pauses = client->role->play == pause_and_move && can_pause(client->fixture), good;
+    const struct pto_context_params params = {sizeof(params),
+                                              pauses ? PTO_CONTEXT_LONG_RUNNING : 0};
 
-    if (pto_context_new(device, NULL, &client->context) ||
+    if (pto_context_new(device, &params, &client->context) ||
         pto_buffer_new(device, sizeof(uint32_t), PTO_BUFFER_UNMAPPED, &client->buffer) ||
         pto_buffer_map(client->buffer, &mapping, NULL))
         return false;
