@@ -19,20 +19,16 @@ struct instruction_params {
 
 static int plan_instruction(struct op_call *call, const void *params)
 {
-    static const struct function with_inputs[] = {{.inputs = 1, .operations = 1},
-                                                  {.inputs = 2, .operations = 1},
-                                                  {.inputs = 3, .operations = 1}};
     const struct instruction_params *p = params;
     const struct op_view *view = call->view;
-    const struct map map = {
-        &with_inputs[p->operation->arity.sources + p->operation->arity.gprs - 1],
-        view[0].type,
-        .out = view[0],
-        .input = {view[1], view[2], view[3]},
-        .scalar = {p->scalar},
-        .instruction = p->operation->name,
-    };
+    struct map map = {view[0].type, .out = view[0], .input = {view[1], view[2], view[3]},
+                      .scalar = {p->scalar}, .instruction = p->operation->name};
+    unsigned count = 0;
 
+    for (; count < SOURCES_MAX && view[1 + count].name; count++)
+        map.link[0].input[count] = PTO_CHAIN_TENSOR + count;
+    if (p->operation->arity.gprs)
+        map.link[0].input[count] = PTO_CHAIN_SCALAR;
     return map_add_stage(call, &map);
 }
 

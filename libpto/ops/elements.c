@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* pto_apply(): which type a function computes in, and what its inputs are. */
+/* pto_apply() and pto_chain(): which type the functions compute in, and what their inputs are. */
 #include <math.h>
 #include <string.h>
 
@@ -11,8 +11,7 @@
 
 enum {
     OUT,
-    X,
-    TENSOR_INPUTS = 3
+    X
 };
 
 static int scalar_bits(const struct op_call *call, const char *name, double value, unsigned type,
@@ -38,14 +37,17 @@ static unsigned arithmetic_of(unsigned type)
     return op_is_float(type) && type != PTO_FP64 ? PTO_FP32 : type;
 }
 
-static int choose_type(const struct op_call *call, struct map *map)
+/* Checks the views, and chooses a type of arithmetic that is among `types`. */
+static int take_tensors(const struct op_call *call, struct map *map, unsigned types)
 {
     const struct op_view *leader = NULL;
+    int error = op_check_plain(call, &map->out);
 
-    for (unsigned i = map->keeps_first_type; i < TENSOR_INPUTS; i++) {
-        const struct op_view *view = &map->input[i];
+    for (unsigned i = 0; i < PTO_CHAIN_TENSORS && !error; i++) {
+        struct op_view *view = &map->input[i];
 
-        if (!view->name)
+        error = op_check_plain(call, view) ?: op_broadcast(call, view, map->out.shape);
+        if (error || !view->name || (!i && map->keeps_first_type))
             continue;
         if (leader && view->type != leader->type &&
             !(op_is_float(view->type) && op_is_float(leader->type)))
@@ -56,64 +58,61 @@ static int choose_type(const struct op_call *call, struct map *map)
     }
     leader = leader ?: &map->out;
     map->type = arithmetic_of(leader->type);
-
-    unsigned types = map->function->types;
-
-    if (types & (map->type == PTO_FP32 ? IN_FP32 : map->type == PTO_FP64 ? IN_FP64 : IN_INTEGERS))
-        return 0;
+    if (error || types & (map->type == PTO_FP32   ? IN_FP32
+                          : map->type == PTO_FP64 ? IN_FP64
+                                                  : IN_INTEGERS))
+        return error;
     return op_refuse(call, "%s is %s, and must be %s", leader->name, pto_type_name(leader->type),
                      types == IN_INTEGERS ? "an integer type"
                      : types & IN_FP64    ? "a floating type"
                                           : "a floating type of at most 32 bits");
 }
 
-static int take_scalars(const struct op_call *call, struct map *map, double alpha, double beta)
+/* Gives the function the tensors that there are, and scalars in the place of the others. */
+static int link_inputs(const struct op_call *call, struct map *map, double alpha, double beta)
 {
-    unsigned taken = 0;
+    unsigned inputs = function_find(map->link[0].function)->inputs, scalars = 0;
     int error = 0;
 
-    for (unsigned i = 0; i < FUNCTION_INPUTS_MAX && !error; i++) {
-        if (i >= map->function->inputs && map->input[i].name)
-            return op_refuse(call, "it takes %u of x, y and z, and was given %s",
-                             map->function->inputs, map->input[i].name);
-        if (i >= map->function->inputs || map->input[i].name)
+    for (unsigned i = inputs; i < PTO_CHAIN_TENSORS; i++)
+        if (map->input[i].name)
+            return op_refuse(call, "it takes %u of x, y and z, and was given %s", inputs,
+                             map->input[i].name);
+    for (unsigned i = 0; i < inputs && !error; i++) {
+        map->link[0].input[i] =
+            map->input[i].name ? PTO_CHAIN_TENSOR + i : PTO_CHAIN_SCALAR + scalars;
+        if (map->input[i].name)
             continue;
-        if (taken == MAP_SCALARS_MAX)
-            return op_refuse(call, "at most %d of its %u inputs may be left out", MAP_SCALARS_MAX,
-                             map->function->inputs);
-        error = scalar_bits(call, taken ? "beta" : "alpha", taken ? beta : alpha, map->type,
-                            &map->scalar[taken]);
-        taken++;
+        if (scalars == 2)
+            return op_refuse(call, "at most 2 of its %u inputs may be left out", inputs);
+        error = scalar_bits(call, scalars ? "beta" : "alpha", scalars ? beta : alpha, map->type,
+                            &map->scalar[scalars]);
+        scalars++;
     }
     return error;
 }
 
 static int apply(struct op_call *call, struct map *map, double alpha, double beta)
 {
-    struct op_view *x = &map->input[0];
-    int error = op_check_plain(call, &map->out);
-
-    for (unsigned i = 0; i < TENSOR_INPUTS && !error; i++)
-        error = op_check_plain(call, &map->input[i])
-                    ?: op_broadcast(call, &map->input[i], map->out.shape);
-    if (error)
-        return error;
-    /* Every pattern of bits is a valid unsigned integer, and none changes on the way. */
-    if (map->function == function_find(PTO_FN_COPY) && x->name && x->type == map->out.type)
-        x->type = map->out.type = op_carrier(pto_type_block_bytes(x->type));
-    return choose_type(call, map) ?: take_scalars(call, map, alpha, beta)
-                                  ?: map_add_stage(call, map);
+    return take_tensors(call, map, function_find(map->link[0].function)->types)
+        ?: link_inputs(call, map, alpha, beta) ?: map_add_stage(call, map);
 }
 
+/* Within one type, elements travel as unsigned integers, of which every bit pattern is valid. */
 int op_copy(struct op_call *call, const struct op_view *to, const struct op_view *from)
 {
-    return apply(call, &(struct map){function_find(PTO_FN_COPY), .out = *to, .input = {*from}}, 0,
-                 0);
+    struct map map = {.out = *to, .input = {*from}, .link = {{PTO_FN_COPY}}};
+    int error = 0;
+
+    if (from->type == to->type)
+        error = op_broadcast(call, map.input, to->shape) ?: op_view_bits(call, &map.out)
+                    ?: op_view_bits(call, map.input);
+    return error ?: apply(call, &map, 0, 0);
 }
 
 int op_fill(struct op_call *call, const struct op_view *to, double value)
 {
-    return apply(call, &(struct map){function_find(PTO_FN_COPY), .out = *to}, value, 0);
+    return apply(call, &(struct map){.out = *to, .link = {{PTO_FN_COPY}}}, value, 0);
 }
 
 int op_pack(struct op_call *call, struct op_view *view, unsigned type)
@@ -141,13 +140,85 @@ static int plan(struct op_call *call, const void *params)
 {
     const struct pto_apply_params *p = params;
     const struct op_view *view = call->view;
-    struct map map = {function_find(p->function), .keeps_first_type = p->function == PTO_FN_SELECT,
-                      .out = view[OUT], .input = {view[X], view[X + 1], view[X + 2]}};
+    struct map map = {.keeps_first_type = p->function == PTO_FN_SELECT,
+                      .out = view[OUT],
+                      .input = {view[X], view[X + 1], view[X + 2]},
+                      .link = {{p->function}}};
 
-    if (!map.function)
+    if (!function_find(p->function))
         return op_refuse(call, "there is no function %u", p->function);
-    call->name = p->function == PTO_FN_COPY && !view[X].name ? "fill" : map.function->name;
-    return op_check_flags(call, p->flags, 0) ?: apply(call, &map, p->alpha, p->beta);
+    call->name =
+        p->function == PTO_FN_COPY && !view[X].name ? "fill" : pto_function_name(p->function);
+
+    int error = op_check_flags(call, p->flags, 0);
+
+    if (p->function == PTO_FN_COPY && view[X].name && !view[X + 1].name && !view[X + 2].name)
+        return error ?: op_copy(call, &view[OUT], &view[X]);
+    return error ?: apply(call, &map, p->alpha, p->beta);
+}
+
+static bool is_value(const struct op_call *call, unsigned link, unsigned value)
+{
+    return value - PTO_CHAIN_RESULT < link || value - PTO_CHAIN_SCALAR < PTO_CHAIN_SCALARS ||
+           (value - PTO_CHAIN_TENSOR < PTO_CHAIN_TENSORS &&
+            call->view[X + value - PTO_CHAIN_TENSOR].name);
+}
+
+/* Narrows `types` to those that the link's function can compute in. */
+static int take_link(const struct op_call *call, const struct pto_chain_params *p, unsigned index,
+                     struct link *link, unsigned *types)
+{
+    const struct function *function = function_find(p->function[index]);
+
+    if (!function)
+        return op_refuse(call, "there is no function %u", p->function[index]);
+    link->function = p->function[index];
+    for (unsigned i = 0; i < PTO_FUNCTION_INPUTS; i++) {
+        link->input[i] = p->input[index][i];
+        if (i < function->inputs ? !is_value(call, index, link->input[i]) : link->input[i])
+            return op_refuse(call, "input[%u][%u] is %#x, and for %s must be %s", index, i,
+                             link->input[i], function->name,
+                             i < function->inputs ? "a given tensor, a scalar or an earlier result"
+                                                  : "0");
+    }
+    *types &= function->types;
+    if (!*types)
+        return op_refuse(call, "%s has no type in common with the functions before it",
+                         function->name);
+    return 0;
+}
+
+static int plan_chain(struct op_call *call, const void *params)
+{
+    const struct pto_chain_params *p = params;
+    struct map map = {.out = call->view[OUT]};
+    unsigned types = IN_FP32 | IN_FP64 | IN_INTEGERS;
+    int error = op_check_flags(call, p->flags, 0);
+
+    if (p->links < 1 || p->links > PTO_CHAIN_LINKS)
+        return op_refuse(call, "links is %u, and must be from 1 to %d", p->links, PTO_CHAIN_LINKS);
+    memcpy(map.input, &call->view[X], sizeof(map.input));
+    for (unsigned i = 0; i < p->links && !error; i++)
+        error = take_link(call, p, i, &map.link[i], &types);
+    error = error ?: take_tensors(call, &map, types);
+    for (unsigned i = 0; i < PTO_CHAIN_SCALARS && !error; i++)
+        error = scalar_bits(call, "a scalar", p->scalar[i], map.type, &map.scalar[i]);
+    return error ?: map_add_stage(call, &map);
+}
+
+#define TENSOR(n) OP_OPERAND(struct pto_chain_params, tensor[n], OP_OPTIONAL | OP_IN_PLACE)
+
+int pto_chain(struct pto_stream *stream, const struct pto_chain_params *params)
+{
+    static const struct op_kind kind = {
+        "chain",
+        OP_PARAMS(pto_chain_params, input),
+        plan_chain,
+        {OP_OPERAND(struct pto_chain_params, out, OP_OUTPUT), TENSOR(0), TENSOR(1), TENSOR(2),
+         TENSOR(3)},
+    };
+
+    return op_queue(stream, &kind, params);
 }
 
 #define INPUT(member) OP_OPERAND(struct pto_apply_params, member, OP_OPTIONAL | OP_IN_PLACE)

@@ -5,8 +5,6 @@
 
 #include "libpto/ops/emit.h"
 
-#define FUNCTION_INPUTS_MAX 4
-
 /* The types of a function's arithmetic. */
 enum {
     IN_FP32 = 1,

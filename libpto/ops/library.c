@@ -149,9 +149,9 @@ __attribute__((format(printf, 3, 4))) static int assemble(struct library *librar
 
 int library_open(struct library *library)
 {
-    if (library->size && library->size < EDITION_BYTES)
+    if (library->size && library->size < EDITION_BYTES + 2 * library->first_size)
         return 0;
-    library->size = 0;
+    library->size = library->first_size = 0;
     library->edition++;
     return assemble(library, &library->entry, dispatcher, STACK_LANE, STACK_ALLOWANCE, SPIN_COST,
                     offsetof(struct sheet_header, finished), offsetof(struct sheet_header, pieces),
@@ -177,6 +177,7 @@ int library_link(struct library *library, struct routine *routine)
 
 int library_close(struct library *library)
 {
+    library->first_size = library->first_size ?: library->size;
     if (library->program)
         return 0;
     return pto_program_from_code(library->code, library->size, library->entry, &library->program);

@@ -28,6 +28,8 @@ void routines_free(struct routines *routines);
 struct library {
     uint8_t *code;
     size_t size, entry;
+    size_t
+        first_size; /* after this edition's first batch, so that a large one is not linked again */
     uint64_t edition;
     struct pto_program *program; /* NULL once `code` has changed */
 };

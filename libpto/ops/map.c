@@ -9,20 +9,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define OPERANDS (1 + FUNCTION_INPUTS_MAX) /* the output comes first */
-#define TENSORS  4                         /* the last input is always a scalar */
-#define ROWS     (OP_GRID_MAX - 2)
-#define COLUMNS  (OP_GRID_MAX - 1)
+#define TENSORS (1 + PTO_CHAIN_TENSORS) /* the output comes first */
+#define ROWS    (OP_GRID_MAX - 2)
+#define COLUMNS (OP_GRID_MAX - 1)
 
 #define VALID_ROWS    A(5)
 #define COLUMNS_LEFT  A(6)
 #define VALID_COLUMNS A(7)
 #define ADDRESS(n)    S(n)
 #define STRIDE(n)     A(n) /* once the coordinates have been used */
-#define SCALAR(n)     S(TENSORS + (n))
+#define SCALAR        S(TENSORS)
 
 enum access {
-    SCALAR_ACCESS,
+    ABSENT,
     ADJACENT,
     REPEATED,
     TRANSPOSED
@@ -34,10 +33,10 @@ static const unsigned widths[] = {0, 256, 32, 1};
 #define TRANSPOSE_SHAPE 2
 
 struct options {
-    const struct function *function;
     const char *instruction;
+    struct link link[PTO_CHAIN_LINKS];
     uint8_t type, keeps_first_type;
-    uint8_t operand_type[OPERANDS], access[OPERANDS];
+    uint8_t operand_type[TENSORS], access[TENSORS];
 };
 
 _Static_assert(sizeof(struct options) <= sizeof(((struct op_variant *)0)->option), "fits");
@@ -45,7 +44,7 @@ _Static_assert(sizeof(struct options) <= sizeof(((struct op_variant *)0)->option
 struct arguments {
     struct op_grid grid;
     uint64_t rows, columns, span; /* a piece is a row of tiles, `span` columns long */
-    uint64_t scalar[MAP_SCALARS_MAX];
+    uint64_t scalar[PTO_CHAIN_SCALARS];
     struct op_place place[TENSORS];
     int64_t stride[TENSORS]; /* from one row of a tile's memory to the next */
 };
@@ -97,32 +96,59 @@ static pto_tile load(struct pto_builder *b, const struct options *options, unsig
     return pto_trowexpand(b, tile, window.columns);
 }
 
+/* An instruction takes its last input as it is, if that is a scalar. Other scalars become tiles. */
 static pto_tile compute(struct pto_builder *b, const struct options *options,
-                        struct op_window window)
+                        struct op_window window, const struct link *link, const pto_tile *results)
 {
-    const struct function *function = options->function;
-    pto_tile input[FUNCTION_INPUTS_MAX] = {0};
-    unsigned scalars = 0;
+    const struct function *function = function_find(link->function);
+    const pto_scalar scalar = pto_reg(SCALAR);
+    pto_tile input[PTO_FUNCTION_INPUTS] = {0};
+    char with_scalar[16];
+    unsigned count = 0;
 
-    for (unsigned i = 0; i < function->inputs; i++) {
-        pto_scalar scalar = pto_reg(SCALAR(scalars));
-        char with_scalar[16];
+    for (; count < PTO_FUNCTION_INPUTS && link->input[count]; count++) {
+        unsigned value = link->input[count];
 
-        if (options->access[1 + i]) {
-            input[i] = load(b, options, 1 + i, window);
-        } else if (options->instruction) {
-            return pto_operation(b, options->instruction, input, i, &scalar, 1);
-        } else if (i == 1 && function->inputs == 2 && function->instruction) {
+        if (value >= PTO_CHAIN_RESULT) {
+            input[count] = results[value - PTO_CHAIN_RESULT];
+            continue;
+        }
+        if (value < PTO_CHAIN_SCALAR) {
+            input[count] = load(b, options, 1 + value - PTO_CHAIN_TENSOR, window);
+            continue;
+        }
+        op_fetch(b, SCALAR, ARGUMENT(scalar[value - PTO_CHAIN_SCALAR]));
+        if (options->instruction)
+            return pto_operation(b, options->instruction, input, count, &scalar, 1);
+        if (count == 1 && function->inputs == 2 && function->instruction) {
             snprintf(with_scalar, sizeof(with_scalar), "%sS", function->instruction);
             return pto_operation(b, with_scalar, input, 1, &scalar, 1);
-        } else {
-            input[i] = op_splat(b, options->type, window, scalar);
-            scalars++;
         }
+        input[count] = op_splat(b, options->type, window, scalar);
     }
     if (options->instruction)
-        return pto_operation(b, options->instruction, input, function->inputs, NULL, 0);
+        return pto_operation(b, options->instruction, input, count, NULL, 0);
     return function_emit(b, function, input);
+}
+
+static unsigned count_links(const struct link *link)
+{
+    unsigned count = 1;
+
+    while (count < PTO_CHAIN_LINKS && link[count].input[0])
+        count++;
+    return count;
+}
+
+static pto_tile compute_all(struct pto_builder *b, const struct options *options,
+                            struct op_window window)
+{
+    unsigned count = count_links(options->link);
+    pto_tile results[PTO_CHAIN_LINKS] = {0};
+
+    for (unsigned i = 0; i < count; i++)
+        results[i] = compute(b, options, window, &options->link[i], results);
+    return results[count - 1];
 }
 
 static void advance(struct pto_builder *b, const struct options *options, unsigned operand,
@@ -154,12 +180,10 @@ static void build(struct pto_builder *b, const struct op_variant *variant)
     for (unsigned i = 0; i < TENSORS; i++)
         if (options.access[i])
             op_fetch(b, STRIDE(i), ARGUMENT(stride[i]));
-    for (unsigned i = 0; i < MAP_SCALARS_MAX; i++)
-        op_fetch(b, SCALAR(i), ARGUMENT(scalar[i]));
 
     pto_while_begin(b, pto_reg(COLUMNS_LEFT), PTO_GT, pto_imm(0), NULL, 0);
     pto_alu(b, PTO_ALU_MIN, VALID_COLUMNS, pto_reg(COLUMNS_LEFT), pto_imm(window.columns));
-    pto_tstore(b, op_convert(b, compute(b, &options, window), options.operand_type[0]),
+    pto_tstore(b, op_convert(b, compute_all(b, &options, window), options.operand_type[0]),
                pto_reg(ADDRESS(0)), pto_reg(STRIDE(0)));
     for (unsigned i = 0; i < TENSORS; i++)
         advance(b, &options, i, window.columns);
@@ -274,13 +298,13 @@ static void lay_out(const struct map *map, struct options *options,
                     struct dimension dimension[OP_GRID_MAX])
 {
     memset(options, 0, sizeof(*options));
-    options->function = map->function;
+    memcpy(options->link, map->link, sizeof(options->link));
     options->instruction = map->instruction;
     options->type = map->type;
     options->keeps_first_type = map->keeps_first_type;
     for (unsigned i = 0; i < TENSORS; i++) {
         options->operand_type[i] = view_of(map, i)->type;
-        options->access[i] = view_of(map, i)->name ? ADJACENT : SCALAR_ACCESS;
+        options->access[i] = view_of(map, i)->name ? ADJACENT : ABSENT;
     }
     merge_dimensions(map, dimension);
     choose_rows(options, dimension);
@@ -292,9 +316,18 @@ static void lay_out(const struct map *map, struct options *options,
     choose_access(options, dimension);
 }
 
+static uint64_t element_cost(const struct map *map)
+{
+    uint64_t operations = 2;
+
+    for (unsigned i = 0; i < count_links(map->link); i++)
+        operations += function_find(map->link[i].function)->operations;
+    return operations * OP_ELEMENT_COST;
+}
+
 int map_add_stage(struct op_call *call, const struct map *map)
 {
-    struct arguments arguments = {.scalar = {map->scalar[0], map->scalar[1]}};
+    struct arguments arguments = {0};
     struct op_stage stage = {{build}, .arguments = &arguments, .size = sizeof(arguments)};
     struct dimension dimension[OP_GRID_MAX];
     struct options options;
@@ -303,13 +336,13 @@ int map_add_stage(struct op_call *call, const struct map *map)
         return 0;
     lay_out(map, &options, dimension);
     memcpy(stage.variant.option, &options, sizeof(options));
+    memcpy(arguments.scalar, map->scalar, sizeof(arguments.scalar));
     arguments.rows = dimension[ROWS].size;
     arguments.columns = dimension[COLUMNS].size;
     choose_shape(&options, &arguments, &stage.variant);
 
     struct op_window window = window_of(&options, stage.variant.shape);
-    uint64_t column_cost =
-        MIN(window.rows, arguments.rows) * OP_ELEMENT_COST * (map->function->operations + 2);
+    uint64_t column_cost = MIN(window.rows, arguments.rows) * element_cost(map);
 
     arguments.span = window.columns * op_divide_up(OP_PIECE_COST, column_cost * window.columns);
     for (unsigned d = 0; d < OP_GRID_MAX; d++) {

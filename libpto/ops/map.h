@@ -3,20 +3,23 @@
 #ifndef LIBPTO_OPS_MAP_H
 #define LIBPTO_OPS_MAP_H
 
+#include <pto/elements.h>
+
 #include "libpto/ops/functions.h"
 
-#define MAP_SCALARS_MAX 2
+struct link {
+    uint8_t function;
+    uint8_t input[PTO_FUNCTION_INPUTS]; /* each an enum pto_chain_value, and then zeros */
+};
 
 struct map {
-    const struct function *function; /* in static storage */
-    uint32_t type;                   /* of the arithmetic */
-    bool keeps_first_type;           /* the first input is not converted to it */
+    uint32_t type;         /* of the arithmetic */
+    bool keeps_first_type; /* the first tensor is not converted to it */
     struct op_view out;
-    /* Each has out's shape. Those that were left out take the scalars, in order. */
-    struct op_view input[FUNCTION_INPUTS_MAX];
-    uint64_t scalar[MAP_SCALARS_MAX]; /* as bits of `type` */
-    /* If not NULL, and likewise static: an ISA operation on the tensors, in the function's place.
-     */
+    struct op_view input[PTO_CHAIN_TENSORS]; /* each has out's shape, or was left out */
+    uint64_t scalar[PTO_CHAIN_SCALARS];      /* as bits of `type` */
+    struct link link[PTO_CHAIN_LINKS];       /* the first with no input ends them */
+    /* If not NULL: an operation of the ISA, in static storage, in the first function's place. */
     const char *instruction;
 };
 

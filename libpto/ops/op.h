@@ -97,7 +97,7 @@ struct op_variant {
      * together, so that a size that grows builds nothing.
      */
     uint32_t shape, shapes;
-    uint32_t option[12];
+    uint32_t option[16];
 };
 
 struct op_stage {
@@ -133,6 +133,8 @@ int op_check_shape(const struct op_call *call, const struct op_view *view,
 /* Stretches dimensions of size 1 to `shape`. It passes an operand that was left out. */
 int op_broadcast(const struct op_call *call, struct op_view *view,
                  const uint64_t shape[PTO_RANK_MAX]);
+/* Makes it a view of the same bytes as unsigned integers. Rows of blocks must have no gaps. */
+int op_view_bits(const struct op_call *call, struct op_view *view);
 
 struct op_text {
     char text[96];

@@ -197,8 +197,16 @@ static void emit_norm(struct strip *strip)
 static int add_group_norm(struct op_call *call, const struct strip_plan *plan, uint32_t groups)
 {
     const struct op_view *x = &plan->view[STRIP_X];
-    struct map affine = {function_find(PTO_FN_FMA), PTO_FP32, .out = plan->view[STRIP_OUT],
-                         .input = {[1] = plan->view[WEIGHT], plan->view[BIAS]}};
+    const struct op_view *weight = &plan->view[WEIGHT], *bias = &plan->view[BIAS];
+    struct map affine = {
+        PTO_FP32,
+        .out = plan->view[STRIP_OUT],
+        .input = {[1] = *weight, *bias},
+        .scalar = {pto_fp32(1).offset, 0},
+        .link = {{PTO_FN_FMA,
+                  {PTO_CHAIN_TENSOR, weight->name ? PTO_CHAIN_TENSOR + 1 : PTO_CHAIN_SCALAR,
+                   bias->name ? PTO_CHAIN_TENSOR + 2 : PTO_CHAIN_SCALAR + 1}}},
+    };
     struct strip_plan rows = {plan->emit, PTO_NORM_LAYER, PTO_FP32, .scalar = plan->scalar,
                               .operations = plan->operations};
 
@@ -214,7 +222,6 @@ static int add_group_norm(struct op_call *call, const struct strip_plan *plan, u
     rows.view[STRIP_OUT] = rows.view[STRIP_X] = (struct op_view){
         x->name, affine.input[0].address, PTO_FP32,
         2,       {1, 1, count, length},   {0, 0, (int64_t)(length * sizeof(float)), sizeof(float)}};
-    affine.scalar[0] = plan->view[WEIGHT].name ? 0 : pto_fp32(1).offset;
     return error ?: op_copy(call, &affine.input[0], x)
                  ?: strip_add_stage(call, &rows)
                  ?: map_add_stage(call, &affine);

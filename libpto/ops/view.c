@@ -204,3 +204,17 @@ int op_broadcast(const struct op_call *call, struct op_view *view,
     memmove(view->shape, shape, sizeof(view->shape));
     return 0;
 }
+
+int op_view_bits(const struct op_call *call, struct op_view *view)
+{
+    unsigned bytes = pto_type_block_bytes(view->type), unit = type_alignment(view->type);
+
+    if (bytes != unit && !op_has_dense_rows(view))
+        return op_refuse(call, "the blocks of %s are %" PRId64 " bytes apart, and must be %u",
+                         view->name, view->stride[OP_ROW], bytes);
+    view->shape[OP_ROW] = view_count(view, OP_ROW) * (bytes / unit);
+    if (bytes != unit)
+        view->stride[OP_ROW] = unit;
+    view->type = op_carrier(unit);
+    return 0;
+}

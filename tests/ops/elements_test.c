@@ -283,6 +283,55 @@ static void conversions_and_fills(void **state)
     }
 }
 
+static void a_chain_has_the_bits_of_separate_calls(void **state)
+{
+    for (unsigned round = 0; round < rounds(30); round++) {
+        struct shape shape = random_shape(3000);
+        struct array tensors[PTO_CHAIN_TENSORS], results[PTO_CHAIN_LINKS];
+        struct array out = array_new(PTO_FP32, shape, ANY_LAYOUT);
+        struct pto_chain_params p = {sizeof(p), 1 + random_below(PTO_CHAIN_LINKS),
+                                     .scalar = {[5] = 0.3}};
+
+        for (unsigned i = 0; i < PTO_CHAIN_TENSORS; i++)
+            tensors[i] = array_random(random_float_type(), random_broadcast(shape), ANY_LAYOUT, 3);
+        for (unsigned link = 0; link < p.links; link++) {
+            struct array in[3] = {0};
+
+            do
+                p.function[link] = random_below(PTO_FN_SWIGLU_CLAMPED);
+            while (p.function[link] >= PTO_FN_AND && p.function[link] <= PTO_FN_SHR);
+            for (unsigned i = 0; i < inputs_of(p.function[link]); i++) {
+                unsigned pick = random_below(PTO_CHAIN_TENSORS + link),
+                         earlier = pick - PTO_CHAIN_TENSORS;
+                bool is_scalar = i == 1 && !random_below(3), is_tensor = pick < PTO_CHAIN_TENSORS;
+
+                p.input[link][i] = is_scalar   ? PTO_CHAIN_SCALAR + 5
+                                   : is_tensor ? PTO_CHAIN_TENSOR + pick
+                                               : PTO_CHAIN_RESULT + earlier;
+                if (!is_scalar)
+                    in[i] = is_tensor ? tensors[pick] : results[earlier];
+            }
+            results[link] = array_new(PTO_FP32, shape, DENSE);
+            apply_on_both((struct pto_apply_params){sizeof(struct pto_apply_params),
+                                                    p.function[link], .alpha = 0.3},
+                          &results[link], in);
+        }
+        for (unsigned side = 0; side < SIDES; side++) {
+            p.out = out.on[side];
+            for (unsigned i = 0; i < PTO_CHAIN_TENSORS; i++)
+                p.tensor[i] = tensors[i].on[side];
+            assert_ok(pto_chain(stream_on[side], &p));
+        }
+        array_collect(&out);
+        assert_memory_equal(out.values, results[p.links - 1].values, out.count * sizeof(double));
+        for (unsigned i = 0; i < PTO_CHAIN_TENSORS; i++)
+            array_free(&tensors[i]);
+        while (p.links)
+            array_free(&results[--p.links]);
+        array_free(&out);
+    }
+}
+
 static void a_comparison_feeds_a_selection_in_place(void **state)
 {
     struct array x = array_random(PTO_FP32, SHAPE(33, 70), ANY_LAYOUT, 1);
@@ -335,6 +384,7 @@ int main(void)
         cmocka_unit_test(every_function_of_floats),
         cmocka_unit_test(every_function_of_integers),
         cmocka_unit_test(conversions_and_fills),
+        cmocka_unit_test(a_chain_has_the_bits_of_separate_calls),
         cmocka_unit_test(a_comparison_feeds_a_selection_in_place),
         cmocka_unit_test(the_hosts_rounding_mode_neither_matters_nor_changes),
     };

@@ -78,6 +78,8 @@ static void a_wrong_operand_is_refused_with_both_values(void **state)
             .alpha = 128);
     REFUSED(pto_apply, pto_apply_params, "was given y", PTO_FN_EXP, 0, out, x, x);
     REFUSED(pto_apply, pto_apply_params, "no function 999", 999, 0, out, x);
+    REFUSED(pto_chain, pto_chain_params, "input[0][0] is 0x60, and for neg must be a given", 1, 0,
+            out, .function = {PTO_FN_NEG}, .input = {{PTO_CHAIN_RESULT}});
     REFUSED(pto_row_softmax, pto_row_softmax_params, "mask is S8, and must be FP32", 0, 0, out, x,
             integers);
     REFUSED(pto_row_softmax, pto_row_softmax_params,

@@ -100,9 +100,39 @@ struct pto_apply_params {
  */
 int pto_apply(struct pto_stream *stream, const struct pto_apply_params *params);
 
+#define PTO_FUNCTION_INPUTS 4 /**< The most of any function, its scalars included. */
+#define PTO_CHAIN_LINKS     8 /**< The most of a chain, as are the next two. */
+#define PTO_CHAIN_TENSORS   4
+#define PTO_CHAIN_SCALARS   8
+
+/** What a function in a chain reads: one of these, plus its number from 0. */
+enum pto_chain_value {
+    PTO_CHAIN_TENSOR = 0x20,
+    PTO_CHAIN_SCALAR = 0x40,
+    PTO_CHAIN_RESULT = 0x60 /**< That of an earlier link. */
+};
+
+struct pto_chain_params {
+    size_t struct_size;
+    uint32_t links;        /**< How many functions there are, from 1 up. */
+    uint32_t flags;        /**< Zero. */
+    struct pto_tensor out; /**< Takes the last result. It may be the same view as an input. */
+    struct pto_tensor tensor[PTO_CHAIN_TENSORS]; /**< As pto_apply()'s inputs. */
+    double scalar[PTO_CHAIN_SCALARS];
+    uint32_t function[PTO_CHAIN_LINKS]; /**< Each an enum pto_function. */
+    /** For each input of each function an enum pto_chain_value, and then zeros. */
+    uint8_t input[PTO_CHAIN_LINKS][PTO_FUNCTION_INPUTS];
+};
+
+/**
+ * Queues several functions as one pass over memory. The results between them stay in tiles, in the
+ * type of the arithmetic, which is chosen as for pto_apply().
+ */
+int pto_chain(struct pto_stream *stream, const struct pto_chain_params *params);
+
 /**
  * Queues a copy, which converts if the types differ, and otherwise changes no bit. x broadcasts.
- * A copy of a transposed view permutes.
+ * A copy of a transposed view permutes. Rows of a type with blocks can be copied to that type.
  */
 int pto_copy(struct pto_stream *stream, const struct pto_tensor *out, const struct pto_tensor *x);
 
