@@ -30,8 +30,8 @@ int kernel_tensor(const char *kernel, const char *name, struct pto_matrix matrix
 
 /* All that follows serves the kernels that still split their own jobs, in split.c. */
 struct splitter *splitter_new(struct pto_device *device, unsigned cores);
-void splitter_free(struct splitter *splitter);
-uint64_t splitter_get_run_ns(const struct splitter *splitter);
+void splitter_free(struct splitter *kernels);
+uint64_t splitter_get_run_ns(const struct splitter *kernels);
 
 #define TILE_BYTES       8192
 #define TILE_FLOATS      (TILE_BYTES / 4)
@@ -67,7 +67,7 @@ struct kernel_call {
     uint64_t cost; /* of one element of the output, in multiply-adds */
 };
 
-int kernel_run(struct pto_kernels *kernels, const struct kernel_call *call);
+int kernel_run(struct pto_kernels *set, const struct kernel_call *call);
 
 /* operands.c. Each gives 0 or a negative errno value. */
 int kernel_check_dimension(const struct kernel_call *call, const char *name, uint32_t extent);

@@ -173,14 +173,32 @@ static pto_tile normalized(const struct strip *strip)
     return strip_has(strip, BIAS) ? pto_tadd(b, x, strip_load(strip, BIAS)) : x;
 }
 
-/* A second mean takes out the rounding of the first, which may dwarf the deviations. */
+/*
+ * The rounding of a mean may dwarf the deviations. So a second pass finds the first one's error,
+ * and the mean is held as the nearest FP32 number and what that lacks.
+ */
+static void find_centre(struct strip *strip)
+{
+    struct pto_builder *b = strip->b;
+
+    strip->held[CENTRE] = pto_tcvt(b, mean_of(strip, deviation), PTO_FP32);
+
+    pto_tile error = mean_of(strip, deviation), rough = pto_tcvt(b, strip->held[CENTRE], PTO_FP64);
+
+    strip->held[CENTRE] = pto_tcvt(b, pto_tadd(b, rough, error), PTO_FP32);
+
+    pto_tile moved = pto_tsub(b, pto_tcvt(b, strip->held[CENTRE], PTO_FP64), rough);
+
+    strip->held[OFFSET] = pto_tcvt(b, pto_tsub(b, error, moved), PTO_FP32);
+}
+
 static void emit_norm(struct strip *strip)
 {
     struct pto_builder *b = strip->b;
 
     find_scale(strip);
-    for (unsigned i = CENTRE; i <= OFFSET && strip->detail != PTO_NORM_RMS; i++)
-        strip->held[i] = pto_tcvt(b, mean_of(strip, deviation), PTO_FP32);
+    if (strip->detail != PTO_NORM_RMS)
+        find_centre(strip);
 
     pto_tile variance = mean_of(strip, squared_deviation);
     pto_tile scale = pto_tcvt(b, strip->held[SCALE], PTO_FP64);

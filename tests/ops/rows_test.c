@@ -129,11 +129,11 @@ static void check_norm(struct pto_normalize_params p, struct array x, struct arr
     }
     array_collect(&out);
     for (size_t row = 0; row < x.count; row += length) {
-        double mean = 0, squares = 0;
+        double origin = p.norm == PTO_NORM_RMS ? 0 : x.values[row], mean = 0, squares = 0;
 
+        /* The first element is taken out exactly, so that the reference's mean loses nothing. */
         for (size_t at = row; at < row + length && p.norm != PTO_NORM_RMS; at++)
-            mean += x.values[at];
-        mean /= (double)length;
+            mean += (x.values[at] -= origin) / (double)length;
         for (size_t at = row; at < row + length; at++)
             squares += (x.values[at] - mean) * (x.values[at] - mean);
         for (size_t at = row; at < row + length; at++) {
@@ -181,6 +181,19 @@ static void norms_of_equal_elements(void **state)
             array_set(&x, at, values[i / 2]);
         check_norm((struct pto_normalize_params){.norm = i % 2, .epsilon = i % 2 ? 1e-5f : 0}, x,
                    none, none);
+    }
+}
+
+/* The deviations are far smaller than the rounding of the mean. */
+static void layer_norm_of_all_but_equal_elements(void **state)
+{
+    for (unsigned i = 0; i < rounds(8); i++) {
+        struct array x = array_new(PTO_FP32, SHAPE(LONG_ROW + 1000 * i), DENSE), none = {0};
+        float value = (float)random_between(1, 2);
+
+        for (size_t at = 0; at < x.count; at++)
+            array_set(&x, at, at ? value : nextafterf(value, 2));
+        check_norm((struct pto_normalize_params){.norm = PTO_NORM_LAYER}, x, none, none);
     }
 }
 
@@ -405,6 +418,7 @@ int main(void)
         cmocka_unit_test(softmax_with_one_far_above_the_rest),
         cmocka_unit_test(norms_of_any_shape_and_magnitude),
         cmocka_unit_test(norms_of_equal_elements),
+        cmocka_unit_test(layer_norm_of_all_but_equal_elements),
         cmocka_unit_test(reductions),
         cmocka_unit_test(argsort_and_top_k),
         cmocka_unit_test(rope),
