@@ -261,3 +261,19 @@ uint32_t pto_command_start(PTOQueue *q)
     }
     return outcome;
 }
+
+bool pto_command_adopt(PTOQueue *q)
+{
+    const PTOOpcode *op = pto_command_decode(q);
+    struct core_result so_far;
+
+    if (!op || !(op->uses & PTO_USES_CORE) || !pto_command_claim_slot(q) ||
+        !q->work.slot->state ||
+        core_slot_state(q->work.slot->state) != ISA_SLOT_RUNNING) {
+        return false;
+    }
+    pto_mmu_switch(&q->mmu, le64_to_cpu(q->work.command.root));
+    core_slot_result(q->work.slot->state, &so_far);
+    trace_pto_adopt(q->index, q->regs.head, so_far.counters.blocks);
+    return true;
+}

@@ -8,7 +8,11 @@
 #include "pto.h"
 #include "trace.h"
 
-/* The core builds on little-endian hosts alone, so these copy as they are. */
+/*
+ * The rings' formats are one ABI, and the core's structs, which saved states
+ * hold, are another. Where they agree, values are copied unconverted: the core
+ * builds only on little-endian hosts.
+ */
 QEMU_BUILD_BUG_ON(sizeof(struct pto_hw_feature_map) !=
                   sizeof(struct isa_feature_map));
 QEMU_BUILD_BUG_ON(PTO_HW_PES != ISA_PES || PTO_HW_GPRS != ISA_GPRS);

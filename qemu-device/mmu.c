@@ -44,7 +44,7 @@ static uint64_t pto_mmu_walk(PTOMmu *mmu, uint64_t va)
             mmu->dma_error = true;
             return 0;
         }
-        /* The driver may be changing it. */
+        /* One load, because the driver may be changing the entry. */
         pte = le64_to_cpu(
             qatomic_load_acquire(&table[PTO_HW_PT_INDEX(va, level)]));
         if (!(pte & PTO_HW_PTE_VALID) || (pte & PTO_HW_PTE_RESERVED)) {
@@ -63,7 +63,7 @@ void *pto_mmu_map(PTOMmu *mmu, uint64_t va, uint64_t rights)
     if (mmu->dma_error) {
         return NULL;
     }
-    /* A job that streams through memory pushes the TLB out of the caches. */
+    /* Streaming evicts the TLB from the host's caches, so fetch ahead. */
     __builtin_prefetch(pto_tlb_entry(mmu, mmu->root, page + 2));
     if (!entry->pte || entry->page != page || entry->root != mmu->root) {
         mmu->misses++;

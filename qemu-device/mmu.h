@@ -15,7 +15,7 @@ typedef struct PTOMmu {
     PTOTlbEntry *tlb;
     uint64_t root;
     uint64_t misses;
-    /* A table or page was out of reach: all fails until the next switch. */
+    /* The bus refused a page. Every lookup fails until pto_mmu_switch(). */
     bool dma_error;
 } PTOMmu;
 

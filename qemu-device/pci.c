@@ -8,7 +8,6 @@
 #include "hw/pci/pci_bus.h"
 #include "hw/pci/pcie.h"
 #include "hw/qdev-properties.h"
-#include "migration/vmstate.h"
 #include "qapi/error.h"
 #include "qemu/main-loop.h"
 #include "qemu/module.h"
@@ -91,14 +90,12 @@ static void pto_empty_slots(PTOState *s)
     }
 }
 
-static void pto_reset_hold(Object *obj, ResetType type)
+void pto_reset(PTOState *s)
 {
-    PTOState *s = PTO(obj);
-
     trace_pto_reset();
     pto_freeze(s);
     WITH_QEMU_LOCK_GUARD(&s->lock) {
-        for (unsigned i = 0; i < pto_num_queues(s); i++) {
+        for (unsigned i = 0; i < s->num_queues; i++) {
             pto_queue_reset_locked(&s->queues[i]);
         }
         pto_empty_slots(s);
@@ -108,6 +105,11 @@ static void pto_reset_hold(Object *obj, ResetType type)
         qatomic_set(&s->irq_pending, 0);
     }
     pto_thaw(s);
+}
+
+static void pto_reset_hold(Object *obj, ResetType type)
+{
+    pto_reset(PTO(obj));
 }
 
 static bool pto_is_bus_master(PCIDevice *pci)
@@ -177,11 +179,11 @@ static bool pto_init_pci(PTOState *s, Error **errp)
     PCIDevice *pci = PCI_DEVICE(s);
 
     if (pci_pm_init(pci, PTO_PM_OFFSET, errp) < 0 ||
-        msix_init_exclusive_bar(pci, pto_num_queues(s), PTO_HW_MSIX_BAR,
+        msix_init_exclusive_bar(pci, s->num_queues, PTO_HW_MSIX_BAR,
                                 errp)) {
         return false;
     }
-    for (unsigned i = 0; i < pto_num_queues(s); i++) {
+    for (unsigned i = 0; i < s->num_queues; i++) {
         msix_vector_use(pci, i);
     }
     pci_set_word(pci->config + PTO_PM_OFFSET + PCI_PM_PMC, PCI_PM_CAP_VER_1_2);
@@ -212,6 +214,7 @@ static void pto_realize(PCIDevice *pci, Error **errp)
     if (!pto_check_properties(s, errp)) {
         return;
     }
+    s->num_queues = PTO_HW_CORE_QUEUE(s->num_cores);
     s->machine = core_machine_new(&host, s->num_cores, s->tile_capacity);
     if (!s->machine) {
         error_setg(errp, "out of memory for %u cores", s->num_cores);
@@ -229,8 +232,8 @@ static void pto_realize(PCIDevice *pci, Error **errp)
     s->freezes = s->vm_stopped;
     s->vm_state = qemu_add_vm_change_state_handler(pto_vm_state_changed, s);
     s->slots = g_new0(PTOSlot, s->num_slots);
-    s->queues = g_new0(PTOQueue, pto_num_queues(s));
-    for (unsigned i = 0; i < pto_num_queues(s); i++) {
+    s->queues = g_new0(PTOQueue, s->num_queues);
+    for (unsigned i = 0; i < s->num_queues; i++) {
         pto_queue_init(&s->queues[i], s, i);
     }
 }
@@ -243,7 +246,7 @@ static void pto_exit(PCIDevice *pci)
     pto_freeze(s);
     qatomic_set(&s->exiting, true);
     pto_wake_queues(s);
-    for (unsigned i = 0; i < pto_num_queues(s); i++) {
+    for (unsigned i = 0; i < s->num_queues; i++) {
         pto_queue_destroy(&s->queues[i]);
     }
     g_clear_pointer(&s->queues, g_free);
@@ -294,11 +297,6 @@ static void pto_instance_finalize(Object *obj)
 {
     qemu_mutex_destroy(&PTO(obj)->lock);
 }
-
-static const VMStateDescription pto_vmstate = {
-    .name = TYPE_PTO,
-    .unmigratable = 1,
-};
 
 static const Property pto_properties[] = {
     DEFINE_PROP_UINT32("cores", PTOState, num_cores, 2),

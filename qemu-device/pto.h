@@ -35,7 +35,7 @@ OBJECT_DECLARE_SIMPLE_TYPE(PTOState, PTO)
 
 typedef struct PTOSlot {
     struct core_slot *state;    /* NULL while empty */
-    bool claimed;               /* by a queue, which alone may touch state */
+    bool claimed;               /* a queue has the sole use of state */
 } PTOSlot;
 
 /* The command at the head of a queue. */
@@ -66,7 +66,7 @@ typedef struct PTOQueueRegs {
     bool enabled;
     uint64_t jobs;
     uint64_t blocks;
-    uint64_t far_served_at_reset;
+    uint64_t far_served_origin; /* the core's own count when ours was 0 */
     uint64_t busy_ns;
     uint64_t tlb_misses;
 } PTOQueueRegs;
@@ -82,10 +82,10 @@ typedef struct PTOQueue {
     bool in_slice;
     bool flush_pending;
 
-    /* The thread's own during a slice, and under the lock between slices. */
+    /* During a slice only the thread uses these; otherwise take the lock. */
     PTOWork work;
     PTOMmu mmu;
-    /* The thread's own. */
+    /* Only the thread uses this. */
     PTODmaPort port;
 } PTOQueue;
 
@@ -108,6 +108,7 @@ struct PTOState {
     uint32_t num_cores;
     uint32_t num_slots;
     uint64_t tile_capacity;
+    uint32_t num_queues;
 
     MemoryRegion bar;
     uint32_t scratch;
@@ -131,11 +132,6 @@ struct PTOState {
     bool exiting;
 };
 
-static inline unsigned pto_num_queues(const PTOState *s)
-{
-    return PTO_HW_CORE_QUEUE(s->num_cores);
-}
-
 static inline bool pto_can_pause(const PTOState *s)
 {
     return s->minor >= 1;
@@ -147,12 +143,16 @@ static inline uint64_t pto_clock_ns(void)
 }
 
 /* pci.c */
+void pto_reset(PTOState *s);
+/* Marks an interrupt pending. Call pto_send_irqs() after dropping the lock. */
 void pto_raise_irq_locked(PTOState *s, unsigned vector);
-/* Call it after the above, once the lock is dropped. */
 void pto_send_irqs(PTOState *s);
 
 /* regs.c */
 extern const MemoryRegionOps pto_reg_ops;
+
+/* migration.c */
+extern const VMStateDescription pto_vmstate;
 
 /* queue.c */
 void pto_queue_init(PTOQueue *q, PTOState *s, unsigned index);
@@ -165,15 +165,28 @@ void pto_queue_submit_locked(PTOQueue *q, uint32_t tail);
 void pto_queue_mark_locked(PTOQueue *q, PTOMark *mark, uint32_t index);
 void pto_queue_flush_locked(PTOQueue *q);
 uint32_t pto_queue_status_locked(const PTOQueue *q);
-/* Waits, with the BQL held, until no queue is in a slice or can start one. */
+uint64_t pto_queue_far_served(const PTOQueue *q);
+/*
+ * For a queue that is reset and frozen: registers first, then the job that it
+ * was running. Each refuses what no card could have saved.
+ */
+bool pto_queue_load_regs(PTOQueue *q, const PTOQueueRegs *regs,
+                         uint64_t far_served);
+bool pto_queue_load_job(PTOQueue *q, const PTOWork *work);
+/*
+ * Returns once no queue is in a slice, and none starts one until the matching
+ * pto_thaw(). Call both with the BQL held, and without the lock.
+ */
 void pto_freeze(PTOState *s);
 void pto_thaw(PTOState *s);
 void pto_wake_queues(PTOState *s);
 
 /* command.c: returns an enum pto_hw_outcome, or PTO_UNFINISHED. */
 uint32_t pto_command_start(PTOQueue *q);
+/* Takes over the job that the command began on another card, if it can have. */
+bool pto_command_adopt(PTOQueue *q);
 
-/* job.c: likewise. */
+/* job.c: each returns the same. */
 uint32_t pto_job_launch(PTOQueue *q);
 uint32_t pto_job_resume(PTOQueue *q);
 uint32_t pto_job_continue(PTOQueue *q);

@@ -11,12 +11,14 @@
 #include "pto.h"
 #include "trace.h"
 
-/* A slice's copy of the registers, which may change under it, and its end. */
 typedef struct PTOSlice {
+    /* From the registers, which the guest may change during the slice. */
     uint64_t command_addr;
     uint64_t completion_addr;
     bool stop;
     bool pause;
+
+    /* How the slice ended. The ring's entry is mapped if the command did. */
     uint32_t outcome;
     uint32_t error;
     struct pto_hw_completion *completion;
@@ -43,6 +45,7 @@ uint32_t pto_queue_status_locked(const PTOQueue *q)
            (q->regs.error ? PTO_HW_QUEUE_HALTED : 0);
 }
 
+/* Makes the current slice, if there is one, end as soon as it can. */
 static void pto_queue_cut_slice(PTOQueue *q)
 {
     if (q->core && q->in_slice) {
@@ -58,7 +61,10 @@ static void pto_queue_drop_work(PTOQueue *q)
     memset(&q->work, 0, sizeof(q->work));
 }
 
-/* For a queue that is no longer live. A slice does it on its way out. */
+/*
+ * Drops the command of a queue that was disabled or has halted. If a slice is
+ * using the command, the thread calls this again when that slice ends.
+ */
 static void pto_queue_abandon(PTOQueue *q)
 {
     if (q->in_slice) {
@@ -83,6 +89,13 @@ static bool pto_ring_is_valid(uint64_t addr, uint64_t bytes)
     return QEMU_IS_ALIGNED(addr, PTO_HW_PAGE_SIZE) && addr + bytes - 1 >= addr;
 }
 
+static bool pto_rings_are_valid(const PTOQueueRegs *r)
+{
+    return is_power_of_2(r->size) && r->size <= PTO_MAX_RING &&
+           pto_ring_is_valid(r->sq, r->size * sizeof(struct pto_hw_command)) &&
+           pto_ring_is_valid(r->cq, r->size * sizeof(struct pto_hw_completion));
+}
+
 void pto_queue_enable_locked(PTOQueue *q)
 {
     PTOQueueRegs *r = &q->regs;
@@ -92,9 +105,7 @@ void pto_queue_enable_locked(PTOQueue *q)
     }
     trace_pto_queue_enable(q->index, r->sq, r->cq, r->size);
     r->enabled = true;
-    if (!is_power_of_2(r->size) || r->size > PTO_MAX_RING ||
-        !pto_ring_is_valid(r->sq, r->size * sizeof(struct pto_hw_command)) ||
-        !pto_ring_is_valid(r->cq, r->size * sizeof(struct pto_hw_completion))) {
+    if (!pto_rings_are_valid(r)) {
         pto_queue_halt(q, PTO_HW_QUEUE_ERROR_CONFIG);
     }
 }
@@ -155,18 +166,61 @@ void pto_queue_reset_locked(PTOQueue *q)
     pto_queue_drop_work(q);
     pto_mmu_flush(&q->mmu, &(PTOFlush) { .kind = PTO_HW_FLUSH_ALL });
     q->regs = (PTOQueueRegs) {
-        .far_served_at_reset = q->core ? core_far_served(q->core) : 0,
+        .far_served_origin = q->core ? core_far_served(q->core) : 0,
     };
+}
+
+uint64_t pto_queue_far_served(const PTOQueue *q)
+{
+    return q->core ? core_far_served(q->core) - q->regs.far_served_origin : 0;
+}
+
+static bool pto_queue_regs_are_possible(const PTOQueueRegs *r)
+{
+    if (!r->enabled) {
+        return !r->error && !r->head && !r->tail;
+    }
+    if (r->error) {
+        return r->error <= PTO_HW_QUEUE_ERROR_CQ_DMA;
+    }
+    return pto_rings_are_valid(r) && r->tail - r->head <= r->size;
+}
+
+bool pto_queue_load_regs(PTOQueue *q, const PTOQueueRegs *regs,
+                         uint64_t far_served)
+{
+    uint64_t origin = q->regs.far_served_origin - far_served;
+
+    if (!pto_queue_regs_are_possible(regs)) {
+        return false;
+    }
+    QEMU_LOCK_GUARD(&q->card->lock);
+    q->regs = *regs;
+    q->regs.far_served_origin = origin;
+    return true;
+}
+
+bool pto_queue_load_job(PTOQueue *q, const PTOWork *work)
+{
+    q->work = *work;
+    if (pto_queue_is_live(q) && q->regs.head != q->regs.tail &&
+        pto_command_adopt(q)) {
+        return true;
+    }
+    /* Were the VM restarted, the queue must not run the command again. */
+    QEMU_LOCK_GUARD(&q->card->lock);
+    pto_queue_reset_locked(q);
+    return false;
 }
 
 void pto_freeze(PTOState *s)
 {
     QEMU_LOCK_GUARD(&s->lock);
     s->freezes++;
-    for (unsigned i = 0; i < pto_num_queues(s); i++) {
+    for (unsigned i = 0; i < s->num_queues; i++) {
         pto_queue_cut_slice(&s->queues[i]);
     }
-    for (unsigned i = 0; i < pto_num_queues(s); i++) {
+    for (unsigned i = 0; i < s->num_queues; i++) {
         while (s->queues[i].in_slice) {
             pto_dma_wait_locked(&s->dma);
         }
@@ -183,7 +237,7 @@ void pto_thaw(PTOState *s)
 
 void pto_wake_queues(PTOState *s)
 {
-    for (unsigned i = 0; i < pto_num_queues(s); i++) {
+    for (unsigned i = 0; i < s->num_queues; i++) {
         qemu_event_set(&s->queues[i].wake);
     }
 }
@@ -235,7 +289,10 @@ static void pto_slice_run(PTOQueue *q, PTOSlice *slice)
     }
 }
 
-/* Under the lock, so a driver that sees the entry finds HEAD and slot ready. */
+/*
+ * The completion is written under the lock, so a driver that sees it and then
+ * reads a register or uses the slot finds HEAD moved and the slot free.
+ */
 static void pto_queue_complete_locked(PTOQueue *q, const PTOSlice *slice)
 {
     struct pto_hw_completion *c = &q->work.completion;
@@ -313,7 +370,7 @@ static void *pto_queue_thread(void *opaque)
     rcu_register_thread();
     while (!qatomic_read(&q->card->exiting)) {
         pto_dma_port_trim(&q->port);
-        /* Even when frozen: a far block's sender is in a slice that must end. */
+        /* Even when frozen, for a far block's sender waits in mid-slice. */
         if (q->core) {
             core_serve(q->core);
         }

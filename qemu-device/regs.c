@@ -19,7 +19,7 @@ static uint32_t pto_get_half(uint64_t reg, hwaddr offset)
     return reg >> pto_half_shift(offset);
 }
 
-/* Returns false if the register may not change now. */
+/* Writes half of @reg, unless it is @locked. Returns whether it did. */
 static bool pto_set_half(uint64_t *reg, hwaddr offset, uint32_t value,
                          bool locked)
 {
@@ -42,7 +42,7 @@ static uint32_t pto_isa_digest_word(unsigned index)
 
 static bool pto_flush_is_busy(const PTOState *s)
 {
-    for (unsigned i = 0; i < pto_num_queues(s); i++) {
+    for (unsigned i = 0; i < s->num_queues; i++) {
         if (s->queues[i].flush_pending) {
             return true;
         }
@@ -58,7 +58,7 @@ static bool pto_flush_start(PTOState *s, uint32_t kind)
     }
     trace_pto_flush(kind, s->flush.root, s->flush.va, s->flush.pages);
     s->flush.kind = kind;
-    for (unsigned i = 0; i < pto_num_queues(s); i++) {
+    for (unsigned i = 0; i < s->num_queues; i++) {
         pto_queue_flush_locked(&s->queues[i]);
     }
     return true;
@@ -145,8 +145,7 @@ static int64_t pto_read_queue(const PTOQueue *q, hwaddr offset)
     case PTO_QREG_BLOCKS ... PTO_QREG_BLOCKS + 4:
         return pto_get_half(r->blocks, offset);
     case PTO_QREG_FAR_SERVED ... PTO_QREG_FAR_SERVED + 4:
-        return pto_get_half(q->core ? core_far_served(q->core) -
-                                      r->far_served_at_reset : 0, offset);
+        return pto_get_half(pto_queue_far_served(q), offset);
     case PTO_QREG_BUSY_NS ... PTO_QREG_BUSY_NS + 4:
         return pto_get_half(r->busy_ns, offset);
     case PTO_QREG_TLB_MISSES ... PTO_QREG_TLB_MISSES + 4:
@@ -166,7 +165,7 @@ static bool pto_write_card(PTOState *s, hwaddr offset, uint32_t value)
         s->scratch = value;
         return true;
     case PTO_REG_TEST_IRQ:
-        if (value >= pto_num_queues(s)) {
+        if (value >= s->num_queues) {
             return false;
         }
         pto_raise_irq_locked(s, value);
@@ -226,7 +225,7 @@ static bool pto_write_queue(PTOQueue *q, hwaddr offset, uint32_t value)
 
 static PTOQueue *pto_queue_at(PTOState *s, hwaddr addr)
 {
-    if (addr < PTO_REG_QUEUE(0) || addr >= PTO_REG_QUEUE(pto_num_queues(s))) {
+    if (addr < PTO_REG_QUEUE(0) || addr >= PTO_REG_QUEUE(s->num_queues)) {
         return NULL;
     }
     return &s->queues[(addr - PTO_REG_QUEUE(0)) / PTO_HW_QUEUE_STRIDE];
@@ -312,7 +311,10 @@ static void pto_reg_write(void *opaque, hwaddr addr, uint64_t value,
     pto_send_irqs(s);
 }
 
-/* Every access comes through as it is, so that its result is the card's own. */
+/*
+ * QEMU must not split, widen or reject any access, because docs/hardware.md
+ * says what the illegal ones do.
+ */
 const MemoryRegionOps pto_reg_ops = {
     .read = pto_reg_read,
     .write = pto_reg_write,

@@ -176,6 +176,21 @@ Command card_tile_launch(Card *c, const Program *program, uint32_t slot,
     return command;
 }
 
+Command pausing_at(Command command, uint64_t blocks)
+{
+    command.flags = PTO_HW_COMMAND_PAUSE_AT;
+    command.pause_at = blocks;
+    return command;
+}
+
+Command card_count(Card *c, uint32_t slot, unsigned rounds)
+{
+    Command launch = card_launch(c, &far_count_program, slot);
+
+    launch.launch.gpr[0][A2] = rounds;
+    return launch;
+}
+
 Command card_state(Card *c, uint32_t op, uint32_t slot, uint64_t size)
 {
     Command command = card_command(c, op, slot);
@@ -253,6 +268,17 @@ void card_assert_copies(Card *c, int q, uint32_t slot)
     qtest_writeq(c->qts, c->output, 0);
     card_run(c, q, card_launch(c, &copy_program, slot), PTO_HW_DONE);
     g_assert_cmphex(card_output(c), ==, INPUT_WORD);
+}
+
+void card_assert_logged(Card *c, const char *words)
+{
+    g_autofree char *log = NULL;
+
+    g_assert_true(g_file_get_contents(card_file(c, "log"), &log, NULL, NULL));
+    if (!strstr(log, words)) {
+        g_error("QEMU did not say '%s', but:\n%s", words, log);
+    }
+    g_assert_cmpint(truncate(card_file(c, "log"), 0), ==, 0);
 }
 
 void card_keep_busy(Card *c)
@@ -340,7 +366,7 @@ void card_start(Card *c)
 }
 
 /* Brings its own firmware, so that QEMU need have none installed. */
-static QTestState *card_boot(const char *options)
+QTestState *card_boot(const char *options)
 {
     /* In real mode, where TCG checks no segment's limit. */
     static const uint8_t reset_vector[16] = {
@@ -363,16 +389,37 @@ static QTestState *card_boot(const char *options)
     return qts;
 }
 
+const char *card_file(Card *c, const char *name)
+{
+    g_autofree char *path = g_build_filename(c->folder, name, NULL);
+
+    return g_intern_string(path);
+}
+
+static void card_remove_folder(Card *c)
+{
+    g_autoptr(GDir) dir = g_dir_open(c->folder, 0, NULL);
+    const char *name;
+
+    while ((name = g_dir_read_name(dir))) {
+        unlink(card_file(c, name));
+    }
+    rmdir(c->folder);
+    g_free(c->folder);
+}
+
 static void card_run_test(const void *data)
 {
     const CardTest *test = data;
     Card c = {
         .options = test->options ?: "",
         .data = test->data,
+        .folder = g_dir_make_tmp("pto-test-XXXXXX", NULL),
         .free_ram = 1 * MiB,
         .free_code_va = 0x400000,
     };
 
+    g_setenv("FOLDER", c.folder, true);
     c.qts = card_boot(c.options);
     c.bus = qpci_new_pc(c.qts, NULL);
     c.port = qpci_device_find(c.bus, PORT_DEVFN);
@@ -382,6 +429,7 @@ static void card_run_test(const void *data)
     g_free(c.port);
     qpci_free_pc(c.bus);
     qtest_quit(c.qts);
+    card_remove_folder(&c);
 }
 
 void card_add_data_test(const char *name, void (*test)(Card *),

@@ -60,6 +60,7 @@ extern const Program load_shared_program, store_shared_program;
 typedef struct Card {
     const char *options;
     const void *data;   /* as given to card_add_data_test() */
+    char *folder;
     QTestState *qts;
     QPCIBus *bus;
     QPCIDevice *port;
@@ -91,11 +92,18 @@ static inline void let_card_run(void)
     g_usleep(30 * 1000);
 }
 
-/* Adds a test that gets a started card, with @options for QEMU if not NULL. */
+/*
+ * Adds a test that gets a started card, with @options for QEMU if not NULL.
+ * They pass through a shell, in which $FOLDER is card_file()'s.
+ */
 void card_add_test(const char *name, void (*test)(Card *), const char *options);
 void card_add_data_test(const char *name, void (*test)(Card *),
                         const char *options, const void *data);
 
+/* Starts a QEMU with the card, and @options. */
+QTestState *card_boot(const char *options);
+/* A file in a folder that lasts as long as the test. */
+const char *card_file(Card *c, const char *name);
 /* Sets up PCI; then also the queues, an address space and slots 0 and 1. */
 void card_probe(Card *c);
 void card_start(Card *c);
@@ -125,6 +133,9 @@ Command card_launch(Card *c, const Program *program, uint32_t slot);
 /* A launch in which every PE moves the same 8 KiB at @va. */
 Command card_tile_launch(Card *c, const Program *program, uint32_t slot,
                          uint64_t va);
+/* A launch of far_count_program. */
+Command card_count(Card *c, uint32_t slot, unsigned rounds);
+Command pausing_at(Command command, uint64_t blocks);
 /* A SAVE or a RESTORE, with @size bytes at STATE_VA. */
 Command card_state(Card *c, uint32_t op, uint32_t slot, uint64_t size);
 /* Returns the command's index. */
@@ -137,6 +148,9 @@ Completion card_run(Card *c, int q, Command command, uint32_t outcome);
 uint32_t card_spin(Card *c, int q, uint32_t slot);
 void card_assert_spinning(Card *c, bool spinning);
 void card_assert_copies(Card *c, int q, uint32_t slot);
+/* Looks for @words in the messages since the last call. Needs LOGGED. */
+void card_assert_logged(Card *c, const char *words);
+#define LOGGED " 2>>\"$FOLDER/log\" "
 /* Whether the card's threads all sleep for a while. Needs debug-threads. */
 bool card_stays_asleep(Card *c);
 /* Keeps both cores sending each other far blocks, without end. */
@@ -151,6 +165,8 @@ void add_mmu_tests(void);
 void add_iommu_tests(void);
 void add_unplug_tests(void);
 void add_lifecycle_tests(void);
+void add_migration_tests(void);
+void add_snapshot_tests(void);
 void add_fault_tests(void);
 void add_footprint_tests(void);
 

@@ -76,13 +76,6 @@ static void test_bad_properties(Card *c)
         "interface cannot change");
 }
 
-static void test_migration_is_refused(Card *c)
-{
-    assert_refused(qtest_qmp_assert_failure_ref(c->qts,
-        "{'execute': 'migrate', 'arguments': {'uri': 'file:/dev/null'}}"),
-        "/pto");
-}
-
 void add_lifecycle_tests(void)
 {
     card_add_test("lifecycle/flr", test_flr, NULL);
@@ -91,6 +84,4 @@ void add_lifecycle_tests(void)
     card_add_test("lifecycle/disable-abandons", test_disable_abandons, NULL);
     card_add_test("lifecycle/bad-properties", test_bad_properties,
                   "-device pcie-root-port,id=spare,addr=5,chassis=1");
-    card_add_test("lifecycle/migration-is-refused", test_migration_is_refused,
-                  NULL);
 }

@@ -10,24 +10,9 @@
 #define STATE_PAGES 32
 #define TRACE_VA 0x400000000ULL
 
-static Command pausing_at(Command command, uint64_t blocks)
-{
-    command.flags = PTO_HW_COMMAND_PAUSE_AT;
-    command.pause_at = blocks;
-    return command;
-}
-
 static Command continuing(Card *c, uint32_t slot)
 {
     return card_command(c, PTO_HW_OP_CONTINUE, slot);
-}
-
-static Command counting(Card *c, uint32_t slot, unsigned rounds)
-{
-    Command launch = card_launch(c, &far_count_program, slot);
-
-    launch.launch.gpr[0][A2] = rounds;
-    return launch;
 }
 
 static void test_register(Card *c)
@@ -109,7 +94,7 @@ static void test_stop_wins(Card *c)
     run_marked(c, card_launch(c, &copy_program, 0), true, PTO_HW_STOPPED);
     card_run(c, CORE0, continuing(c, 0), PTO_HW_NOT_PAUSED);
 
-    card_run(c, CORE0, pausing_at(counting(c, 1, 5), 2), PTO_HW_PAUSED);
+    card_run(c, CORE0, pausing_at(card_count(c, 1, 5), 2), PTO_HW_PAUSED);
     run_marked(c, pausing_at(continuing(c, 1), 0), true, PTO_HW_STOPPED);
     card_run(c, CORE0, continuing(c, 1), PTO_HW_NOT_PAUSED);
     g_assert_cmpuint(card_output(c), ==, 2);
@@ -118,7 +103,8 @@ static void test_stop_wins(Card *c)
 static void test_disabling_forgets(Card *c)
 {
     qtest_qmp_assert_success(c->qts, "{'execute': 'stop'}");
-    card_write(c, QREG(CORE0, PAUSE), card_submit(c, CORE0, counting(c, 0, 1)));
+    card_write(c, QREG(CORE0, PAUSE),
+               card_submit(c, CORE0, card_count(c, 0, 1)));
     card_enable_queue(c, CORE0);
     qtest_qmp_assert_success(c->qts, "{'execute': 'cont'}");
     card_assert_copies(c, CORE0, 0);
@@ -131,7 +117,8 @@ static void test_at_a_count(Card *c)
     } steps[] = { { 0, 3 }, { 2, 3 }, { 3, 3 }, { 4, 4 }, { 9, 9 } };
     Completion done;
 
-    done = card_run(c, CORE0, pausing_at(counting(c, 0, 10), 3), PTO_HW_PAUSED);
+    done = card_run(c, CORE0, pausing_at(card_count(c, 0, 10), 3),
+                    PTO_HW_PAUSED);
     g_assert_cmpuint(done.blocks, ==, 3);
     for (int i = 0; i < ARRAY_SIZE(steps); i++) {
         done = card_run(c, CORE1,
@@ -175,7 +162,7 @@ static void test_time_is_counted_once(Card *c)
 
 static void test_register_writes(Card *c)
 {
-    Command launch = counting(c, 0, 100), change = continuing(c, 0);
+    Command launch = card_count(c, 0, 100), change = continuing(c, 0);
 
     card_run(c, CORE0, pausing_at(launch, 5), PTO_HW_PAUSED);
     change.resume.write_mask[0] = BIT(A2);
@@ -212,7 +199,7 @@ static void test_malformed(Card *c)
 {
     Command bad[5];
 
-    card_run(c, CORE0, pausing_at(counting(c, 0, 3), 1), PTO_HW_PAUSED);
+    card_run(c, CORE0, pausing_at(card_count(c, 0, 3), 1), PTO_HW_PAUSED);
     for (int i = 0; i < ARRAY_SIZE(bad); i++) {
         bad[i] = continuing(c, 0);
     }
@@ -370,7 +357,7 @@ static void test_old_interface(Card *c)
     g_assert_cmphex(card_read(c, PTO_REG_FEATURES), ==, 0);
     card_write(c, QREG(CORE0, PAUSE), index);
     card_run(c, CORE1, continuing(c, 1), PTO_HW_BAD_COMMAND);
-    card_run(c, CORE1, pausing_at(counting(c, 1, 2), 1), PTO_HW_BAD_COMMAND);
+    card_run(c, CORE1, pausing_at(card_count(c, 1, 2), 1), PTO_HW_BAD_COMMAND);
     card_assert_spinning(c, true);
     card_write(c, QREG(CORE0, STOP), index);
     card_collect(c, CORE0, PTO_HW_STOPPED);

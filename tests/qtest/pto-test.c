@@ -16,6 +16,8 @@ int main(int argc, char **argv)
     add_iommu_tests();
     add_unplug_tests();
     add_lifecycle_tests();
+    add_migration_tests();
+    add_snapshot_tests();
     add_fault_tests();
     add_footprint_tests();
     return g_test_run();

@@ -84,7 +84,7 @@ static bool dimm_is_allocated(Card *c)
 {
     g_autofree char *blocks = qtest_hmp(c->qts, "info ramblock");
 
-    return strstr(blocks, " 0x0000000000600000");
+    return strstr(blocks, "0x0000000000600000 0x0000000000600000");
 }
 
 /* The core's thread is held back, so that its reference is the last. */
