@@ -36,7 +36,7 @@ parse_options() {
         bench:--host) bench_on_card=false ;;
         bench:--list | bench:--runs | bench:--runs=*) break ;;
         *:--debug-kernel) debug_kernel=true ;;
-        *:--iommu | *:--nvme | *:--kvm | *:--no-poison) guest_options+=("$1") ;;
+        *:--iommu | *:--nvme | *:--kvm | *:--no-poison | *:--isolated) guest_options+=("$1") ;;
         *:--*=*) set_option "${1%%=*}" "${1#*=}" ;;
         *:-*) set_option "${@:1:2}" && shift ;;
         # What follows is the other program's, options included.
@@ -63,7 +63,7 @@ set_option() {
     --kernel) named_kernel=${2-} ;;
     --kernel-source) named_kernel_source=${2-} ;;
     --cards | --card | --driver | --cpus | --memory | --append | --writable | --console | \
-        --trace | --timeout | --hang-timeout) guest_options+=("$1=${2-}") ;;
+        --trace | --timeout | --hang-timeout | --qemu-option) guest_options+=("$1=${2-}") ;;
     *) die_usage "no option '$1' for this command" ;;
     esac
     [[ ${2-} ]] || die_usage "$1 needs a value"

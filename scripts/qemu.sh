@@ -77,7 +77,7 @@ update_qemu() {
     refresh "$entry/build" "${qemu_configure_options[*]}" \
         step "Configuring QEMU" configure_qemu "$entry"
     step "Building QEMU" ninja -C "$entry/build" qemu-system-x86_64 tests/qtest/pto-test
-    # install replaces the file, so a guest that is running keeps its program.
+    # Unlike cp, install makes a new file, so a QEMU that is running is not disturbed.
     install "$entry/build/qemu-system-x86_64" "$entry/build/tests/qtest/pto-test" "$qemu_programs"
     link_firmware "$qemu_programs/qemu-bundle/usr/local/share"
 }

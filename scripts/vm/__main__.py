@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Boot a guest and run one command in it as if it ran here. ./dev builds what this needs."""
 
+import shlex
 import signal
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -37,12 +38,13 @@ def parse_arguments() -> Namespace:
     parser = ArgumentParser(prog="dev", usage="see ./dev help")
     for name in ("qemu", "kernel", "initramfs", "module", "build"):
         parser.add_argument(f"--{name}", required=True)
-    for name in ("iommu", "nvme", "kvm", "no-poison", "acpi-hotplug"):
+    for name in ("iommu", "nvme", "kvm", "no-poison", "acpi-hotplug", "isolated"):
         parser.add_argument(f"--{name}", action="store_true")
     for name in ("card", "driver"):
         parser.add_argument(f"--{name}", type=assignment, action="append", default=[])
     for name in ("append", "trace"):
         parser.add_argument(f"--{name}", action="append", default=[])
+    parser.add_argument("--qemu-option", type=shlex.split, action="extend", default=[])
     parser.add_argument("--writable", type=folder, action="append", default=[])
     parser.add_argument("--cards", type=int, choices=range(3), default=1)
     parser.add_argument("--cpus", type=positive, default=2)
@@ -51,14 +53,17 @@ def parse_arguments() -> Namespace:
     parser.add_argument("--timeout", type=positive)
     parser.add_argument("--hang-timeout", type=positive, default=90)
     parser.add_argument("command", nargs="*")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if options.isolated and options.writable:
+        parser.error("an --isolated guest has no --writable folder")
+    return options
 
 
 def run(options: Namespace, console: Console) -> int:
     terminal = on_terminal()
+    job = job_script(options, terminal)
     with Machine(options, console) as machine:
-        session = Session(machine, console, terminal)
-        status = session.run(job_script(options, terminal), options.timeout, options.hang_timeout)
+        status = Session(machine, console, terminal).run(job, options.timeout, options.hang_timeout)
         if code := machine.quit():
             raise GuestFailure(f"QEMU ended with status {code}")
     if console.complaint:

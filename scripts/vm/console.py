@@ -23,7 +23,9 @@ class Console:
         self._copy = open(copy_path, "w", buffering=1) if copy_path else None
         self._before: deque[str] = deque(maxlen=LINES_BEFORE)
         self._after: list[str] = []
+        self._ending = False
         self.complaint = ""
+        self.panicked = False
         self._source, self.sink = os.pipe()
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
@@ -36,6 +38,7 @@ class Console:
     def _add(self, line: str) -> None:
         if self._copy:
             self._copy.write(line)
+        self.panicked |= "] Kernel panic" in line
         if not self.complaint and COMPLAINT.match(line):
             self.complaint = line.strip()
         if not self.complaint:
@@ -44,7 +47,9 @@ class Console:
             self._after.append(line)
 
     def wait_for_end(self) -> None:
-        os.close(self.sink)
+        if not self._ending:
+            self._ending = True
+            os.close(self.sink)
         self._reader.join()
 
     def text(self) -> str:

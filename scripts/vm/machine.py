@@ -110,7 +110,7 @@ class Machine:
         for name, end in theirs.items():
             words += ["-chardev", f"socket,id={name},fd={end.fileno()}"]
         self._process = subprocess.Popen(
-            words + board(options) + cards(options) + services(),
+            words + board(options) + cards(options) + services() + options.qemu_option,
             stdin=subprocess.DEVNULL,
             stdout=console.sink,
             stderr=console.sink,
@@ -123,15 +123,28 @@ class Machine:
             guests_end.settimeout(MONITOR_SECONDS)
             with suppress(TimeoutError):
                 negotiate(guests_end)
-        threading.Thread(target=self._wake_when_suspended, daemon=True).start()
+        # QEMU's word for why the guest ended, such as "guest-reset".
+        self._end_reason = ""
+        self._watcher = threading.Thread(target=self._watch_events, daemon=True)
+        self._watcher.start()
 
-    def _wake_when_suspended(self) -> None:
-        """A guest that sleeps cannot ask its monitor for anything."""
+    def _watch_events(self) -> None:
         negotiate(self._monitor)
         with suppress(ConnectionError), self._monitor.makefile("rb") as messages:
-            for message in messages:
-                if json.loads(message).get("event") == "SUSPEND":
+            for message in map(json.loads, messages):
+                event = message.get("event")
+                if event == "SUSPEND":
+                    # A guest that sleeps cannot ask its monitor for anything.
                     execute(self._monitor, "system_wakeup")
+                elif event in ("RESET", "SHUTDOWN") and not self._end_reason:
+                    self._end_reason = message["data"]["reason"]
+                    # A monitor can undo -no-reboot, but a second boot would find no job to read.
+                    execute(self._monitor, "quit")
+
+    def end_reason(self) -> str:
+        """Call this after quit()."""
+        self._watcher.join()
+        return self._end_reason
 
     def quit(self) -> int:
         """Ask QEMU to end, and return its status. One that does not end is killed."""

@@ -21,6 +21,12 @@ MESSAGE = struct.Struct("<II")
 BAD_TAINTS = 1 << 5 | 1 << 7 | 1 << 9 | 1 << 14
 # A guest sends no heartbeat while it boots, however short the hang timeout.
 BOOT_SECONDS = 90
+# By QEMU's word for each.
+ENDINGS = {
+    "guest-reset": "the guest rebooted, which ends a run",
+    "host-qmp-system-reset": "the guest was reset, which ends a run",
+    "guest-shutdown": "the guest shut down before the command ended",
+}
 
 
 class Kind(IntEnum):
@@ -75,7 +81,7 @@ class Session:
     def run(self, job: bytes, timeout: int | None, hang_timeout: int) -> int:
         """Return the command's exit status."""
         threading.Thread(target=send_job, args=(self._machine.job, job), daemon=True).start()
-        self._receive(MESSAGE.size, max(hang_timeout, BOOT_SECONDS))
+        self._wait_for_guest(max(hang_timeout, BOOT_SECONDS))
         started = time.monotonic()
         with ExitStack() as cleanup:
             self._attach(cleanup)
@@ -117,18 +123,27 @@ class Session:
         elif int(data) & BAD_TAINTS and not self._console.complaint:
             raise GuestFailure(f"the guest's kernel warned or oopsed (its taint is {int(data)})")
 
+    def _wait_for_guest(self, patience: int) -> None:
+        if not select.select([self._machine.control], [], [], patience)[0]:
+            raise GuestFailure(f"the guest hung: no sign of life for {patience} seconds")
+
     def _receive(self, length: int, patience: int) -> bytes:
         data = b""
         while len(data) < length:
-            if not select.select([self._machine.control], [], [], patience)[0]:
-                raise GuestFailure(f"the guest hung: no sign of life for {patience} seconds")
+            self._wait_for_guest(patience)
             more = b""
             with suppress(ConnectionError):
                 more = self._machine.control.recv(length - len(data))
             if not more:
-                status = self._machine.quit()
-                if status:
-                    raise GuestFailure(f"QEMU ended with status {status}")
-                raise GuestFailure("the guest panicked or shut down before the command ended")
+                raise GuestFailure(self._why_it_ended())
             data += more
         return data
+
+    def _why_it_ended(self) -> str:
+        if status := self._machine.quit():
+            return f"QEMU ended with status {status}"
+        self._console.wait_for_end()
+        # To QEMU a panic looks like a reboot.
+        if self._console.panicked:
+            return "the guest panicked before the command ended"
+        return ENDINGS.get(self._machine.end_reason(), "QEMU quit before the command ended")

@@ -5,8 +5,11 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
+
 DEV = Path(__file__).resolve().parents[2] / "dev"
 GUEST_FAILED = 125
+ALLOW_REBOOT = '{"execute": "set-action", "arguments": {"reboot": "reset"}}'
 
 
 def vm(*words, **settings):
@@ -44,6 +47,20 @@ def test_a_panic_fails_the_run_and_shows_the_console(tmp_path):
 
     assert run.returncode == GUEST_FAILED
     assert b"Kernel panic" in run.stderr
+    assert b"the guest panicked before" in run.stderr
+
+
+@pytest.mark.parametrize("script, message", [
+    ("reboot", b"the guest rebooted, which ends a run"),
+    ("poweroff", b"the guest shut down before the command ended"),
+    (f"echo '{ALLOW_REBOOT}' >$PTO_QMP; sleep 1; reboot", b"the guest rebooted, which ends a run"),
+], ids=["reboot", "poweroff", "reboot_that_qemu_allows"])
+def test_a_guest_that_ends_itself_says_how(tmp_path, script, message):
+    run = vm("sh", "-c", f"{script}; sleep 100", cwd=tmp_path, input=b"")
+
+    assert run.returncode == GUEST_FAILED
+    assert run.stderr.endswith(b"dev: " + message + b"\n")
+    assert b"Kernel panic" not in run.stderr
 
 
 def test_a_guest_that_stops_fails_the_run(tmp_path):
