@@ -172,7 +172,7 @@ static int read_launch(struct reader *reader, size_t size, struct job *job)
     return error;
 }
 
-/* A sick card may have saved nonsense, and the rest of the dump is then worth the more. */
+/* A failing card may have saved a damaged state. The rest of the dump must still open. */
 static int parse_state(struct job *job, const void *image, size_t size)
 {
     int error = pto_state_from_image(image, size, &job->state);

@@ -28,7 +28,7 @@ static void close_driver(struct backend *backend)
 {
     struct driver *driver = driver_of(backend);
 
-    close(driver->fd);
+    driver_close_node(driver);
     free(driver->handle_users);
     free(driver);
 }

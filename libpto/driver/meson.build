@@ -2,5 +2,6 @@
 libpto_sources += files(
   'calls.c',
   'cards.c',
+  'node.c',
   'open.c',
 )

@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* Opens a node, and makes sure that this library can drive what is behind it. */
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
-#include <unistd.h>
 #include <xf86drm.h>
 
 #include "isa/arch.h"
@@ -53,6 +51,7 @@ static int check_card(struct driver *driver, const char *path)
 static int open_node(struct driver *driver, const char *path)
 {
     struct stat status;
+    int error;
 
     /* Opening some other kind of device could have effects of its own. */
     if (stat(path, &status))
@@ -60,9 +59,11 @@ static int open_node(struct driver *driver, const char *path)
     if (!S_ISCHR(status.st_mode) || major(status.st_rdev) != ACCEL_MAJOR)
         return pto_fail(-ENODEV, "%s is not an accelerator's node, such as /dev/accel/accel0",
                         path);
-    driver->fd = open(path, O_RDWR | O_CLOEXEC);
-    if (driver->fd < 0)
-        return pto_fail(-errno, "cannot open %s: %m", path);
+    error = driver_open_node(driver, path);
+    if (error) {
+        errno = -error;
+        return pto_fail(error, "cannot open %s: %m", path);
+    }
     driver_find_bus_id(status.st_rdev, driver->backend.bus_id, sizeof(driver->backend.bus_id));
     return 0;
 }
@@ -88,7 +89,7 @@ int driver_open(const char *path, struct backend **backend)
     return 0;
 
 close_node:
-    close(driver->fd);
+    driver_close_node(driver);
 free_driver:
     free(driver);
     return error;

@@ -6,7 +6,8 @@
 #include "libpto/thread.h"
 
 /* A core_run() takes about a millisecond. One that takes this long was probably stopped. */
-#define STALL_NS 50000000
+#define STALL_NS  50000000
+#define SAMPLE_NS 1000000
 
 static void sleep_core(void *opaque, unsigned core)
 {
@@ -44,17 +45,21 @@ static int64_t run_unlocked(struct embedded_core *core, struct core_slot *slot)
 {
     struct client *client = core->client;
     const struct core_memory memory = {&client->pages, pages_look_up};
-    int64_t start, used, ns;
+    int64_t start = backend_now(), ns;
 
     core->in_run = true;
     pthread_mutex_unlock(&client->lock);
-    used = processor_time();
-    start = backend_now();
+    /* That clock takes a system call, which a run of short jobs should not pay for each. */
+    if (start - core->sampled_at > SAMPLE_NS) {
+        core->sampled_at = start;
+        core->processor_time = processor_time();
+    }
     core_serve(core->model);
     core_run(core->model, slot, &memory, CORE_BUDGET_MILLISECOND);
     ns = backend_now() - start;
     if (ns > STALL_NS) {
-        used = processor_time() - used;
+        int64_t used = processor_time() - core->processor_time;
+
         ns = MIN(ns, used);
     }
     pthread_mutex_lock(&client->lock);

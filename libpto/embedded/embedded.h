@@ -71,8 +71,9 @@ struct embedded_core {
     struct embedded_context *context; /* whose first job it runs, or NULL while it is free */
     bool contested;                   /* by jobs of more than one priority */
     int64_t contested_ns;
-    bool in_run;   /* inside core_run(), so it may hold pointers to pages */
-    uint64_t runs; /* that have returned */
+    bool in_run;                        /* inside core_run(), so it may hold pointers to pages */
+    uint64_t runs;                      /* that have returned */
+    int64_t processor_time, sampled_at; /* of the process, shortly before the latest run */
     struct drm_pto_core_info counters;
 };
 

@@ -51,8 +51,7 @@ int embedded_map(struct backend *backend, const struct backend_memory *memory,
                      map->size, map->flags);
 }
 
-/* A core holds pointers to pages and tables until its core_run() returns, so this waits for that.
- */
+/* Waits for each core_run() under way, which may hold pointers to the pages and their tables. */
 void embedded_unmap(struct backend *backend, uint64_t address, uint64_t size)
 {
     struct client *client = client_of(backend);

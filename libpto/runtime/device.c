@@ -8,7 +8,7 @@
 
 #define EMBEDDED_NAME "emu"
 
-/* How many calls of fork() lie between the process that first opened a device and this one. */
+/* One higher in the child of each fork(), so that it tells a child from its ancestors. */
 static unsigned forks;
 
 static void count_fork(void)

@@ -28,7 +28,7 @@ struct landmark {
 
 struct pto_device {
     atomic_uint references;
-    unsigned forks; /* between the first process and the one that opened it */
+    unsigned forks; /* the count of forks in the process that opened it */
     struct backend *backend;
     struct pto_device_info info;
 
@@ -141,7 +141,8 @@ struct pto_device *device_ref(struct pto_device *device);
 int device_fail(const struct pto_device *device, int error, const char *what);
 /*
  * Whether a parent process opened the device. Its threads are then missing, its locks may be held
- * for ever and its descriptors are the parent's, so every public call asks before it touches any.
+ * for ever and its descriptors are closed or shared, so every public call asks before it touches
+ * any.
  */
 bool device_is_inherited(const struct pto_device *device);
 /* Fails with -ECHILD if the device is inherited. */

@@ -41,8 +41,7 @@ struct pto_job *job_ref(struct pto_job *job);
 bool context_retire_oldest(struct pto_context *context);
 /* Retires a job if it has ended, and says whether it has. The job may then be gone. */
 bool job_poll(struct pto_job *job);
-/* As the backend's `wait`, for a job that the caller has a reference to. The lock may be dropped.
- */
+/* As the backend's `wait`. The caller has a reference to the job. The lock may be dropped. */
 void job_wait(struct pto_job *job, uint32_t flags, int64_t deadline,
               struct drm_pto_job_status *status);
 
@@ -54,8 +53,7 @@ bool is_sync_file_for(const struct pto_device *device, int fd);
 bool held_is_needed(struct pto_context *context, const struct request *request);
 /* Copies the request, and holds the job. Sets no sentence. */
 int held_add(struct pto_job *job, const struct request *request);
-/* Sends or drops the held jobs that can go, and may drop the lock. False to be called again soon.
- */
+/* Sends or drops the held jobs that can go, and may drop the lock. False if it must be retried. */
 bool held_advance(struct pto_context *context);
 /* Cancels the context's held jobs. Each ends once the jobs ahead of it have. */
 void held_drop_all(struct pto_context *context);

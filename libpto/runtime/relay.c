@@ -60,7 +60,7 @@ static struct pto_job *oldest_watched(const struct pto_context *context)
     return job && job->serial <= context->watched ? job : NULL;
 }
 
-/* Jobs end in order, so one descriptor serves a whole queue. False to be called again soon. */
+/* Jobs end in order, so one descriptor serves a whole queue. False if it must be retried. */
 static bool follow(struct pto_context *context)
 {
     struct backend *backend = context->device->backend;

@@ -28,14 +28,14 @@ static struct drm_pto_trace free_part(const struct pto_trace *trace)
     const size_t record = sizeof(struct isa_trace_record);
     const struct pto_buffer *buffer = trace->buffer;
 
-    /* An empty range would count no dropped records. The page after a buffer is not mapped. */
+    /* To go on counting drops, a full trace gets the unmapped page after its buffer. */
     if (trace->count == trace->capacity)
         return (struct drm_pto_trace){buffer->address + buffer->memory.size, record};
     return (struct drm_pto_trace){buffer->address + trace->count * record,
                                   (trace->capacity - trace->count) * record};
 }
 
-/* The driver may wait for a slot, and other threads must be able to end the jobs that hold them. */
+/* The driver may wait for a slot. Meanwhile other threads must be able to end their jobs. */
 static int send_unlocked(struct pto_job *job, const struct request *request,
                          const struct backend_work *work)
 {
@@ -126,10 +126,10 @@ static int make_room(struct pto_context *context, const struct request *request)
         pthread_cond_wait(&device->changed, &device->lock);
     if (!context->handle)
         return explain(device, -ESTALE, request);
-    /* Callers that never wait must not keep code loaded, nor outrun the backend's statuses. */
+    /* A caller may never wait, so old jobs are retired here, before the backend forgets them. */
     while (context->job_count >= device->info.max_jobs / 2 && context_retire_oldest(context))
         continue;
-    /* If the oldest ended just now, the backend would take one more and forget its status. */
+    /* If the oldest job ended now, the backend would take this one and reuse its status. */
     return context->job_count < device->info.max_jobs ? 0 : explain(device, -ENOSPC, request);
 }
 

@@ -9,7 +9,8 @@
 #include "uapi/pto_accel.h"
 
 struct writes {
-    struct drm_pto_reg_write items[PTO_PES * PTO_GPRS]; /* a PC takes the room of zero */
+    /* GPR 0 is never written, which leaves room for each PE's PC. */
+    struct drm_pto_reg_write items[PTO_PES * PTO_GPRS];
     size_t count;
 };
 

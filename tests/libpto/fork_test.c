@@ -28,6 +28,7 @@ struct heritage {
     struct pto_job *job;
     struct pto_trace *trace;
     struct pto_kernels *kernels;
+    int node; /* a card's descriptor, or -1 */
     atomic_bool done;
 };
 
@@ -60,6 +61,8 @@ static void call_everything(struct heritage *h)
     char text[160];
     int fd;
 
+    /* Left open, it would keep a killed parent's jobs alive. */
+    REQUIRE(fcntl(h->node, F_GETFD) < 0);
     REFUSED(pto_context_run(context, &h->launch, NULL));
     REFUSED(pto_context_submit(context, &h->launch, NULL));
     REFUSED(pto_context_new(device, NULL, &context));
@@ -155,6 +158,7 @@ static void expect_no_harm(void **state, void (*act)(struct heritage *))
     struct pto_job *resumed;
     pthread_t thread;
 
+    h.node = pto_device_get_info(h.f.device)->embedded ? -1 : pto_device_get_fd(h.f.device);
     h.launch.program = assemble(INCREMENT);
     assert_ok(pto_context_new(h.f.device, NULL, &other.context));
     h.parked = other.context;

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Sharing cores and slots. Shares are of the device's own time, so the host's speed is no matter.
- */
+/* Sharing cores and slots. Shares are ratios of the device's own times, and not speeds. */
 #include <stdio.h>
 #include <unistd.h>
 

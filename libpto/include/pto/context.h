@@ -81,11 +81,11 @@ enum pto_context_state {
 /** What a context is doing, and how it has fared beside others. */
 struct pto_context_status {
     size_t struct_size;
-    uint32_t state;    /**< An enum pto_context_state. */
-    uint32_t core;     /**< The core that it is on, or was on last. */
-    uint32_t slot;     /**< Where the device holds its state, or PTO_NO_SLOT while it is saved. */
-    uint32_t reserved; /**< Zero. */
-    uint64_t run_ns;   /**< Time for which its jobs have held cores. */
+    uint32_t state;       /**< An enum pto_context_state. */
+    uint32_t core;        /**< The core that it is on, or was on last. */
+    uint32_t slot;        /**< Where its state is, or PTO_NO_SLOT while it is saved. */
+    uint32_t reserved;    /**< Zero. */
+    uint64_t run_ns;      /**< Time for which its jobs have held cores. */
     uint64_t preemptions; /**< Times that one of its jobs had to give up its core. */
     uint64_t evictions;   /**< Times that it gave up its slot and was saved. */
 };

@@ -86,7 +86,7 @@ enum pto_outcome {
     PTO_JOB_CANCELLED, /**< -ECANCELED: on request, or since a job before it did not finish. */
     PTO_JOB_TIMED_OUT, /**< -ETIMEDOUT: it held its core too long, and its context is lost. */
     PTO_JOB_FAILED,    /**< -EIO: the card failed or was reset, and the context is lost. */
-    PTO_JOB_PAUSED /**< -EINPROGRESS from pto_job_wait_pause(): it has not ended, but is paused. */
+    PTO_JOB_PAUSED     /**< -EINPROGRESS, from pto_job_wait_pause() alone: it is paused. */
 };
 
 /** Sticky IEEE 754 flags. */
