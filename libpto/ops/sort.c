@@ -23,6 +23,7 @@
 #define CHILD     A(3)
 #define INDEX     A(5)
 #define GROUP_END A(6)
+#define SLOT      A(6) /* before there is a group */
 #define TILE_END  A(7)
 #define ROW       S(0)
 #define HEAP      S(1)
@@ -77,20 +78,20 @@ static void load_key(struct pto_builder *b, const uint32_t *option, pto_scalar a
     pto_emit(b, "C.BSTART.STD FALL; add a5, a0<<31, ->t; add t#1, a0<<31, ->a0; C.BSTOP");
 }
 
-/* Puts KEY in the root's place, and lets it sink. The slot after the last holds the least key. */
-static void replace_root(struct pto_builder *b)
+/*
+ * Puts KEY at an offset in the heap, and lets it sink. The two slots after the last hold the least
+ * key, and stand for all children that are missing.
+ */
+static void sink(struct pto_builder *b, pto_scalar offset)
 {
     op_checkpoint(b, SIFT_COST);
-    pto_emit(b, "C.BSTART.STD FALL; addi zero, 8, ->a2\n"
-                "sink: BSTART.STD COND, placed\n"
-                "      add a2, a2, ->a3; setc.lt s2, a3\n"
-                "      BSTART.STD COND, placed\n"
-                "      add s1, a3, ->x0; ldi [x0], ->x2; ldi [x0, 8], ->x3; max x2, x3, ->a4\n"
-                "      cmp.lt x2, x3, ->t; add a3, t#1<<3, ->a3; setc.ge a0, a4\n"
-                "      BSTART.STD DIRECT, sink\n"
-                "      add s1, a2, ->t; sdi a4, [t#1]; addi a3, 0, ->a2\n"
-                "placed: BSTART.STD FALL\n"
-                "      add s1, a2, ->t; sdi a0, [t#1]; ldi [s1, 8], ->s3; C.BSTOP");
+    pto_set(b, HOLE, offset);
+    pto_emit(b, "again: BSTART.STD COND, again\n"
+                "addi s2, 8, ->x0; add a2, a2, ->a3; min a3, x0, ->a3; add s1, a3, ->x0\n"
+                "ldi [x0], ->x2; ldi [x0, 8], ->x3; max x2, x3, ->a4\n"
+                "add s1, a2, ->x0; max a0, a4, ->a2; sdi a2, [x0]\n"
+                "cmp.lt x2, x3, ->x0; add a3, x0<<3, ->a2; setc.lt a0, a4; C.BSTOP");
+    pto_scalar_load(b, ROOT, PTO_S64, pto_reg_plus(HEAP, KEY_BYTES));
 }
 
 static void store_key(struct pto_builder *b, enum pto_gpr offset, pto_scalar key)
@@ -99,28 +100,37 @@ static void store_key(struct pto_builder *b, enum pto_gpr offset, pto_scalar key
     pto_scalar_store(b, PTO_S64, key, pto_reg(TEMPORARY));
 }
 
-/* Any key replaces one of these. */
-static void clear_heap(struct pto_builder *b)
+static void load_key_at_index(struct pto_builder *b, const uint32_t *option)
 {
-    pto_set(b, ROOT, pto_imm(INT64_MAX));
-    pto_set(b, HOLE, pto_imm(KEY_BYTES));
-    pto_while_begin(b, pto_reg(HOLE), PTO_LE, pto_reg(HEAP_LAST), NULL, 0);
-    op_checkpoint(b, SIFT_COST / 16);
-    store_key(b, HOLE, pto_reg(ROOT));
-    pto_add(b, HOLE, pto_reg(HOLE), pto_imm(KEY_BYTES));
+    pto_madd(b, TEMPORARY, pto_reg(INDEX), pto_imm(WORD), pto_reg(ROW));
+    load_key(b, option, pto_reg(TEMPORARY));
+}
+
+/* Of the first k elements, from the last slot up, so that most sink only a little way. */
+static void make_heap(struct pto_builder *b, const uint32_t *option)
+{
+    for (int64_t slot = 1; slot <= 2; slot++) {
+        pto_set(b, HOLE, pto_reg_plus(HEAP_LAST, slot * KEY_BYTES));
+        store_key(b, HOLE, pto_imm(INT64_MIN));
+    }
+    pto_set(b, INDEX, pto_imm(0));
+    pto_set(b, SLOT, pto_reg(HEAP_LAST));
+    pto_while_begin(b, pto_reg(SLOT), PTO_GT, pto_imm(0), NULL, 0);
+    load_key_at_index(b, option);
+    sink(b, pto_reg(SLOT));
+    pto_add(b, INDEX, pto_reg(INDEX), pto_imm(1));
+    pto_add(b, SLOT, pto_reg(SLOT), pto_imm(-KEY_BYTES));
     pto_loop_end(b, NULL, 0);
-    store_key(b, HOLE, pto_imm(INT64_MIN));
 }
 
 /* Offers the heap each element from INDEX to `end`. */
 static void offer(struct pto_builder *b, const uint32_t *option, enum pto_gpr end)
 {
     pto_while_begin(b, pto_reg(INDEX), PTO_LT, pto_reg(end), NULL, 0);
-    pto_madd(b, TEMPORARY, pto_reg(INDEX), pto_imm(WORD), pto_reg(ROW));
-    load_key(b, option, pto_reg(TEMPORARY));
+    load_key_at_index(b, option);
     pto_add(b, INDEX, pto_reg(INDEX), pto_imm(1));
     pto_if_begin(b, pto_reg(KEY), PTO_LT, pto_reg(ROOT), NULL, 0);
-    replace_root(b);
+    sink(b, pto_imm(KEY_BYTES));
     pto_if_end(b, NULL, 0);
     pto_loop_end(b, NULL, 0);
 }
@@ -180,7 +190,7 @@ static void drain_heap(struct pto_builder *b, const uint32_t *option)
     pto_scalar_load(b, KEY, PTO_S64, pto_reg(TEMPORARY));
     store_key(b, HEAP_LAST, pto_imm(INT64_MIN));
     pto_add(b, HEAP_LAST, pto_reg(HEAP_LAST), pto_imm(-KEY_BYTES));
-    replace_root(b);
+    sink(b, pto_imm(KEY_BYTES));
     pto_loop_end(b, NULL, 0);
 }
 
@@ -194,8 +204,7 @@ static void build(struct pto_builder *b, const struct op_variant *variant)
     op_locate(b, VALUES, ARGUMENT(values), DIMENSIONS);
     op_fetch(b, COLUMNS, ARGUMENT(columns));
     op_fetch(b, HEAP_LAST, ARGUMENT(heap_last));
-    clear_heap(b);
-    pto_set(b, INDEX, pto_imm(0));
+    make_heap(b, variant->option);
     pto_while_begin(b, pto_reg_plus(INDEX, GROUP), PTO_LE, pto_reg(COLUMNS), NULL, 0);
     offer_tile(b, variant->option);
     pto_loop_end(b, NULL, 0);
@@ -234,7 +243,7 @@ int op_argsort(struct op_call *call, const struct op_view *out, const struct op_
         return error;
     error = op_pack(call, &words, type)
                 ?: op_scratch_view(call, PTO_S64,
-                                   (uint64_t[]){x->shape[0], x->shape[1], x->shape[2], kept + 2},
+                                   (uint64_t[]){x->shape[0], x->shape[1], x->shape[2], kept + 3},
                                    &heap);
     if (error)
         return error;
