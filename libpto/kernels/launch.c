@@ -10,8 +10,6 @@ int pto_kernels_new(struct pto_device *device, unsigned cores, struct pto_kernel
     struct pto_kernels *made = calloc(1, sizeof(*made));
     int error = made ? pto_stream_new(device, &params, &made->stream) : pto_fail_memory();
 
-    if (!error && !(made->splitter = splitter_new(device, cores)))
-        error = pto_fail_memory();
     if (error)
         pto_kernels_free(made);
     else
@@ -23,7 +21,6 @@ void pto_kernels_free(struct pto_kernels *kernels)
 {
     if (!kernels)
         return;
-    splitter_free(kernels->splitter);
     pto_stream_free(kernels->stream);
     free(kernels);
 }
@@ -33,7 +30,7 @@ uint64_t pto_kernels_get_run_ns(const struct pto_kernels *kernels)
     struct pto_stream_counters counters = {sizeof(counters)};
 
     pto_stream_read_counters(kernels->stream, &counters);
-    return counters.run_ns + splitter_get_run_ns(kernels->splitter);
+    return counters.run_ns;
 }
 
 /* Reads the first byte of each operand. */

@@ -6,8 +6,6 @@ libpto_sources += files(
   'launch.c',
   'normalize.c',
   'operands.c',
-  'split.c',
-  'sweep.c',
   'transpose.c',
 )
 libpto_dependencies += cc.find_library('m')

@@ -6,6 +6,8 @@
 #include "libpto/ops/op.h"
 
 extern const struct op_kind op_apply_kind;
+extern const struct op_kind op_attend_kind;
+extern const struct op_kind op_matmul_kind;
 extern const struct op_kind op_normalize_kind;
 extern const struct op_kind op_softmax_kind;
 

@@ -160,6 +160,10 @@ int op_fill(struct op_call *call, const struct op_view *to, double value);
 /* Unless `view` has this type and dense rows, copies it to scratch memory, and becomes the copy. */
 int op_pack(struct op_call *call, struct op_view *view, unsigned type);
 
+/* matrix/quantize.c. From FP32, FP16 or BF16 to a block type, and back. Other types are refused. */
+int op_quantize(struct op_call *call, const struct op_view *codes, const struct op_view *values);
+int op_dequantize(struct op_call *call, const struct op_view *values, const struct op_view *codes);
+
 /* sort.c */
 int op_argsort(struct op_call *call, const struct op_view *out, const struct op_view *x,
                const struct op_view *values, bool descending);

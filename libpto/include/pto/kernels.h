@@ -147,8 +147,9 @@ struct pto_attention_params {
 };
 
 /**
- * One head of flash attention: softmax(scale * Q x K^T) x V, with no score ever in memory. Tested
- * to within 1e-5 of V's largest magnitude.
+ * One head of flash attention: softmax(scale * Q x K^T) x V, with no score ever in memory. For
+ * any number of keys it is within 1e-5 of V's largest magnitude, for the scores as FP32 gives them.
+ * A key that a query does not see has no effect on it, whatever the key holds.
  */
 int pto_attention(struct pto_kernels *kernels, const struct pto_attention_params *params);
 

@@ -13,9 +13,11 @@
 #include <pto/device.h>
 #include <pto/dump.h>
 #include <pto/elements.h>
+#include <pto/images.h>
 #include <pto/isa.h>
 #include <pto/job.h>
 #include <pto/kernels.h>
+#include <pto/matrix.h>
 #include <pto/movement.h>
 #include <pto/operations.h>
 #include <pto/program.h>

@@ -1,1 +1,14 @@
 # SPDX-License-Identifier: MIT
+libpto_sources += files(
+  'attention.c',
+  'batch.c',
+  'coded.c',
+  'encode.c',
+  'flash.c',
+  'formats.c',
+  'images.c',
+  'matmul.c',
+  'patches.c',
+  'product.c',
+  'quantize.c',
+)

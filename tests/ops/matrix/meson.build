@@ -1,1 +1,4 @@
 # SPDX-License-Identifier: MIT
+foreach name : ['attention', 'images', 'matmul', 'quantize']
+  ops_tests += {name: files(name + '_test.c', 'weights.c')}
+endforeach
