@@ -96,6 +96,14 @@ static inline bool isa_dtype_is_packed(enum isa_dtype type)
     return isa_dtype_bits(type) == 4;
 }
 
+/* The bits of an element that its format does not use, and that must be zero. */
+static inline uint64_t isa_dtype_unused_bits(enum isa_dtype type)
+{
+    if (type == ISA_TF32 || type == ISA_HF32)
+        return type == ISA_TF32 ? 0x1fff : 0xfff;
+    return type == ISA_E3M2 || type == ISA_E2M3 ? 0xc0 : 0;
+}
+
 /* The architectural spelling, such as "HiF8", or NULL for a code that is not a type. */
 const char *isa_dtype_name(enum isa_dtype type);
 

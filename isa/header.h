@@ -43,6 +43,7 @@ enum isa_transfer {
 
 /* Which commands a header has, since omission is not an encoded zero. */
 #define ISA_HAS_LB(n)     (1u << (n))
+#define ISA_HAS_LBS       0x007
 #define ISA_HAS_CATR      0x008
 #define ISA_HAS_DATR      0x010
 #define ISA_HAS_HINT      0x020

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The operations whose result at an element depends on their operands at that element alone. */
+#include <inttypes.h>
+
 #include "isa/ops/schema.h"
 
 static enum isa_dtype result_type(const struct isa_header *header)
@@ -41,8 +43,16 @@ static enum isa_rule check_scalar(const struct isa_operands *in)
     enum isa_function function = isa_function_of(in->header);
     enum isa_dtype dtype = in->header->dtype;
     bool divides = function == ISA_FN_DIV || function == ISA_FN_REM;
+    uint64_t spare = in->gpr[0] & isa_dtype_unused_bits(dtype);
 
-    if (!divides || !isa_dtype_is_integer(dtype) || !isa_gpr_known(in, 0))
+    if (!isa_gpr_known(in, 0))
+        return ISA_OK;
+    /* TSELS and TEXPANDS only copy the bits. */
+    if (spare && function != ISA_FN_SEL && function != ISA_FN_COPY)
+        return isa_broken(in->cause, ISA_RULE_MALFORMED_VALUE,
+                          "%s does not use the bits %#" PRIx64 " of the scalar %#" PRIx64,
+                          isa_dtype_name(dtype), spare, in->gpr[0]);
+    if (!divides || !isa_dtype_is_integer(dtype))
         return ISA_OK;
     return isa_unless(in->gpr[0] << (64 - isa_dtype_bits(dtype)), ISA_RULE_DIVISOR_ZERO);
 }

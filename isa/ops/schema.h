@@ -9,8 +9,6 @@
 #include "isa/layout.h"
 #include "isa/ops/variants.h"
 
-#define ISA_HAS_LBS (ISA_HAS_LB(0) | ISA_HAS_LB(1) | ISA_HAS_LB(2))
-
 /* A source's name, in a cause. */
 #define ISA_SOURCE(in, tile) (isa_spell_source(in, tile).text)
 struct isa_words isa_spell_source(const struct isa_operands *in, const struct isa_tile *tile);

@@ -146,14 +146,6 @@ static uint64_t element(const struct scene *scene, unsigned n, unsigned row, uns
                                             : value;
 }
 
-static uint64_t unused_bits(enum isa_dtype dtype)
-{
-    static const uint16_t unused[ISA_DTYPE_CODES] = {
-        [ISA_TF32] = 0x1fff, [ISA_HF32] = 0xfff, [ISA_E3M2] = 0xc0, [ISA_E2M3] = 0xc0};
-
-    return unused[dtype];
-}
-
 /* Words the cause if this element of source `n` is what breaks the rule. */
 static bool blame_element(struct scene *scene, unsigned n, unsigned row, unsigned column)
 {
@@ -175,9 +167,10 @@ static bool blame_element(struct scene *scene, unsigned n, unsigned row, unsigne
     if (rule == ISA_RULE_MASK_VALUE && last && value > 1)
         return isa_cause_set(cause, rule, "a mask's values are 0 and 1, and one is %" PRId64,
                              (int64_t)value);
-    if (rule == ISA_RULE_MALFORMED_VALUE && (value & unused_bits(tile->dtype)))
+    if (rule == ISA_RULE_MALFORMED_VALUE && (value & isa_dtype_unused_bits(tile->dtype)))
         return isa_cause_set(cause, rule, "%s does not use the bits %#" PRIx64 " of %#" PRIx64,
-                             isa_dtype_name(tile->dtype), value & unused_bits(tile->dtype), value);
+                             isa_dtype_name(tile->dtype),
+                             value & isa_dtype_unused_bits(tile->dtype), value);
     if (header->operation->engine != ISA_ENGINE_CUBE || tile->dtype != ISA_U64)
         return false;
 
@@ -209,15 +202,7 @@ static bool blame_source(struct scene *scene, unsigned n)
 /* For a rule about values, which an engine checks after the plan. */
 static bool blame_values(struct scene *scene)
 {
-    const struct isa_header *header = &scene->header;
-    uint64_t spare = scene->in.gpr[0] & unused_bits(header->dtype);
-
-    if (scene->trap.rule == ISA_RULE_MALFORMED_VALUE && spare &&
-        isa_reach_of(header) == ISA_BY_SCALAR)
-        return isa_cause_set(scene->cause, ISA_RULE_MALFORMED_VALUE,
-                             "%s does not use the bits %#" PRIx64 " of the scalar %#" PRIx64,
-                             isa_dtype_name(header->dtype), spare, scene->in.gpr[0]);
-    for (unsigned n = 0; n < header->source_count; n++)
+    for (unsigned n = 0; n < scene->header.source_count; n++)
         if (!(scene->source[n].flags & ISA_TILE_PREDICATE) && blame_source(scene, n))
             return true;
     return false;

@@ -43,6 +43,17 @@ static void warn_of_unwritten_lanes(struct walk *walk, const struct shared_fact 
                   __builtin_clz(unwritten) - __builtin_clz(ISA_PE_BIT(0)), id);
 }
 
+/*
+ * Whether a block takes nothing from the descriptor of a Shared source. No descriptor then allows
+ * more than an unwritten register does, or gives another result.
+ */
+static bool states_its_schema(const struct isa_header *header)
+{
+    return header->kind == ISA_BLOCK_CUBE ||
+           ((header->has & ISA_HAS_LBS) == ISA_HAS_LBS && header->dtype != ISA_DTYPE_NONE &&
+            !header->datr.layout);
+}
+
 bool walk_shared_view(struct walk *walk, const struct isa_shared_binding *binding,
                       struct isa_shared *view)
 {
@@ -51,8 +62,9 @@ bool walk_shared_view(struct walk *walk, const struct isa_shared_binding *bindin
     if (!binding->capacity)
         warn_of_unwritten_lanes(walk, &fact, binding->id);
     *view = (struct isa_shared){0};
+    /* With no fact to rely on, a write is checked as the first would be. */
     if (!can_rely_on(walk, &fact, binding->capacity))
-        return binding->capacity; /* a write is then checked as the first would be */
+        return binding->capacity || states_its_schema(&walk->header);
     *view = fact.state;
     view->published |= fact.kind != SHARED_UNTOUCHED && !walk->facts.in_step;
     return true;

@@ -95,6 +95,8 @@ static const struct example {
     {"CUBE_ROW_MAX_IN", "RowMaxIn must be M x 1, here 4x1",
      TILE(FP32) TILE(FP32) TILE(FP32) PRODUCT(TMATMUL, "0, 0, 0, 1, 0, 1, 0")
      "B.IOT t#3, t#2, mask=1111; B.IOT t#1, mask=1111, ->t<1KB>; B.IOT " TO(1KB)},
+    {"MALFORMED_VALUE", "TF32 does not use the bits 0x1 of the scalar 0x3f800001",
+     TILE(TF32) SET(a3, 0x3f800001) VEC(TADDS, TF32) "B.IOR a3; " ONE},
     {"EMPTY_SCALAR_QUEUE", "u#2 holds no value: its queue has 1",
      "BSTART.STD; addi zero, 1, ->u; addi u#2, 1, ->a1\n"},
     {"BLOCK_STATE_WORD", "LSRGET reads word 5", "BSTART.STD; lsrget 5, ->a1\n"},
@@ -152,6 +154,36 @@ static void the_validator_gives_the_one_cause(void **state)
         }
         pto_program_unref(program);
     }
+}
+
+static enum pto_trap_action note_rule(struct pto_trap *trap, void *name)
+{
+    *(const char **)name = pto_rule_name(pto_trap_get_first(trap)->rule);
+    return PTO_TRAP_DISCARD;
+}
+
+static void a_trap_gives_the_one_cause(void **state)
+{
+    const struct pto_feature_map map = {sizeof(map), .batches = 1, .depth = 1, .channel_groups = 1};
+    const struct pto_context_params params = {sizeof(params), PTO_CONTEXT_FAR_ROUTE, .far_core = 9};
+    const struct fixture *f = *state;
+    struct pto_context *context;
+    const char *rule;
+
+    assert_ok(pto_context_new(f->device, &params, &context));
+    pto_context_set_trap_handler(context, note_rule, &rule);
+    for (const struct example *e = examples; e < examples + COUNT(examples); e++) {
+        struct pto_launch launch = {sizeof(launch), assemble(e->source),
+                                    PTO_LAUNCH_NO_VALIDATE | PTO_LAUNCH_CLEAR_SHARED, e->pes,
+                                    .feature_map = &map};
+
+        pto_launch_set_gpr(&launch, PTO_GPR_A0, pto_buffer_get_address(f->buffer));
+        assert_int_equal(pto_context_run(context, &launch, NULL), -ENOEXEC);
+        assert_string_equal(rule, e->rule);
+        assert_one_cause(e->cause);
+        pto_program_unref(launch.program);
+    }
+    pto_context_free(context);
 }
 
 static void every_rule_with_an_or_has_an_example(void **state)
@@ -220,6 +252,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_validator_gives_the_one_cause),
+        cmocka_unit_test(a_trap_gives_the_one_cause),
         cmocka_unit_test(every_rule_with_an_or_has_an_example),
         cmocka_unit_test(the_builder_gives_the_one_cause_in_its_own_terms),
     };

@@ -180,6 +180,15 @@ static void nothing_is_assumed_of_a_bank_that_is_not_fresh(void **state)
           "S3 is FP32 1x4");
 }
 
+static void a_read_that_states_its_shape_needs_no_fact_about_the_register(void **state)
+{
+#define EXTRACT(dims)                                                                    \
+    "BSTART.TMOV.S2L.EXTRACT FP16; " dims "B.IOS S3, mask=1111; B.IOT mask=1111, last, " \
+                                          "->t<128B>\n"
+    fails(EXTRACT(DIMS) ABS("FP32") END, "t#1 is FP16");
+    passes(EXTRACT("") ABS("FP16") END, NULL);
+}
+
 static void what_is_legal_but_surely_wrong_is_a_warning(void **state)
 {
     check(SHARED_STORE("FP32", "1111") END, FRESH, 0, true, "warning: nothing has written S3");
@@ -261,6 +270,7 @@ int main(void)
         cmocka_unit_test(code_after_an_exit_or_a_return_is_not_examined),
         cmocka_unit_test(a_pe_that_is_not_launched_breaks_no_rule),
         cmocka_unit_test(nothing_is_assumed_of_a_bank_that_is_not_fresh),
+        cmocka_unit_test(a_read_that_states_its_shape_needs_no_fact_about_the_register),
         cmocka_unit_test(what_is_legal_but_surely_wrong_is_a_warning),
         cmocka_unit_test(stored_rows_that_overlap_are_a_warning),
         cmocka_unit_test(a_verdict_is_kept_for_its_own_launch_alone),

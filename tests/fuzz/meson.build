@@ -12,6 +12,7 @@ fuzz_dependencies = {
   )],
   'program': [rig],
   'state': [rig],
+  'validator': [declare_dependency(sources: files('tape.c')), rig, libpto_internal],
 }
 
 fuzzers = []
@@ -23,3 +24,10 @@ foreach name, dependencies : fuzz_dependencies
   )
 endforeach
 alias_target('fuzzers', fuzzers)
+
+# This one needs no fuzzer, and without the sanitizers it gets much further in its time.
+test('validator-against-core',
+  executable('seeded', 'seeded.c', 'validator.c', dependencies: fuzz_dependencies['validator']),
+  suite: 'builder',
+  timeout: 300,
+)
