@@ -59,6 +59,40 @@ static enum isa_rule reserved_field_rule(const struct isa_insn *insn)
     }
 }
 
+bool isa_binder_decode(const struct isa_insn *insn, struct isa_binder *binder)
+{
+    enum isa_action action = isa_form_of(insn)->action;
+
+    if (action != ISA_DO_BIND_TILES && action != ISA_DO_BIND_SHARED)
+        return false;
+
+    uint16_t capacity = isa_tile_size_bytes(isa_field(insn, ISA_F_TSIZE));
+
+    *binder = (struct isa_binder){
+        .mask = isa_field(insn, ISA_F_PE_MASK),
+        .is_shared = action == ISA_DO_BIND_SHARED,
+        .last = isa_field(insn, ISA_F_LAST),
+    };
+    if (binder->is_shared)
+        binder->shared = (struct isa_shared_binding){isa_field(insn, ISA_F_SHARED_ID), capacity};
+    else
+        binder->local = (struct isa_binding){
+            .source_count =
+                isa_has_field(insn, ISA_F_SRC_TILE0) + isa_has_field(insn, ISA_F_SRC_TILE1),
+            .source = {isa_field(insn, ISA_F_SRC_TILE0), isa_field(insn, ISA_F_SRC_TILE1)},
+            .hand = isa_field(insn, ISA_F_DST_TILE),
+            .capacity = capacity,
+        };
+    return true;
+}
+
+bool isa_header_is_nothing(const struct isa_insn *insn)
+{
+    struct isa_binder binder;
+
+    return isa_binder_decode(insn, &binder) && !binder.mask;
+}
+
 static enum isa_role command_role(const struct isa_insn *insn)
 {
     /* Decision 017: TRACE opens an empty block. */

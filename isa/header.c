@@ -109,15 +109,10 @@ static bool moves_to_shared(const struct isa_header *header)
 }
 
 /* Decisions 023 to 025. */
-static enum isa_rule bind_tiles(struct isa_header *header, const struct isa_insn *insn)
+static enum isa_rule bind_tiles(struct isa_header *header, const struct isa_binder *binder)
 {
-    unsigned mask = isa_field(insn, ISA_F_PE_MASK);
-    struct isa_binding binding = {
-        .source_count = isa_has_field(insn, ISA_F_SRC_TILE0) + isa_has_field(insn, ISA_F_SRC_TILE1),
-        .source = {isa_field(insn, ISA_F_SRC_TILE0), isa_field(insn, ISA_F_SRC_TILE1)},
-        .hand = isa_field(insn, ISA_F_DST_TILE),
-        .capacity = isa_tile_size_bytes(isa_field(insn, ISA_F_TSIZE)),
-    };
+    const struct isa_binding binding = binder->local;
+    unsigned mask = binder->mask;
 
     if (header->has & ISA_HAS_LAST)
         return ISA_RULE_IOT_AFTER_LAST;
@@ -131,19 +126,16 @@ static enum isa_rule bind_tiles(struct isa_header *header, const struct isa_insn
     header->binding[header->binding_count++] = binding;
     header->source_count += binding.source_count;
     header->destination_count += binding.capacity != 0;
-    if (isa_field(insn, ISA_F_LAST))
+    if (binder->last)
         header->has |= ISA_HAS_LAST;
     return ISA_OK;
 }
 
 /* Decision 028. */
-static enum isa_rule bind_shared(struct isa_header *header, const struct isa_insn *insn)
+static enum isa_rule bind_shared(struct isa_header *header, const struct isa_binder *binder)
 {
-    unsigned mask = isa_field(insn, ISA_F_PE_MASK);
-    struct isa_shared_binding binding = {
-        .id = isa_field(insn, ISA_F_SHARED_ID),
-        .capacity = isa_tile_size_bytes(isa_field(insn, ISA_F_TSIZE)),
-    };
+    const struct isa_shared_binding binding = binder->shared;
+    unsigned mask = binder->mask;
 
     if ((header->mask && mask != header->mask) ||
         (header->shared_count && mask != header->shared_mask))
@@ -160,7 +152,11 @@ static enum isa_rule bind_shared(struct isa_header *header, const struct isa_ins
 
 static enum isa_rule add_command(struct isa_header *header, const struct isa_insn *insn)
 {
-    if (isa_header_is_nothing(insn)) {
+    struct isa_binder binder;
+
+    if (isa_binder_decode(insn, &binder)) {
+        if (binder.mask)
+            return binder.is_shared ? bind_shared(header, &binder) : bind_tiles(header, &binder);
         header->has |= ISA_HAS_ZERO_MASK;
         return ISA_OK;
     }
@@ -177,18 +173,9 @@ static enum isa_rule add_command(struct isa_header *header, const struct isa_ins
         return add_hint(header);
     case ISA_DO_BIND_GPRS:
         return bind_gprs(header, insn);
-    case ISA_DO_BIND_TILES:
-        return bind_tiles(header, insn);
-    case ISA_DO_BIND_SHARED:
-        return bind_shared(header, insn);
     default:
         return ISA_RULE_OUTSIDE_HEADER;
     }
-}
-
-bool isa_header_is_nothing(const struct isa_insn *insn)
-{
-    return isa_has_field(insn, ISA_F_PE_MASK) && !isa_field(insn, ISA_F_PE_MASK);
 }
 
 enum isa_rule isa_header_add(struct isa_header *header, const struct isa_insn *insn)

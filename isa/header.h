@@ -102,6 +102,14 @@ struct isa_shared_binding {
     uint16_t capacity; /* 0 for a source */
 };
 
+/* A B.IOT or a B.IOS, decoded. */
+struct isa_binder {
+    uint8_t mask;
+    bool is_shared, last;
+    struct isa_binding local;
+    struct isa_shared_binding shared;
+};
+
 struct isa_header {
     uint8_t kind;     /* enum isa_block_kind */
     uint8_t transfer; /* enum isa_transfer */
@@ -146,6 +154,10 @@ enum isa_rule isa_block_decode(const uint8_t *bytes, uint64_t available, struct 
 
 /* Begins a header with the ISA_ROLE_START instruction at `pc`. */
 void isa_header_open(struct isa_header *header, const struct isa_insn *insn, uint64_t pc);
+
+/* False for an instruction that is no binder. Nothing else that runs or checks code reads their
+ * fields. */
+bool isa_binder_decode(const struct isa_insn *insn, struct isa_binder *binder);
 
 /* Decisions 024 and 028: a binder with mask 0000 is a strict no-op. */
 bool isa_header_is_nothing(const struct isa_insn *insn);

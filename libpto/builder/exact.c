@@ -8,10 +8,14 @@
 
 #include "libpto/program/program.h"
 
+#define QUOTE_MAX 80 /* so that the cause still fits the message */
+
 static void follow(struct pto_builder *b, const struct isa_insn *insn)
 {
-    if (isa_has_field(insn, ISA_F_DST_TILE) && isa_field(insn, ISA_F_PE_MASK)) {
-        builder_add_step(b, STEP_FOREIGN, isa_field(insn, ISA_F_DST_TILE));
+    struct isa_binder binder;
+
+    if (isa_binder_decode(insn, &binder) && binder.mask && binder.local.capacity) {
+        builder_add_step(b, STEP_FOREIGN, binder.local.hand);
         builder_note_result(b);
     }
     builder_note_write(b, isa_field(insn, ISA_F_DST));
@@ -36,10 +40,11 @@ static struct pto_program *assemble(struct pto_builder *b, const char *text)
 {
     struct pto_program *program = NULL;
     int error = b->error ?: pto_program_from_source(text, strlen(text), NULL, NULL, NULL, &program);
+    size_t first_line = strcspn(text, "\n");
 
     if (error)
-        builder_fail(b, error, "cannot assemble \"%.*s\": %s", (int)strcspn(text, "\n"), text,
-                     pto_last_error());
+        builder_fail(b, error, "cannot assemble \"%.*s\": %s",
+                     first_line < QUOTE_MAX ? (int)first_line : QUOTE_MAX, text, pto_last_error());
     return program;
 }
 

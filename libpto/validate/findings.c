@@ -49,14 +49,16 @@ void walk_warn(struct walk *walk, uint64_t offset, const char *format, ...)
 
 static bool repeats(enum isa_rule rule, const struct isa_insn *first, const struct isa_insn *second)
 {
+    struct isa_binder x, y;
+
+    if (isa_binder_decode(second, &y))
+        return isa_binder_decode(first, &x) && x.mask && x.is_shared && x.shared.id == y.shared.id;
     if (rule == ISA_RULE_SECOND_SETC)
         return isa_form_of(first)->flags & ISA_FLAG_CONDITION;
     if (rule == ISA_RULE_SECOND_HINT && isa_form_of(first)->action == ISA_DO_TRACE)
         return true;
     return isa_form_of(first)->action == isa_form_of(second)->action &&
-           !isa_header_is_nothing(first) &&
-           isa_field(first, ISA_F_LB) == isa_field(second, ISA_F_LB) &&
-           isa_field(first, ISA_F_SHARED_ID) == isa_field(second, ISA_F_SHARED_ID);
+           isa_field(first, ISA_F_LB) == isa_field(second, ISA_F_LB);
 }
 
 /* The offset of the open block's first instruction that `second` repeats, or the PC. */

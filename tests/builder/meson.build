@@ -21,6 +21,16 @@ foreach name : [
   )
 endforeach
 
+# A sanitizer pads frames.
+test('builder-stack',
+  executable('stack_test', 'stack_test.c',
+    c_args: '-DPLAIN_FRAMES=@0@'.format((get_option('b_sanitize') == 'none').to_int()),
+    link_with: builder_fixture,
+    dependencies: [builder_dependencies, model, dependency('threads')],
+  ),
+  suite: 'builder',
+)
+
 test('builder-memory',
   executable('memory_test', 'memory_test.c', 'fixture.c',
     dependencies: [libpto_internal, cmocka],
