@@ -184,22 +184,33 @@ static const struct infix *take_operator(struct isa_parser *parser, enum precede
     return NULL;
 }
 
+/* Only brackets and signs recurse. Operators that wait have rising precedence, so they are few. */
 static bool parse_binary(struct isa_parser *parser, enum precedence least, unsigned depth,
                          struct isa_value *value)
 {
-    if (!parse_unary(parser, depth, value))
-        return false;
-    for (;;) {
+    struct pending {
+        struct isa_value left;
+        const char *at;
+        enum precedence precedence;
+    } waiting[UNARY];
+    unsigned count = 0;
+
+    while (parse_unary(parser, depth, value)) {
         const char *at = isa_position(parser);
         const struct infix *found = take_operator(parser, least);
-        struct isa_value right = {0};
 
+        for (; count && (!found || waiting[count - 1].precedence >= found->precedence); count--) {
+            struct pending *last = &waiting[count - 1];
+
+            if (!apply(parser, last->at, last->precedence, &last->left, value))
+                return false;
+            *value = last->left;
+        }
         if (!found)
             return true;
-        if (!parse_binary(parser, found->precedence + 1, depth, &right) ||
-            !apply(parser, at, found->precedence, value, &right))
-            return false;
+        waiting[count++] = (struct pending){*value, at, found->precedence};
     }
+    return false;
 }
 
 bool isa_parse_expression(struct isa_parser *parser, struct isa_value *value)

@@ -135,6 +135,9 @@ static void expressions_and_data(void **state)
     assert_int_equal(assembly.size, sizeof(expected));
     assert_memory_equal(assembly.code, expected, sizeof(expected));
     isa_assembly_free(&assembly);
+    assert_same_code(
+        ".byte 9 - 3 - 2, 64 / 4 / 2, 1 | 6 ^ 3 & 1 << 1 + 0 * 5, 2 * 3 + 4 * 5 << 1 | 1",
+        ".byte 4, 8, 5, 53");
     assert_same_code("addtpc %tpcrel_hi(x), ->a0; addi a0, %tpcrel_lo(x), ->a0; .zero 5000; x:",
                      "addtpc 1, ->a0; addi a0, 912, ->a0; .zero 5000");
     assert_same_code("C.BSTOP; ld.pcr [x], ->a0; .balign 8; x:",

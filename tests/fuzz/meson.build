@@ -27,7 +27,9 @@ alias_target('fuzzers', fuzzers)
 
 # This one needs no fuzzer, and without the sanitizers it gets much further in its time.
 test('validator-against-core',
-  executable('seeded', 'seeded.c', 'validator.c', dependencies: fuzz_dependencies['validator']),
+  executable('seeded', 'seeded.c', 'validator.c',
+    dependencies: [fuzz_dependencies['validator'], cmocka],
+  ),
   suite: 'builder',
   timeout: 300,
 )
