@@ -69,7 +69,7 @@ write_launchers() {
     for source in $(release_sources "$2"); do
         name=$(basename "$source" .c)
         [[ $1-$2/$name == *"$filter"* ]] || continue
-        excused=$("$python" -B "$released_tests/excuses.py" list "$1" "$source")
+        excused=$("$python" -B "$released_tests/excuses.py" list "$1" "$source" "$2")
         if [[ $source != */kselftest/* ]]; then
             invocation=(libpto "$release/build/${source%.c}" "$excused")
         else

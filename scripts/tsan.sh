@@ -3,7 +3,7 @@
 # ./dev test tsan: the tests that put libpto and the embedded core on several threads.
 
 tsan_programs=(libpto/{atomic,buffer,dependency,device,embedded,job,launch}_test
-    libpto/{pause,random,share,states,threads,trap}_test builder/kernels_test)
+    libpto/{pause,random,share,states,threads,trap}_test builder/kernels_test ops/stream_test)
 
 test_tsan() {
     local folder=$build/tsan programs=() program

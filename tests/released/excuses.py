@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Reads excused.ini.
 
-excuses.py list COMMIT FILE     Print the excused cases of one of a release's files
-excuses.py check COMMIT TREE    Check a release's entries against its tree and today's
+excuses.py list COMMIT FILE PART    Print the cases of a release's file that a part skips
+excuses.py check COMMIT TREE        Check a release's entries against its tree and today's
 """
 
 import configparser
@@ -41,10 +41,11 @@ def problems(file, case, entry, release=None, today=TOP):
         yield f"{case}: the release's {file} has no such case"
 
 
-def main(action, commit, path):
+def main(action, commit, path, part=None):
     entries = [rest for its, *rest in read((HERE / "excused.ini").read_text()) if its == commit]
     if action == "list":
-        print(*(case for file, case, _ in entries if file == path))
+        print(*(case for file, case, entry in entries
+                if file == path and entry.get("only", part) == part))
         return None
     return "\n".join(text for entry in entries for text in problems(*entry, Path(path))) or None
 
