@@ -53,3 +53,16 @@ def test_the_reference_names_each_header():
 def test_the_reference_quotes_the_conventions():
     comment = re.search(r" \* \*\*Errors.*?(?= \*/)", (INCLUDE / "pto/base.h").read_text(), re.S)
     assert re.sub(r"^ \* ?", "", comment[0], flags=re.M) in API
+
+
+def test_a_binding_can_reach_everything():
+    """Another language sees only exported symbols: no inline function, and no macro's work."""
+    functions = declared_functions()
+    text = "".join(header.read_text() for header in HEADERS)
+    macros = re.findall(r"^#\s*define (\w+)\(", text, re.M)
+    operations = re.findall(r"^\| (\w+) \| (?:VEC|SFU|TLSU|CUBE) \|",
+                            (TOP / "docs/isa.md").read_text(), re.M)
+    assert [name for name, inline in functions.items() if inline] == []
+    assert [name for name in macros if name.lower() not in functions] == []
+    assert len(operations) == 109
+    assert [name for name in operations if f"pto_{name.lower()}" not in functions] == []

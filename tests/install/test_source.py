@@ -59,3 +59,11 @@ def test_the_documented_subproject(repository, tmp_path):
     assert not re.search("subprojects/pto/(tests|examples|man)/", steps)
     if BUILDS:
         assert run(tmp_path / "build/app") == APPLICATION_OUTPUT
+
+
+def test_binders_are_decoded_in_one_file():
+    """A later ISA release re-encodes them. The assembler only spells their fields."""
+    reads = re.compile(r"isa_(has_)?field\(\w+, ISA_F_(PE_MASK|TSIZE|LAST|SHARED_ID|\w+_TILE\d?)\)")
+    sources = [path for folder in ("isa", "core", "libpto", "qemu-device", "tools")
+               for path in (TOP / folder).rglob("*.[ch]") if path.parent.name != "asm"]
+    assert [path.name for path in sources if reads.search(path.read_text())] == ["block_decode.c"]
