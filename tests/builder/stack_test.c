@@ -6,7 +6,7 @@
 #include "tests/builder/fixture.h"
 
 #define STACK_SIZE (1u << 20)
-#define NEED_MAX   (32u << 10)
+#define NEED_MAX   (48u << 10) /* most of it is for libelf's elf_update() */
 #define PAINT      0xa7
 
 static void *go_deep(void *top)
