@@ -10,3 +10,7 @@ examples += executable('fashion-mnist',
   'fashion_mnist/network.c',
   dependencies: [libpto, dependency('zlib'), cc.find_library('m')],
 )
+
+llama_model = files('llama/model.c')
+llama = executable('llama-style', 'llama/main.c', llama_model, dependencies: libpto)
+examples += llama

@@ -136,6 +136,15 @@ int op_pack(struct op_call *call, struct op_view *view, unsigned type)
     return 0;
 }
 
+static int copy_or_recode(struct op_call *call, const struct op_view *out, struct op_view x)
+{
+    if (out->type == x.type || (out->type < PTO_Q8_0 && x.type < PTO_Q8_0))
+        return op_copy(call, out, &x);
+    return op_broadcast(call, &x, out->shape)
+               ?: x.type < PTO_Q8_0 ? op_quantize(call, out, &x)
+                                    : op_dequantize(call, out, &x);
+}
+
 static int plan(struct op_call *call, const void *params)
 {
     const struct pto_apply_params *p = params;
@@ -153,7 +162,7 @@ static int plan(struct op_call *call, const void *params)
     int error = op_check_flags(call, p->flags, 0);
 
     if (p->function == PTO_FN_COPY && view[X].name && !view[X + 1].name && !view[X + 2].name)
-        return error ?: op_copy(call, &view[OUT], &view[X]);
+        return error ?: copy_or_recode(call, &view[OUT], view[X]);
     return error ?: apply(call, &map, p->alpha, p->beta);
 }
 

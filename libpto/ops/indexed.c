@@ -99,8 +99,6 @@ static int add_stage(struct op_call *call, const struct op_view view[OPERANDS], 
 
     for (unsigned i = 0; i < OPERANDS; i++)
         option[i] = view[i].type;
-    if (option[OUT] == option[X])
-        option[OUT] = option[X] = op_carrier(pto_type_block_bytes(option[X]));
     option[INDEXED] = indexed;
     option[HAS_GAPS] = !op_has_dense_rows(&view[OUT]) || !op_has_dense_rows(&view[X]);
 
@@ -144,11 +142,30 @@ static int check_shapes(struct op_call *call, unsigned indexed)
         call, x, (uint64_t[]){out->shape[0], out->shape[1], x->shape[ROWS], x->shape[OP_ROW]});
 }
 
+/* Rows of one type move as their bits. */
+static int move_rows(struct op_call *call, struct op_view out, struct op_view x, unsigned indexed)
+{
+    int error = out.type == x.type ? op_view_bits(call, &out) ?: op_view_bits(call, &x)
+                                   : op_check_plain(call, &out) ?: op_check_plain(call, &x);
+
+    return error ?: add_stage(call, (struct op_view[]){out, x, call->view[INDICES]}, indexed);
+}
+
+/* The rows of a quantised table pass through working memory, in the table's type. */
 static int plan(struct op_call *call, const struct pto_rows_params *p, unsigned indexed)
 {
-    return op_check_flags(call, p->flags, 0) ?: check_shapes(call, indexed)
-        ?: op_check_plain(call, &call->view[OUT]) ?: op_check_plain(call, &call->view[X])
-        ?: add_stage(call, call->view, indexed);
+    const struct op_view *out = &call->view[OUT], *x = &call->view[X];
+    unsigned table_type = call->view[indexed].type;
+    struct op_view rows;
+    int error = op_check_flags(call, p->flags, 0) ?: check_shapes(call, indexed);
+
+    if (error || out->type == x->type || table_type < PTO_Q8_0)
+        return error ?: move_rows(call, *out, *x, indexed);
+    if (indexed == X)
+        return op_scratch_view(call, table_type, out->shape, &rows) ?: move_rows(call, rows, *x, X)
+            ?: op_dequantize(call, out, &rows);
+    return op_scratch_view(call, table_type, x->shape, &rows) ?: op_quantize(call, &rows, x)
+        ?: move_rows(call, *out, rows, OUT);
 }
 
 static int plan_gather(struct op_call *call, const void *params)

@@ -28,7 +28,7 @@ static int plan_concatenate(struct op_call *call, const void *params)
         return op_refuse(
             call, "x and y have %" PRIu64 " and %" PRIu64 " in dimension %u, and out has %" PRIu64,
             x->shape[along], y->shape[along], p->dimension, out->shape[along]);
-    return op_check_flags(call, p->flags, 0) ?: op_check_shape(call, x, first.shape)
+    return op_check_flags(call, p->flags, 0) ?: op_check_plain(call, out) ?: op_check_shape(call, x, first.shape)
                ?: op_check_shape(call, y, second.shape) ?: op_copy(call, &first, x)
                ?: op_copy(call, &second, y);
 }
@@ -47,7 +47,8 @@ static int plan_repeat(struct op_call *call, const void *params)
         written.shape[d] = x->shape[d] == 1 ? out->shape[d] : x->shape[d];
     }
 
-    int error = op_check_flags(call, ((const struct pto_repeat_params *)params)->flags, 0);
+    int error = op_check_flags(call, ((const struct pto_repeat_params *)params)->flags, 0)
+                    ?: op_check_plain(call, out);
 
     if (error || !op_elements(out))
         return error;

@@ -145,6 +145,7 @@ struct op_text op_shape_text(const uint64_t shape[PTO_RANK_MAX], unsigned rank);
 /* `count` indices from `start` along a dimension. Along a row, the type must be plain. */
 struct op_view op_slice(const struct op_view *view, unsigned dimension, uint64_t start,
                         uint64_t count);
+void op_transpose(struct op_view *view, unsigned one, unsigned other);
 uint64_t op_elements(const struct op_view *view);
 /* Whether each row's blocks follow each other. */
 bool op_has_dense_rows(const struct op_view *view);

@@ -179,6 +179,16 @@ static int add_turns(struct op_call *call, const struct pto_rope_params *p, uint
     return error;
 }
 
+/* Makes dimension 2 the longest along which the position stays the same. */
+static void choose_rows(struct op_view view[OPERANDS])
+{
+    for (unsigned d = 0; d < 2; d++)
+        if (!view[POSITIONS].stride[d] &&
+            view[X].shape[d] > (view[POSITIONS].stride[2] ? 1 : view[X].shape[2]))
+            for (unsigned i = 0; i < OPERANDS; i++)
+                op_transpose(&view[i], d, 2);
+}
+
 static int check_numbers(const struct op_call *call, const struct pto_rope_params *p,
                          uint64_t turned)
 {
@@ -213,6 +223,7 @@ static int plan(struct op_call *call, const void *params)
 
     if (error || !op_elements(&view[X]))
         return error;
+    choose_rows(view);
 
     struct op_view from = op_slice(&view[X], OP_ROW, turned, rest);
     struct op_view to = op_slice(&view[OUT], OP_ROW, turned, rest);

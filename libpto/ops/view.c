@@ -42,6 +42,16 @@ struct op_view op_slice(const struct op_view *view, unsigned dimension, uint64_t
     return slice;
 }
 
+void op_transpose(struct op_view *view, unsigned one, unsigned other)
+{
+    const struct op_view was = *view;
+
+    view->shape[one] = was.shape[other];
+    view->shape[other] = was.shape[one];
+    view->stride[one] = was.stride[other];
+    view->stride[other] = was.stride[one];
+}
+
 uint64_t op_elements(const struct op_view *view)
 {
     return view->shape[0] * view->shape[1] * view->shape[2] * view->shape[3];

@@ -67,6 +67,7 @@ struct figures bench_add(const struct bench *bench, int variant);
 struct figures bench_softmax(const struct bench *bench, int variant);
 struct figures bench_attention(const struct bench *bench, int variant);
 struct figures bench_top_k(const struct bench *bench, int variant);
+struct figures bench_decode(const struct bench *bench, int weight_type);
 struct figures bench_two_cores(const struct bench *bench, int variant);
 struct figures bench_scalar(const struct bench *bench, int variant);
 struct figures bench_latency(const struct bench *bench, int variant);

@@ -33,6 +33,8 @@ static const struct row {
     {"softmax", "M elements/s", "native C", bench_softmax, 0, NATIVE},
     {"attention", "GFLOP/s", "native C", bench_attention, 0, NATIVE},
     {"top-k", "us", "sorting them all", bench_top_k},
+    {"decode-fp32", "tokens/s", "NumPy, in FP32", bench_decode, PTO_FP32, NATIVE | BLAS},
+    {"decode-q8_0", "tokens/s", "NumPy, in FP32", bench_decode, PTO_Q8_0, NATIVE | BLAS},
     {"scalar", "M rounds/s", "native C", bench_scalar, 0, NATIVE},
     {"two-cores", "GFLOP/s", "one core", bench_two_cores},
     {"latency", "us", "null NVMe read", bench_latency},

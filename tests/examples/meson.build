@@ -13,3 +13,13 @@ test('examples', find_program('run.sh'),
   suite: 'examples',
   timeout: 300,
 )
+
+if python.found()
+  test('examples-llama', python,
+    args: ['-B', '-m', 'pytest', '-q', '-p', 'no:cacheprovider', files('test_llama.py')],
+    env: {'PTO_LLAMA': llama.full_path()},
+    depends: llama,
+    suite: 'examples',
+    timeout: 300,
+  )
+endif

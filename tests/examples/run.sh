@@ -48,6 +48,9 @@ else
     expect 'fashion-mnist has the same weights as on the embedded core' \
         "$(train --epochs 1 --images 256)" \
         "$(PTO_DEVICE=emu && train --epochs 1 --images 256 | grep '^test accuracy')"
+    expect 'llama-style gives the same tokens as on the embedded core' \
+        "$(run "$build/examples/llama-style" | head -n 1)" \
+        "$(PTO_DEVICE=emu "$build/examples/llama-style" | grep '^tokens')"
 fi
 echo "1..$count"
 exit $failed

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The operations that move elements, over random shapes, strides and types. */
-#include "tests/ops/harness.h"
+#include "tests/ops/matrix/weights.h"
 
 static const unsigned types[] = {PTO_FP32, PTO_FP16, PTO_BF16, PTO_S8, PTO_S32, PTO_FP64};
 
@@ -62,6 +62,62 @@ static void gather_and_scatter(void **state)
 {
     for (unsigned i = 0; i < rounds(100); i++)
         check_rows(i % 2);
+}
+
+/* The table is filled by a scatter, or as a copy of random blocks, and read back in reverse. */
+static void check_quantised_table(unsigned type, bool scatters)
+{
+    const struct shape shape = SHAPE(5, 512);
+    struct weights source = {array_new(type, shape, DENSE_ROWS)},
+                   table = {array_new(type, shape, DENSE_ROWS)};
+    struct array values = array_random(PTO_FP32, shape, ANY_LAYOUT, 3);
+    struct array out = array_new(PTO_FP32, shape, ANY_LAYOUT),
+                 reverse = array_new(PTO_S32, SHAPE(5), DENSE);
+
+    describe_case("a table of %s", pto_type_name(type));
+    weights_randomize(&source);
+    for (size_t i = 0; i < reverse.count; i++)
+        array_set(&reverse, i, 4 - (double)i);
+    for (unsigned side = 0; side < SIDES; side++) {
+        struct pto_rows_params put = {sizeof(put), 0, table.codes.on[side], values.on[side],
+                                      reverse.on[side]};
+        struct pto_rows_params get = {sizeof(get), 0, out.on[side], table.codes.on[side],
+                                      reverse.on[side]};
+
+        if (scatters) {
+            assert_ok(pto_copy(stream_on[side], &source.codes.on[side], &values.on[side]));
+            assert_ok(pto_scatter_rows(stream_on[side], &put));
+        } else {
+            assert_ok(pto_copy(stream_on[side], &table.codes.on[side], &source.codes.on[side]));
+        }
+        assert_ok(pto_gather_rows(stream_on[side], &get));
+        if (!scatters)
+            assert_ok(pto_copy(stream_on[side], &values.on[side], &table.codes.on[side]));
+    }
+    array_collect(&out);
+    array_collect(&table.codes);
+    weights_decode(&source);
+    for (size_t n = 0; n < out.count; n++)
+        assert_near(&out, n,
+                    array_at(&source.codes, 0, 0, scatters ? n / 512 : 4 - n / 512, n % 512), 0);
+
+    /* What was quantised is near its values, and what was dequantised is exactly them. */
+    array_collect(&values);
+    for (size_t n = 0; n < out.count; n++)
+        assert_near(&values, n, source.codes.values[n], scatters ? 0.4 : 0);
+    weights_free(&source);
+    weights_free(&table);
+    array_free(&values);
+    array_free(&out);
+    array_free(&reverse);
+}
+
+static void quantised_tables(void **state)
+{
+    for (unsigned type = PTO_Q8_0; type <= PTO_MXFP4; type++)
+        check_quantised_table(type, false);
+    check_quantised_table(PTO_Q8_0, true);
+    check_quantised_table(PTO_Q4_0, true);
 }
 
 /* The rows around the table are mapped, so only a check can notice. */
@@ -178,6 +234,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gather_and_scatter),
+        cmocka_unit_test(quantised_tables),
         cmocka_unit_test(an_index_out_of_range_is_an_error),
         cmocka_unit_test(concatenate),
         cmocka_unit_test(repeat_and_pad),

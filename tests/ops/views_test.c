@@ -94,6 +94,8 @@ static void a_wrong_operand_is_refused_with_both_values(void **state)
             integers);
     REFUSED(pto_concatenate, pto_concatenate_params, "have 3 and 3 in dimension 1, and out has 3",
             0, 1, out, x, x);
+    REFUSED(pto_repeat, pto_repeat_params, "out is Q8_0, and must be a plain", 0,
+            matrix(0, PTO_Q8_0, 1, 64), matrix(256, PTO_Q8_0, 1, 32));
     REFUSED(pto_repeat, pto_repeat_params, "out is 2x4, which copies of x, 2x3, do not fill", 0,
             wide, x);
     REFUSED(pto_pad, pto_pad_params, "x has 3 after a border of 2", 0, wide, x, {0, 2});

@@ -132,7 +132,8 @@ int pto_chain(struct pto_stream *stream, const struct pto_chain_params *params);
 
 /**
  * Queues a copy, which converts if the types differ, and otherwise changes no bit. x broadcasts.
- * A copy of a transposed view permutes. Rows of a type with blocks can be copied to that type.
+ * A copy of a transposed view permutes. A copy to an enum pto_block_type quantises, and one from
+ * it dequantises.
  */
 int pto_copy(struct pto_stream *stream, const struct pto_tensor *out, const struct pto_tensor *x);
 

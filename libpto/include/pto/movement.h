@@ -2,7 +2,7 @@
 /**
  * @file
  * Tensor operations that move elements. Each converts as pto_copy() does, which is also the strided
- * copy and the permutation.
+ * copy and the permutation. Only the table of a gather or a scatter may be quantised.
  */
 #ifndef PTO_MOVEMENT_H
 #define PTO_MOVEMENT_H
