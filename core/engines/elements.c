@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "core/engines/elements.h"
 
-#define TYPES_WITH_UNUSED_BITS (ISA_TYPE(TF32) | ISA_TYPE(HF32) | ISA_TYPE(E3M2) | ISA_TYPE(E2M3))
-
 enum num_op core_num_op(enum isa_function function)
 {
     static const uint8_t ops[ISA_FUNCTIONS] = {
@@ -80,7 +78,7 @@ void core_tile_copy(const struct core_tile *to, struct core_point to_corner,
 
 enum isa_rule core_tile_check_values(const struct core_tile *tile)
 {
-    if (!isa_dtype_in(tile->desc.dtype, TYPES_WITH_UNUSED_BITS))
+    if (!isa_dtype_unused_bits(tile->desc.dtype))
         return ISA_OK;
     for (size_t r = 0; r < tile->desc.valid_rows; r++)
         for (size_t c = 0; c < tile->desc.valid_columns; c++)

@@ -293,8 +293,6 @@ static enum isa_rule check_values(const struct map *map)
         return divides && reach != ISA_BY_SCALAR ? check_divisors(&work->source[1]) : ISA_OK;
     if (takes_malformed_values(map->function, reach))
         return ISA_OK;
-    if (reach == ISA_BY_SCALAR && !num_is_well_formed(map->dtype, map->scalar))
-        return ISA_RULE_MALFORMED_VALUE;
     for (unsigned n = 0; !rule && n < work->header->source_count; n++)
         rule = core_tile_check_values(&work->source[n]);
     return rule;

@@ -155,12 +155,7 @@ bool num_is_negative(enum isa_dtype type, uint64_t a)
 
 bool num_is_well_formed(enum isa_dtype type, uint64_t a)
 {
-    const struct num_format *format;
-
-    if (isa_dtype_is_integer(type))
-        return true;
-    format = &num_formats[type];
-    return !(a & num_mask(type) & ~((2 * format->sign - 1) << format->padding_bits));
+    return !(a & isa_dtype_unused_bits(type));
 }
 
 uint64_t num_nan(enum isa_dtype type)
