@@ -31,7 +31,8 @@ __attribute__((cold, format(printf, 3, 4))) enum isa_rule
 isa_cause_set(struct isa_cause *cause, enum isa_rule rule, const char *format, ...);
 
 /* The same, but `cause` may be NULL, and then the arguments of the format are not evaluated. */
-#define isa_broken(cause, rule, ...) ((cause) ? isa_cause_set(cause, rule, __VA_ARGS__) : (rule))
+#define isa_broken(cause, rule, ...) \
+    ((cause) ? (void)isa_cause_set(cause, rule, __VA_ARGS__) : (void)0, (enum isa_rule)(rule))
 
 #define isa_require(cause, holds, rule, ...) \
     ((holds) ? ISA_OK : isa_broken(cause, rule, __VA_ARGS__))

@@ -112,7 +112,11 @@ enum isa_rule isa_operation_check_header(const struct isa_header *header)
     /* Only TMOV's encoding admits ISA_DTYPE_NONE. */
     if (header->dtype != ISA_DTYPE_NONE && !isa_dtype_in(header->dtype, operation->dtypes))
         return ISA_RULE_DATA_TYPE;
-    return check_unused_datr(&header->datr, operation->datr) ?: isa_operation_arity(header, &arity) ?: check_bindings(header, &arity);
+
+    enum isa_rule rule =
+        check_unused_datr(&header->datr, operation->datr) ?: isa_operation_arity(header, &arity);
+
+    return rule ?: check_bindings(header, &arity);
 }
 
 unsigned isa_operation_sources(const struct isa_header *header, uint8_t selector[ISA_SOURCES_MAX])

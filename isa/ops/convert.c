@@ -24,6 +24,15 @@ static enum isa_rule check_canonicalize(const struct isa_datr *datr, const struc
     return isa_unless(!datr->canonicalize, ISA_RULE_CANONICALIZE_ORDINARY);
 }
 
+static enum isa_rule check_layout(const struct isa_operands *in, const struct isa_tile *source,
+                                  enum isa_layout layout)
+{
+    return isa_require(in->cause, source->layout == layout, ISA_RULE_OPERAND_LAYOUT_CODE,
+                       "%s has layout %s, and B.DATR's Layout converts from %s",
+                       ISA_SOURCE(in, source), isa_spell_layout(source->layout),
+                       isa_spell_layout(layout));
+}
+
 static enum isa_rule plan_convert(const struct isa_operands *in, struct isa_plan *plan)
 {
     const struct isa_header *header = in->header;
@@ -35,7 +44,7 @@ static enum isa_rule plan_convert(const struct isa_operands *in, struct isa_plan
     return isa_check_dimensions(in)
                ?: isa_check_numbers(in, source, header->dtype)
                ?: check_canonicalize(&header->datr, source)
-               ?: isa_require(in->cause, source->layout == layout, ISA_RULE_OPERAND_LAYOUT_CODE, "%s has layout %s, and B.DATR's Layout converts from %s", ISA_SOURCE(in, source), isa_spell_layout(source->layout), isa_spell_layout(layout))
+               ?: check_layout(in, source, layout)
                ?: isa_check_shape(in, source, shape, ISA_RULE_OPERAND_SHAPE)
                ?: isa_describe_result(in, result, isa_header_datr_dtype(header), shape)
                ?: isa_check_rows(in, source, result);

@@ -20,8 +20,12 @@ static enum isa_rule check_header(const struct isa_header *header, struct isa_ar
 static enum isa_rule check_predicate(const struct isa_operands *in, const struct isa_tile *tile,
                                      struct isa_shape shape)
 {
-    return isa_require(in->cause, tile->flags & ISA_TILE_PREDICATE, ISA_RULE_PREDICATE_REQUIRED, "%s holds %s numbers, and a select's first source is a comparison's predicate", ISA_SOURCE(in, tile), isa_dtype_name(tile->dtype))
-               ?: isa_unless(tile->flags & ISA_TILE_DEFINED, ISA_RULE_OPERAND_UNDEFINED)
+    if (!(tile->flags & ISA_TILE_PREDICATE))
+        return isa_broken(
+            in->cause, ISA_RULE_PREDICATE_REQUIRED,
+            "%s holds %s numbers, and a select's first source is a comparison's predicate",
+            ISA_SOURCE(in, tile), isa_dtype_name(tile->dtype));
+    return isa_unless(tile->flags & ISA_TILE_DEFINED, ISA_RULE_OPERAND_UNDEFINED)
                ?: isa_check_shape(in, tile, shape, ISA_RULE_OPERAND_SHAPE);
 }
 
@@ -128,17 +132,27 @@ static bool covers(const struct isa_tile *whole, const struct isa_tile *part,
            part->valid_columns <= shape.valid_columns;
 }
 
+static enum isa_rule check_coverage(const struct isa_operands *in, const struct isa_tile *left,
+                                    const struct isa_tile *right, struct isa_shape shape)
+{
+    return isa_require(in->cause, covers(left, right, shape) || covers(right, left, shape),
+                       ISA_RULE_PARTIAL_COVERAGE,
+                       "the sources are %ux%u and %ux%u; one must be the result's %ux%u, and the "
+                       "other lie within it",
+                       left->valid_rows, left->valid_columns, right->valid_rows,
+                       right->valid_columns, shape.valid_rows, shape.valid_columns);
+}
+
 static enum isa_rule plan_partial(const struct isa_operands *in, struct isa_plan *plan)
 {
     const struct isa_tile *left = in->source[0], *right = in->source[1];
     struct isa_shape shape = isa_block_shape(in);
     enum isa_dtype dtype = in->header->dtype;
-    bool covered = covers(left, right, shape) || covers(right, left, shape);
 
     return isa_check_dimensions(in)
                ?: isa_check_row_major(in, left, dtype)
                ?: isa_check_row_major(in, right, dtype)
-               ?: isa_require(in->cause, covered, ISA_RULE_PARTIAL_COVERAGE, "the sources are %ux%u and %ux%u; one must be the result's %ux%u, and the other lie within it", left->valid_rows, left->valid_columns, right->valid_rows, right->valid_columns, shape.valid_rows, shape.valid_columns)
+               ?: check_coverage(in, left, right, shape)
                ?: isa_describe_result(in, &plan->result[0], dtype, shape);
 }
 

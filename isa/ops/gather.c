@@ -17,8 +17,11 @@ static enum isa_rule check_mask(const struct isa_operands *in, const struct isa_
 {
     bool bits = (mask->flags & ISA_TILE_PREDICATE) || isa_dtype_is_integer(mask->dtype);
 
-    return isa_require(in->cause, bits, ISA_RULE_MASK_TYPE, "the mask in %s is %s; predicates and integers can be masks", ISA_SOURCE(in, mask), isa_dtype_name(mask->dtype))
-               ?: isa_unless(mask->flags & ISA_TILE_DEFINED, ISA_RULE_OPERAND_UNDEFINED)
+    if (!bits)
+        return isa_broken(in->cause, ISA_RULE_MASK_TYPE,
+                          "the mask in %s is %s; predicates and integers can be masks",
+                          ISA_SOURCE(in, mask), isa_dtype_name(mask->dtype));
+    return isa_unless(mask->flags & ISA_TILE_DEFINED, ISA_RULE_OPERAND_UNDEFINED)
                ?: isa_check_region(in, mask, shape, ISA_RULE_INDEX_SHAPE);
 }
 
@@ -79,14 +82,22 @@ static enum isa_rule plan_gather(const struct isa_operands *in, struct isa_plan 
 
 const struct isa_schema isa_schema_gather = {check_header, plan_gather};
 
+static enum isa_rule check_elements(const struct isa_operands *in, struct isa_shape shape)
+{
+    unsigned elements = shape.valid_rows * shape.valid_columns;
+
+    return isa_require(in->cause, elements <= PREFETCH_ELEMENTS_MAX, ISA_RULE_PREFETCH_SHAPE,
+                       "%ux%u is %u elements, and TPREFETCH takes at most %d", shape.valid_rows,
+                       shape.valid_columns, elements, PREFETCH_ELEMENTS_MAX);
+}
+
 static enum isa_rule plan_prefetch(const struct isa_operands *in, struct isa_plan *plan)
 {
     struct isa_shape shape = isa_block_shape(in);
-    unsigned elements = shape.valid_rows * shape.valid_columns;
 
     return isa_check_dimensions(in)
         ?: isa_check_columns(in->cause, shape, ISA_RULE_PREFETCH_SHAPE)
-        ?: isa_require(in->cause, elements <= PREFETCH_ELEMENTS_MAX, ISA_RULE_PREFETCH_SHAPE, "%ux%u is %u elements, and TPREFETCH takes at most %d", shape.valid_rows, shape.valid_columns, elements, PREFETCH_ELEMENTS_MAX);
+        ?: check_elements(in, shape);
 }
 
 const struct isa_schema isa_schema_prefetch = {NULL, plan_prefetch};

@@ -101,6 +101,19 @@ static enum isa_rule plan_rearrange(const struct isa_operands *in, struct isa_pl
 
 const struct isa_schema isa_schema_rearrange = {NULL, plan_rearrange};
 
+static enum isa_rule check_columns(const struct isa_operands *in, struct isa_shape shape,
+                                   bool scatters)
+{
+    const struct isa_tile *values = in->source[0];
+    bool columns_fit = scatters ? values->valid_columns == shape.valid_columns
+                                : values->valid_columns >= shape.valid_columns;
+
+    return isa_require(in->cause, columns_fit, ISA_RULE_INDEXED_COLUMNS,
+                       "the valid columns of %s are %u, and the operation needs %s%u",
+                       ISA_SOURCE(in, values), values->valid_columns, scatters ? "" : "at least ",
+                       shape.valid_columns);
+}
+
 static enum isa_rule plan_indexed(const struct isa_operands *in, struct isa_plan *plan)
 {
     const struct isa_header *header = in->header;
@@ -108,13 +121,11 @@ static enum isa_rule plan_indexed(const struct isa_operands *in, struct isa_plan
     struct isa_shape shape = isa_block_shape(in);
     bool scatters = header->operation->id == ISA_OP_TSCATTER;
     struct isa_shape moved = scatters ? isa_shape_of(values) : shape;
-    bool columns_fit = scatters ? values->valid_columns == shape.valid_columns
-                                : values->valid_columns >= shape.valid_columns;
     enum isa_rule rule =
         isa_check_dimensions(in)
             ?: isa_check_numbers(in, values, header->dtype)
             ?: isa_check_indices(in, in->source[1], ISA_TYPES_ROW_INDEX, moved)
-            ?: isa_require(in->cause, columns_fit, ISA_RULE_INDEXED_COLUMNS, "the valid columns of %s are %u, and the operation needs %s%u", ISA_SOURCE(in, values), values->valid_columns, scatters ? "" : "at least ", shape.valid_columns)
+            ?: check_columns(in, shape, scatters)
             ?: isa_describe_result(in, &plan->result[0], header->dtype, shape);
 
     if (scatters)

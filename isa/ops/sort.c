@@ -15,11 +15,23 @@ static enum isa_rule plan_groups(const struct isa_operands *in, struct isa_plan 
     const struct isa_tile *source = in->source[0];
     struct isa_tile *values = &plan->result[0], *indices = &plan->result[1];
 
-    return isa_require(in->cause, isa_sort_width(in) <= ISA_SORT_WIDTH_MAX, ISA_RULE_SORT_WIDTH, "TSORT's groups are at most %d elements wide, not %u", ISA_SORT_WIDTH_MAX, isa_sort_width(in))
-               ?: isa_tile_fit(in->cause, values, source->dtype, isa_shape_of(source))
+    if (isa_sort_width(in) > ISA_SORT_WIDTH_MAX)
+        return isa_broken(in->cause, ISA_RULE_SORT_WIDTH,
+                          "TSORT's groups are at most %d elements wide, not %u", ISA_SORT_WIDTH_MAX,
+                          isa_sort_width(in));
+    return isa_tile_fit(in->cause, values, source->dtype, isa_shape_of(source))
                ?: isa_tile_fit(in->cause, indices, ISA_U32, isa_shape_of(source))
                ?: isa_check_rows(in, source, values)
 ?: isa_check_rows(in, source, indices);
+}
+
+static enum isa_rule check_single_rows(const struct isa_operands *in, const struct isa_tile *left,
+                                       const struct isa_tile *right)
+{
+    return isa_require(in->cause, left->valid_rows == 1 && right->valid_rows == 1,
+                       ISA_RULE_MERGE_ROWS,
+                       "each source of TMRGSORT must have one valid row, and they have %u and %u",
+                       left->valid_rows, right->valid_rows);
 }
 
 static enum isa_rule plan_merge(const struct isa_operands *in, struct isa_plan *plan)
@@ -30,7 +42,7 @@ static enum isa_rule plan_merge(const struct isa_operands *in, struct isa_plan *
     while (merged.columns < merged.valid_columns)
         merged.columns *= 2;
     return isa_check_row_major(in, right, left->dtype)
-               ?: isa_require(in->cause, left->valid_rows == 1 && right->valid_rows == 1, ISA_RULE_MERGE_ROWS, "each source of TMRGSORT must have one valid row, and they have %u and %u", left->valid_rows, right->valid_rows)
+               ?: check_single_rows(in, left, right)
                ?: isa_tile_fit(in->cause, &plan->result[0], left->dtype, merged);
 }
 

@@ -47,9 +47,13 @@ static enum isa_rule check_source(const struct isa_operands *in, enum isa_dtype 
 {
     const struct isa_tile *source = in->source[0];
 
-    return isa_require(in->cause, !(source->flags & ISA_TILE_PREDICATE), ISA_RULE_TRANSFER_PREDICATE, "%s is a predicate, which %s does not take; a select turns it into numbers", ISA_SOURCE(in, source), in->header->operation->name)
-        ?: isa_unless(source->flags & ISA_TILE_DEFINED, ISA_RULE_TRANSFER_UNDEFINED)
-        ?: isa_check_type(in, source, dtype, ISA_RULE_TRANSFER_TYPE);
+    if (source->flags & ISA_TILE_PREDICATE)
+        return isa_broken(
+            in->cause, ISA_RULE_TRANSFER_PREDICATE,
+            "%s is a predicate, which %s does not take; a select turns it into numbers",
+            ISA_SOURCE(in, source), in->header->operation->name);
+    return isa_unless(source->flags & ISA_TILE_DEFINED, ISA_RULE_TRANSFER_UNDEFINED)
+               ?: isa_check_type(in, source, dtype, ISA_RULE_TRANSFER_TYPE);
 }
 
 static enum isa_rule load_header(const struct isa_header *header, struct isa_arity *arity)
@@ -91,6 +95,19 @@ static enum isa_rule store_shared_plan(const struct isa_operands *in, struct isa
                ?: isa_shared_read(in->cause, in->shared[0], in->header->dtype, shape, view);
 }
 
+static enum isa_rule check_region(const struct isa_operands *in, const struct isa_tile *source,
+                                  struct isa_shape shape)
+{
+    if (shape.valid_rows > source->valid_rows || shape.valid_columns > source->valid_columns)
+        return isa_broken(in->cause, ISA_RULE_STORE_SHAPE,
+                          "the block stores %ux%u, and the valid region of %s is %ux%u",
+                          shape.valid_rows, shape.valid_columns, ISA_SOURCE(in, source),
+                          source->valid_rows, source->valid_columns);
+    return isa_require(in->cause, shape.valid_columns <= shape.columns, ISA_RULE_STORE_SHAPE,
+                       "the block stores %u columns, and %s is %u", shape.valid_columns,
+                       isa_spell_lb(in->cause, 2), shape.columns);
+}
+
 static enum isa_rule store_plan(const struct isa_operands *in, struct isa_plan *plan)
 {
     if (in->header->shared_count)
@@ -98,12 +115,9 @@ static enum isa_rule store_plan(const struct isa_operands *in, struct isa_plan *
 
     const struct isa_tile *source = in->source[0];
     struct isa_shape shape = isa_transfer_shape(in, source);
-    bool within =
-        shape.valid_rows <= source->valid_rows && shape.valid_columns <= source->valid_columns;
 
     return check_nonzero(in)
-        ?: isa_require(in->cause, within, ISA_RULE_STORE_SHAPE, "the block stores %ux%u, and the valid region of %s is %ux%u", shape.valid_rows, shape.valid_columns, ISA_SOURCE(in, source), source->valid_rows, source->valid_columns)
-        ?: isa_require(in->cause, shape.valid_columns <= shape.columns, ISA_RULE_STORE_SHAPE, "the block stores %u columns, and %s is %u", shape.valid_columns, isa_spell_lb(in->cause, 2), shape.columns)
+        ?: check_region(in, source, shape)
         ?: check_source(in, in->header->dtype);
 }
 
@@ -171,6 +185,15 @@ static enum isa_rule check_peer(const struct isa_operands *in)
                        (long long)in->gpr[0]);
 }
 
+static enum isa_rule check_capacity(const struct isa_operands *in, const struct isa_tile *source,
+                                    const struct isa_tile *result)
+{
+    return isa_require(in->cause, result->capacity == source->capacity, ISA_RULE_MOVE_DESCRIPTOR,
+                       "a move keeps its source's TSize of %s, and the destination has %s",
+                       isa_spell_bytes(source->capacity).text,
+                       isa_spell_bytes(result->capacity).text);
+}
+
 static enum isa_rule move_plan(const struct isa_operands *in, struct isa_plan *plan)
 {
     const struct isa_header *header = in->header;
@@ -186,7 +209,7 @@ static enum isa_rule move_plan(const struct isa_operands *in, struct isa_plan *p
         header->shared_count ? source->layout : isa_layout_to(header->datr.layout);
     enum isa_rule rule = check_source(in, move_dtype(header, source))
         ?: (header->operation->id == ISA_OP_GMOV ? check_peer(in) : ISA_OK)
-        ?: isa_require(in->cause, result->capacity == source->capacity, ISA_RULE_MOVE_DESCRIPTOR, "a move keeps its source's TSize of %s, and the destination has %s", isa_spell_bytes(source->capacity).text, isa_spell_bytes(result->capacity).text)
+        ?: check_capacity(in, source, result)
         ?: isa_check_shape(in, source, shape, ISA_RULE_MOVE_DESCRIPTOR)
         ?: isa_check_layout(in, source, layout, ISA_RULE_MOVE_DESCRIPTOR);
 

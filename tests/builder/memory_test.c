@@ -35,6 +35,7 @@ static int build(struct pto_program **program)
 
     if (error)
         return error;
+    pto_source_position(b, "model.py", 1);
     pto_with(b, PTO_WITH_SHARED, 0);
 
     pto_tile weights = pto_tload(b, PTO_FP32, 4, 4, pto_reg(PTO_GPR_A0), pto_imm(16));

@@ -182,9 +182,8 @@ static void nothing_is_assumed_of_a_bank_that_is_not_fresh(void **state)
 
 static void a_read_that_states_its_shape_needs_no_fact_about_the_register(void **state)
 {
-#define EXTRACT(dims)                                                                    \
-    "BSTART.TMOV.S2L.EXTRACT FP16; " dims "B.IOS S3, mask=1111; B.IOT mask=1111, last, " \
-                                          "->t<128B>\n"
+#define BINDERS       "B.IOS S3, mask=1111; B.IOT mask=1111, last, ->t<128B>\n"
+#define EXTRACT(dims) "BSTART.TMOV.S2L.EXTRACT FP16; " dims BINDERS
     fails(EXTRACT(DIMS) ABS("FP32") END, "t#1 is FP16");
     passes(EXTRACT("") ABS("FP16") END, NULL);
 }
