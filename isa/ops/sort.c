@@ -19,10 +19,11 @@ static enum isa_rule plan_groups(const struct isa_operands *in, struct isa_plan 
         return isa_broken(in->cause, ISA_RULE_SORT_WIDTH,
                           "TSORT's groups are at most %d elements wide, not %u", ISA_SORT_WIDTH_MAX,
                           isa_sort_width(in));
-    return isa_tile_fit(in->cause, values, source->dtype, isa_shape_of(source))
-               ?: isa_tile_fit(in->cause, indices, ISA_U32, isa_shape_of(source))
-               ?: isa_check_rows(in, source, values)
-?: isa_check_rows(in, source, indices);
+
+    enum isa_rule rule = isa_tile_fit(in->cause, values, source->dtype, isa_shape_of(source))
+                             ?: isa_tile_fit(in->cause, indices, ISA_U32, isa_shape_of(source));
+
+    return rule ?: isa_check_rows(in, source, values) ?: isa_check_rows(in, source, indices);
 }
 
 static enum isa_rule check_single_rows(const struct isa_operands *in, const struct isa_tile *left,
