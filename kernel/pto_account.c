@@ -2,9 +2,9 @@
 /*
  * What each user holds, over all files and cards.
  *
- * A memory cgroup is charged for the pages too, but need not have a limit, and
- * the OOM killer cannot see who pins them. A NULL account is the driver's own,
- * which has no limit.
+ * A memory cgroup is charged for buffers too, but need not have a limit, and the
+ * OOM killer sees only the pages that a process has mapped. A NULL account is the
+ * driver's own, which has no limit.
  */
 
 #include <linux/cred.h>
@@ -14,7 +14,7 @@
 #include <linux/xarray.h>
 
 #include "pto_account.h"
-#include "pto_drv.h"
+#include "pto_limits.h"
 
 /**
  * struct pto_account - A user.
@@ -80,6 +80,18 @@ int pto_account_charge(struct pto_account *account, u64 bytes)
 		return -ENOMEM;
 	}
 	return 0;
+}
+
+/* For memory that cannot be refused. */
+void pto_account_force(struct pto_account *account, u64 bytes)
+{
+	atomic64_add(bytes, &account->bytes);
+}
+
+/* Whether forced charges have taken the user more than @grace bytes past the limit. */
+bool pto_account_overdrawn(struct pto_account *account, u64 grace)
+{
+	return atomic64_read(&account->bytes) > pto_user_memory_limit() + grace;
 }
 
 void pto_account_uncharge(struct pto_account *account, u64 bytes)

@@ -3,10 +3,12 @@
 #define PTO_CLIENT_H
 
 #include <linux/kref.h>
-#include <linux/poll.h>
+#include <linux/wait.h>
 #include <linux/xarray.h>
 
 #include <drm/drm_file.h>
+
+#include "pto_user.h"
 
 /**
  * struct pto_client - The driver's side of an open file.
@@ -20,8 +22,8 @@ struct pto_client {
 	struct pto_device *ptodev;
 	/** @id: The file's drm-client-id. */
 	u64 id;
-	/** @account: The user who opened the file. */
-	struct pto_account *account;
+	/** @user: Who opened the file. */
+	struct pto_user *user;
 	/** @vm: The address space. */
 	struct pto_vm *vm;
 	/** @contexts: Contexts, by handle. */
@@ -39,8 +41,10 @@ struct pto_client {
 	struct list_head unread_traps;
 	/** @num_jobs: Jobs that have not ended. */
 	u32 num_jobs;
-	/** @turn: How many of its jobs may be in one core's ring at once. */
-	u32 turn;
+	/** @short_jobs: How many of its latest jobs in a row were short. */
+	u32 short_jobs;
+	/** @shares: For each priority. */
+	struct pto_share shares[PTO_PRIORITIES];
 	/** @busy_ns: Time for which its jobs have held cores. */
 	u64 busy_ns;
 };
@@ -50,11 +54,8 @@ static inline struct pto_client *to_pto_client(struct drm_file *file)
 	return file->driver_priv;
 }
 
-int pto_client_open(struct drm_device *drm, struct drm_file *file);
-void pto_client_close(struct drm_device *drm, struct drm_file *file);
+struct pto_client *pto_client_create(struct pto_device *ptodev, u64 id);
 void pto_client_put(struct pto_client *client);
 void pto_client_wait_for_all(void);
-__poll_t pto_client_poll(struct file *filp, poll_table *wait);
-void pto_client_show_fdinfo(struct drm_printer *p, struct drm_file *file);
 
 #endif

@@ -4,13 +4,24 @@
 
 #include "pto_hw.h"
 
-struct pto_ctx;
 struct pto_device;
 
-int pto_control_nop(struct pto_device *ptodev);
-int pto_control_init_slot(struct pto_ctx *ctx);
-void pto_control_release_slot(struct pto_ctx *ctx);
-int pto_control_save(struct pto_ctx *ctx, size_t room, size_t *size);
-int pto_control_restore(struct pto_ctx *ctx, size_t size);
+/**
+ * struct pto_request - A control command and its result.
+ */
+struct pto_request {
+	/** @opcode: What it does. */
+	enum pto_hw_opcode opcode;
+	/** @slot: The slot that it acts on. */
+	u32 slot;
+	/** @route: For INIT, the far route. */
+	u32 route;
+	/** @root: For SAVE and RESTORE, the address space whose start has the image. */
+	dma_addr_t root;
+	/** @size: For SAVE and RESTORE, the bytes there. SAVE returns the image's size. */
+	u64 size;
+};
+
+int pto_control_run(struct pto_device *ptodev, struct pto_request *request);
 
 #endif

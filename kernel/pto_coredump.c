@@ -16,11 +16,10 @@
 #include "pto_coredump.h"
 #include "pto_ctx.h"
 #include "pto_device.h"
-#include "pto_drv.h"
-#include "pto_fence.h"
 #include "pto_job.h"
 #include "pto_launch.h"
-#include "pto_query.h"
+#include "pto_queue.h"
+#include "pto_store.h"
 
 #define PTO_SECTION_SIZE(size)	(sizeof(struct pto_dump_section) + ALIGN(size, PTO_DUMP_ALIGN))
 
@@ -86,16 +85,20 @@ static void pto_dump_file(struct pto_dump *dump, const struct pto_image *image)
 static void pto_dump_work(struct work_struct *work)
 {
 	struct pto_dump *dump = container_of(work, struct pto_dump, work);
+	struct pto_store *store = dump->ptodev->store;
 	struct pto_image image = {};
 
-	/* Without the image, the rest is still worth having. */
 	if (dump->ctx) {
-		pto_image_save(&image, dump->ctx, U64_MAX);
+		/* The slot is busy until the card has refused the jobs that were behind. */
+		pto_ctx_wait_off_core(dump->ctx);
+		/* Without the image, the rest is still worth having. */
+		scoped_guard(mutex, &store->lock)
+			pto_store_read(store, &dump->ctx->residence, &image, U64_MAX);
 		pto_ctx_put(dump->ctx);
 	}
 
 	pto_dump_file(dump, &image);
-	pto_image_free(&image);
+	kvfree(image.data);
 	drm_dev_put(&dump->ptodev->drm);
 	kfree(dump);
 }
@@ -116,14 +119,14 @@ static struct pto_dump_job *pto_dump_add_job(struct pto_dump *dump, struct pto_j
 {
 	struct pto_dump_job *out = pto_dump_add(dump, PTO_DUMP_SECTION_JOB, sizeof(*out));
 
-	out->job = job->fence->job;
+	out->job = job->receipt->job;
 	out->ctx = job->ctx->handle;
-	out->slot = job->ctx->slot;
-	out->core = job->core;
+	out->slot = job->ctx->residence.slot;
+	out->core = job->ctx->core;
 	out->pid = job->ctx->pid;
 	strscpy(out->comm, job->ctx->comm);
 
-	if (job->opcode == PTO_HW_OP_LAUNCH)
+	if (job->is_launch)
 		pto_launch_decode(pto_dump_add(dump, PTO_DUMP_SECTION_LAUNCH,
 					       sizeof(struct drm_pto_launch)), &job->launch);
 	return out;
@@ -154,15 +157,15 @@ static struct pto_dump *pto_dump_begin(struct pto_device *ptodev, u32 reason, u3
 	};
 	strscpy(dump->header.device, dev_name(ptodev->drm.dev));
 
-	pto_query_device(ptodev, pto_dump_add(dump, PTO_DUMP_SECTION_DEVICE,
-					      sizeof(struct drm_pto_device_info)));
+	pto_device_get_info(ptodev, pto_dump_add(dump, PTO_DUMP_SECTION_DEVICE,
+						 sizeof(struct drm_pto_device_info)));
 	for (unsigned int id = 0; id < pto_num_queues(ptodev); id++)
-		pto_dump_add_queue(dump, pto_device_queue(ptodev, id));
+		pto_dump_add_queue(dump, ptodev->queues[id]);
 	return dump;
 }
 
 /**
- * pto_coredump_timeout_locked() - Dump a job that the watchdog has had stopped.
+ * pto_coredump_timeout_locked() - Dump a job that has outrun the timeout.
  * @job: The job. The caller holds &pto_device.lock.
  * @done: Its completion.
  */
@@ -187,29 +190,20 @@ void pto_coredump_timeout_locked(struct pto_job *job, const struct pto_hw_comple
 
 /**
  * pto_coredump_reset_locked() - Dump a card that is about to be reset.
- * @ptodev: The card, whose &pto_device.hw_lock the caller holds.
+ * @ptodev: The card, whose &pto_device.lock the caller holds.
  * @reason: An &enum pto_dump_reason.
+ * @jobs: The job on each core, or NULL.
  */
-void pto_coredump_reset_locked(struct pto_device *ptodev, u32 reason)
+void pto_coredump_reset_locked(struct pto_device *ptodev, u32 reason, struct pto_job *const *jobs)
 {
-	struct pto_dump *dump;
+	struct pto_dump *dump = pto_dump_begin(ptodev, reason, ptodev->info.num_cores);
 
-	guard(spinlock_irq)(&ptodev->lock);
-	dump = pto_dump_begin(ptodev, reason, ptodev->info.num_cores);
 	if (!dump)
 		return;
 
 	for (u32 core = 0; core < ptodev->info.num_cores; core++) {
-		struct pto_queue *queue = &ptodev->cores[core].queue;
-
-		for (u32 index = queue->head; index != queue->tail; index++) {
-			struct pto_job *job = pto_queue_pending(queue, index)->job;
-
-			if (job) {
-				pto_dump_add_job(dump, job);
-				break;
-			}
-		}
+		if (jobs[core])
+			pto_dump_add_job(dump, jobs[core]);
 	}
 	queue_work(pto_cleanup_wq, &dump->work);
 }

@@ -9,6 +9,6 @@ struct pto_hw_completion;
 struct pto_job;
 
 void pto_coredump_timeout_locked(struct pto_job *job, const struct pto_hw_completion *done);
-void pto_coredump_reset_locked(struct pto_device *ptodev, u32 reason);
+void pto_coredump_reset_locked(struct pto_device *ptodev, u32 reason, struct pto_job *const *jobs);
 
 #endif

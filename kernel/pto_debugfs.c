@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Read-only views of the queues, the contexts and the address spaces. */
+/* Views of the queues, the contexts and the address spaces, and the self-test. */
 
+#include <linux/debugfs.h>
+#include <linux/seq_buf.h>
 #include <linux/seq_file.h>
 
 #include <drm/drm_debugfs.h>
@@ -10,6 +12,9 @@
 #include "pto_ctx.h"
 #include "pto_debugfs.h"
 #include "pto_device.h"
+#include "pto_queue.h"
+#include "pto_selftest.h"
+#include "pto_store.h"
 #include "pto_vm.h"
 
 static struct pto_device *pto_debugfs_device(struct seq_file *m)
@@ -27,7 +32,7 @@ static int pto_debugfs_queues(struct seq_file *m, void *unused)
 	seq_printf(m, "%s, %lld resets\n", ptodev->online ? "online" : "offline",
 		   atomic64_read(&ptodev->resets));
 	for (unsigned int id = 0; id < pto_num_queues(ptodev); id++) {
-		struct pto_queue *queue = pto_device_queue(ptodev, id);
+		struct pto_queue *queue = ptodev->queues[id];
 
 		seq_printf(m, "queue %u: size %u head %u tail %u interrupts %llu polled %llu\n", id,
 			   queue->size, queue->head, queue->tail, queue->interrupts, queue->polled);
@@ -37,20 +42,30 @@ static int pto_debugfs_queues(struct seq_file *m, void *unused)
 
 static int pto_debugfs_contexts(struct seq_file *m, void *unused)
 {
-	static const char *const states[] = { "idle", "busy", "parked", "lost" };
+	static const char *const states[] = {
+		[DRM_PTO_SCHED_IDLE] = "idle",
+		[DRM_PTO_SCHED_WAITING] = "waiting",
+		[DRM_PTO_SCHED_RUNNABLE] = "runnable",
+		[DRM_PTO_SCHED_RUNNING] = "running",
+		[DRM_PTO_SCHED_PAUSED] = "paused",
+		[DRM_PTO_SCHED_PARKED] = "parked",
+		[DRM_PTO_SCHED_LOST] = "lost",
+	};
 	struct pto_device *ptodev = pto_debugfs_device(m);
+	struct pto_ctx *ctx;
 
-	for (u32 slot = 0; slot < ptodev->info.num_slots; slot++) {
-		struct pto_ctx *ctx __free(pto_ctx) = pto_ctx_in_slot(ptodev, slot);
-		struct drm_pto_ctx_info info;
-
-		if (!ctx)
-			continue;
-
-		pto_ctx_get_info(ctx, &info);
-		seq_printf(m, "slot %u: client %llu ctx %u pid %d priority %d jobs %llu %s\n", slot,
-			   ctx->client->id, ctx->handle, ctx->pid, info.priority, info.last_job,
-			   states[info.state]);
+	guard(mutex)(&ptodev->store->lock);
+	list_for_each_entry(ctx, &ptodev->contexts, node) {
+		guard(spinlock_irq)(&ptodev->lock);
+		if (ctx->residence.slot == DRM_PTO_NO_SLOT)
+			seq_printf(m, "saved %zu bytes", ctx->residence.room);
+		else
+			seq_printf(m, "slot %u", ctx->residence.slot);
+		seq_printf(m, ": client %llu ctx %u pid %d priority %d jobs %llu %s", ctx->client->id,
+			   ctx->handle, ctx->pid, ctx->priority, ctx->last_job, states[ctx->state]);
+		seq_printf(m, " core %u preemptions %llu evictions %llu%s\n", ctx->core,
+			   ctx->preemptions, ctx->evictions,
+			   ctx->long_running ? " long-running" : "");
 	}
 	return 0;
 }
@@ -63,11 +78,21 @@ static int pto_debugfs_mappings(struct seq_file *m, void *unused)
 
 	guard(mutex)(&ptodev->vm_lock);
 	list_for_each_entry(vm, &ptodev->vms, node) {
-		if (vm != ptodev->staging.vm)
+		if (vm != ptodev->store->vm)
 			pto_vm_print(vm, &p);
 	}
 	return 0;
 }
+
+static int pto_debugfs_selftest_show(struct seq_file *m, void *unused)
+{
+	DECLARE_SEQ_BUF(out, 256);
+
+	pto_selftest_run(m->private, &out);
+	seq_puts(m, seq_buf_str(&out));
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(pto_debugfs_selftest);
 
 static const struct drm_debugfs_info pto_debugfs_files[] = {
 	{ "queues", pto_debugfs_queues },
@@ -78,4 +103,7 @@ static const struct drm_debugfs_info pto_debugfs_files[] = {
 void pto_debugfs_init(struct pto_device *ptodev)
 {
 	drm_debugfs_add_files(&ptodev->drm, pto_debugfs_files, ARRAY_SIZE(pto_debugfs_files));
+	/* It resets the card, so it is root's alone wherever debugfs is mounted. */
+	debugfs_create_file("selftest", 0400, ptodev->drm.debugfs_root, ptodev,
+			    &pto_debugfs_selftest_fops);
 }

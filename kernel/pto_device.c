@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finding out what the card is, and starting and stopping it. */
+/* The PCI function: finding out what the card is, and resetting it. */
 
 #include <linux/dma-mapping.h>
 #include <linux/log2.h>
@@ -9,23 +9,43 @@
 #include <drm/drm_print.h>
 
 #include "pto_device.h"
-#include "pto_job.h"
-#include "pto_reset.h"
-#include "pto_selftest.h"
-#include "pto_vm.h"
+#include "pto_limits.h"
 
-/* Bounds on what the registers may make the driver allocate. */
-#define PTO_MAX_SLOTS		4096
-#define PTO_MAX_STATE_SIZE	SZ_64M
+/* Left in SCRATCH before each reset, which must clear it. */
+#define PTO_RESET_CANARY	0x7e5e7ed0
 
-#define PTO_CONTROL_RING_SIZE	8
-#define PTO_CORE_RING_SIZE	256
+struct workqueue_struct *pto_fence_wq;
+struct workqueue_struct *pto_cleanup_wq;
+
+int __init pto_workqueues_init(void)
+{
+	pto_fence_wq = alloc_workqueue("pto-fence", WQ_MEM_RECLAIM | WQ_HIGHPRI, 0);
+	if (!pto_fence_wq)
+		return -ENOMEM;
+
+	pto_cleanup_wq = alloc_ordered_workqueue("pto-cleanup", WQ_FREEZABLE);
+	if (!pto_cleanup_wq) {
+		destroy_workqueue(pto_fence_wq);
+		return -ENOMEM;
+	}
+	return 0;
+}
+
+void pto_workqueues_fini(void)
+{
+	destroy_workqueue(pto_cleanup_wq);
+	destroy_workqueue(pto_fence_wq);
+}
 
 static void pto_device_read_info(struct pto_device *ptodev)
 {
 	struct drm_pto_device_info *info = &ptodev->info;
 	void __iomem *regs = ptodev->regs;
+	u32 features = readl(regs + PTO_REG_FEATURES);
 
+	info->features = (u64)features << DRM_PTO_CARD_FEATURES_SHIFT;
+	if (features & PTO_HW_FEATURE_PAUSE)
+		info->features |= DRM_PTO_FEATURE_PAUSE;
 	info->hw_version = readl(regs + PTO_REG_VERSION);
 	info->num_cores = readl(regs + PTO_REG_CORES);
 	info->num_slots = readl(regs + PTO_REG_SLOTS);
@@ -39,6 +59,19 @@ static void pto_device_read_info(struct pto_device *ptodev)
 	for (int i = 0; i < PTO_HW_ISA_DIGEST_WORDS; i++)
 		put_unaligned_le32(readl(regs + PTO_REG_ISA_DIGEST(i)),
 				   &info->isa_encoding_sha256[4 * i]);
+}
+
+void pto_device_get_info(struct pto_device *ptodev, struct drm_pto_device_info *info)
+{
+	*info = ptodev->info;
+	info->max_contexts = PTO_MAX_CONTEXTS;
+	info->max_jobs = PTO_MAX_JOBS;
+	info->max_syncs = PTO_MAX_SYNCS;
+	info->max_mappings = PTO_MAX_MAPPINGS;
+	info->max_bo_size = PTO_MAX_BO_SIZE;
+	info->max_user_memory = pto_user_memory_limit();
+	info->job_timeout_ms = pto_job_timeout_ms();
+	info->resets = atomic64_read(&ptodev->resets);
 }
 
 /* Returns the name of a register whose value the driver cannot work with, or NULL. */
@@ -60,9 +93,31 @@ static const char *pto_device_bad_register(struct pto_device *ptodev)
 		return "STATE_MAX";
 	if (!is_power_of_2(info->trace_record_size))
 		return "TRACE_RECORD";
-	if (readl(ptodev->regs + PTO_REG_RING_MAX) < PTO_CONTROL_RING_SIZE)
+	if (readl(ptodev->regs + PTO_REG_RING_MAX) < PTO_MIN_RING_SIZE)
 		return "RING_MAX";
 	return NULL;
+}
+
+/* The CPU and the card use a buffer at the same time, so no call could sync it. */
+static int pto_device_check_dma(struct device *dev)
+{
+	struct page *page = alloc_page(GFP_HIGHUSER | __GFP_ZERO);
+	dma_addr_t dma;
+	int ret;
+
+	if (!page)
+		return -ENOMEM;
+
+	dma = dma_map_page(dev, page, 0, PAGE_SIZE, DMA_BIDIRECTIONAL);
+	ret = dma_mapping_error(dev, dma);
+	if (!ret) {
+		if (dma_need_sync(dev, dma))
+			ret = dev_err_probe(dev, -EOPNOTSUPP,
+					    "dma failed: this host uses bounce buffers (swiotlb=force, or an encrypted guest), or its DMA is not cache-coherent\n");
+		dma_unmap_page(dev, dma, PAGE_SIZE, DMA_BIDIRECTIONAL);
+	}
+	__free_page(page);
+	return ret;
 }
 
 static int pto_device_init_pci(struct pto_device *ptodev)
@@ -87,33 +142,11 @@ static int pto_device_init_pci(struct pto_device *ptodev)
 	dma_set_max_seg_size(&pdev->dev, UINT_MAX);
 
 	/* An earlier owner may have left queues running, and its data in the slots. */
-	ret = pci_reset_function_locked(pdev);
-	if (ret)
-		return dev_err_probe(&pdev->dev, ret, "registers failed: no function reset\n");
+	pci_clear_master(pdev);
+	if (!(pdev->devcap & PCI_EXP_DEVCAP_FLR))
+		return dev_err_probe(&pdev->dev, -ENODEV, "reset failed: the card has no FLR\n");
 
-	return 0;
-}
-
-static int pto_device_init_queues(struct pto_device *ptodev)
-{
-	u32 ring_max = rounddown_pow_of_two(readl(ptodev->regs + PTO_REG_RING_MAX));
-	unsigned int count = pto_num_queues(ptodev);
-	int ret;
-
-	ret = pci_alloc_irq_vectors(pto_pci_dev(ptodev), count, count, PCI_IRQ_MSIX);
-	if (ret < 0)
-		return dev_err_probe(ptodev->drm.dev, ret,
-				     "interrupt failed: cannot get %u MSI-X vectors\n", count);
-
-	for (unsigned int id = 0; id < count; id++) {
-		u32 size = id == PTO_HW_CONTROL_QUEUE ? PTO_CONTROL_RING_SIZE :
-							min(ring_max, PTO_CORE_RING_SIZE);
-
-		ret = pto_queue_init(pto_device_queue(ptodev, id), ptodev, id, size);
-		if (ret)
-			return ret;
-	}
-	return 0;
+	return pto_device_check_dma(&pdev->dev);
 }
 
 static void pto_device_free_pci_state(struct drm_device *drm, void *state)
@@ -139,79 +172,119 @@ static int pto_device_keep_pci_state(struct pto_device *ptodev)
 	return drmm_add_action_or_reset(&ptodev->drm, pto_device_free_pci_state, ptodev->pci_state);
 }
 
-static int pto_device_init_software(struct pto_device *ptodev)
-{
-	struct drm_device *drm = &ptodev->drm;
-
-	mutex_init(&ptodev->hw_lock);
-	mutex_init(&ptodev->vm_lock);
-	spin_lock_init(&ptodev->lock);
-	init_waitqueue_head(&ptodev->progress);
-	init_waitqueue_head(&ptodev->unplug_wait);
-	INIT_LIST_HEAD(&ptodev->vms);
-	pto_reset_init(ptodev);
-
-	ptodev->cores = drmm_kcalloc(drm, ptodev->info.num_cores, sizeof(*ptodev->cores),
-				     GFP_KERNEL);
-	ptodev->slots = drmm_kcalloc(drm, ptodev->info.num_slots, sizeof(*ptodev->slots),
-				     GFP_KERNEL);
-	return ptodev->cores && ptodev->slots ? 0 : -ENOMEM;
-}
-
 /**
- * pto_device_start_locked() - Bring a card that has just been reset online.
- * @ptodev: The card.
+ * pto_device_flr_locked() - Reset an offline card, which then reaches no host memory.
+ * @ptodev: The card, whose &pto_device.hw_lock the caller holds.
  *
- * Return: 0, or -EIO if it does not answer.
+ * Its registers work again after pto_device_restore_config().
  */
-int pto_device_start_locked(struct pto_device *ptodev)
-{
-	lockdep_assert_held(&ptodev->hw_lock);
-
-	if (ptodev->unbound || readl(ptodev->regs + PTO_REG_ID) != PTO_HW_ID)
-		return -EIO;
-
-	pci_set_master(pto_pci_dev(ptodev));
-	for (unsigned int id = 0; id < pto_num_queues(ptodev); id++)
-		pto_queue_enable(pto_device_queue(ptodev, id));
-
-	guard(spinlock_irq)(&ptodev->lock);
-	ptodev->fault = 0;
-	ptodev->online = true;
-	return 0;
-}
-
-/**
- * pto_device_stop_locked() - Take the card offline and reset it.
- * @ptodev: The card, whose schedulers are paused.
- *
- * Afterwards it reaches no host memory, and its slots and TLBs are empty. Jobs
- * that were in its rings are left for the caller to end.
- */
-void pto_device_stop_locked(struct pto_device *ptodev)
+void pto_device_flr_locked(struct pto_device *ptodev)
 {
 	struct pci_dev *pdev = pto_pci_dev(ptodev);
 
 	lockdep_assert_held(&ptodev->hw_lock);
 
-	scoped_guard(spinlock_irq, &ptodev->lock)
-		ptodev->online = false;
-
-	if (ptodev->unbound || !pci_device_is_present(pdev))
+	if (!pci_device_is_present(pdev))
 		return;
 
-	/* pci_reset_function() wants the device lock, whose holder may be waiting for us. */
+	writel(PTO_RESET_CANARY, ptodev->regs + PTO_REG_SCRATCH);
 	pci_clear_master(pdev);
+	/* pci_reset_function() wants the device lock, whose holder may be waiting for us. */
 	if (pcie_flr(pdev))
 		drm_err(&ptodev->drm, "the card did not come back from its reset\n");
+}
+
+/* Leaves bus mastering off. It takes the MSI lock, whose holders allocate. */
+void pto_device_restore_config(struct pto_device *ptodev)
+{
+	struct pci_dev *pdev = pto_pci_dev(ptodev);
+
+	if (!pci_device_is_present(pdev))
+		return;
+
 	pci_load_saved_state(pdev, ptodev->pci_state);
 	pci_restore_state(pdev);
 }
 
+/**
+ * pto_device_check_reset() - See whether the last FLR has taken effect.
+ * @ptodev: The card, with its configuration restored.
+ *
+ * If it has not, jobs may still be running, and the card must not get the bus back.
+ *
+ * Return: NULL, or the likely cause of the failure.
+ */
+const char *pto_device_check_reset(struct pto_device *ptodev)
+{
+	if (readl(ptodev->regs + PTO_REG_ID) != PTO_HW_ID)
+		return "the card did not come back from FLR";
+	if (readl(ptodev->regs + PTO_REG_SCRATCH))
+		return "SCRATCH kept its value through FLR: the reset does not reach the registers";
+
+	for (unsigned int id = 0; id < pto_num_queues(ptodev); id++) {
+		if (readl(ptodev->regs + PTO_REG_QUEUE(id) + PTO_QREG_STATUS))
+			return "a queue is still active after FLR: the reset does not reach it";
+	}
+	return NULL;
+}
+
+/**
+ * pto_device_fault_locked() - Stop believing the card, and have it reset soon.
+ * @ptodev: The card, whose &pto_device.lock the caller holds.
+ * @reason: An &enum pto_dump_reason.
+ */
+void pto_device_fault_locked(struct pto_device *ptodev, u32 reason)
+{
+	lockdep_assert_held(&ptodev->lock);
+
+	if (ptodev->fault)
+		return;
+
+	WRITE_ONCE(ptodev->fault, reason);
+	wake_up_all(&ptodev->progress);
+	queue_work(pto_fence_wq, &ptodev->reset_work);
+}
+
+/* Returns once a faulty card can no longer reach host memory. */
+void pto_device_wait_for_reset(struct pto_device *ptodev)
+{
+	lockdep_assert_not_held(&ptodev->hw_lock);
+
+	wait_event(ptodev->progress, !READ_ONCE(ptodev->fault));
+}
+
+/* For whoever has made a slot easier to get. */
+void pto_device_serve_lines_locked(struct pto_device *ptodev)
+{
+	lockdep_assert_held(&ptodev->lock);
+
+	if (!list_empty(&ptodev->lines))
+		mod_delayed_work(system_freezable_wq, &ptodev->slot_work, 0);
+}
+
+/**
+ * pto_device_init() - Take the PCI function, and leave it offline with its vectors.
+ * @ptodev: The card.
+ *
+ * Return: 0, or a negative error. All that it takes is managed.
+ */
 int pto_device_init(struct pto_device *ptodev)
 {
+	unsigned int vectors;
 	const char *bad;
 	int ret;
+
+	mutex_init(&ptodev->reset_lock);
+	mutex_init(&ptodev->hw_lock);
+	mutex_init(&ptodev->users_lock);
+	mutex_init(&ptodev->vm_lock);
+	spin_lock_init(&ptodev->lock);
+	init_waitqueue_head(&ptodev->progress);
+	init_waitqueue_head(&ptodev->unplug_wait);
+	INIT_LIST_HEAD(&ptodev->lines);
+	INIT_LIST_HEAD(&ptodev->contexts);
+	INIT_LIST_HEAD(&ptodev->users);
+	INIT_LIST_HEAD(&ptodev->vms);
 
 	ret = pto_device_init_pci(ptodev);
 	if (ret)
@@ -223,50 +296,11 @@ int pto_device_init(struct pto_device *ptodev)
 		return dev_err_probe(ptodev->drm.dev, -ENODEV,
 				     "registers failed: %s has an unusable value\n", bad);
 
-	ret = pto_device_init_software(ptodev);
-	if (ret)
-		return ret;
+	vectors = pto_num_queues(ptodev);
+	ret = pci_alloc_irq_vectors(pto_pci_dev(ptodev), vectors, vectors, PCI_IRQ_MSIX);
+	if (ret < 0)
+		return dev_err_probe(ptodev->drm.dev, ret,
+				     "interrupt failed: cannot get %u MSI-X vectors\n", vectors);
 
-	ret = pto_device_init_queues(ptodev);
-	if (ret)
-		return ret;
-
-	ret = pto_device_keep_pci_state(ptodev);
-	if (ret)
-		return ret;
-
-	ret = pto_sched_init_all(ptodev);
-	if (ret)
-		return ret;
-
-	ret = pto_staging_init(ptodev);
-	if (ret)
-		goto err_fini;
-
-	scoped_guard(mutex, &ptodev->hw_lock)
-		ret = pto_device_start_locked(ptodev);
-	if (ret)
-		goto err_fini;
-
-	ret = pto_selftest_at_probe(ptodev);
-	if (ret)
-		goto err_fini;
-
-	return 0;
-
-err_fini:
-	pto_device_fini(ptodev);
-	return ret;
-}
-
-/**
- * pto_device_fini() - Let go of the hardware. Files may still be open.
- * @ptodev: The card.
- */
-void pto_device_fini(struct pto_device *ptodev)
-{
-	pto_reset_fini(ptodev);
-	for (unsigned int id = 0; id < pto_num_queues(ptodev); id++)
-		pto_queue_fini(pto_device_queue(ptodev, id));
-	pto_vm_close_all(ptodev);
+	return pto_device_keep_pci_state(ptodev);
 }

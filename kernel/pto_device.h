@@ -10,36 +10,22 @@
 #include <linux/workqueue.h>
 
 #include <drm/drm_device.h>
-#include <drm/gpu_scheduler.h>
+#include <drm/drm_file.h>
 
 #include "uapi/pto_accel.h"
 
 #include "pto_hw.h"
-#include "pto_queue.h"
-#include "pto_state.h"
 
-/* How long a healthy card may take over anything but a job. */
-#define PTO_ANSWER_MS	2000
-
-/**
- * struct pto_core - A physical core.
- */
-struct pto_core {
-	/** @queue: Its rings. */
-	struct pto_queue queue;
-	/** @sched: Feeds @queue. */
-	struct drm_gpu_scheduler sched;
-	/** @name: Name of @sched. */
-	char name[16];
-	/** @num_jobs: Its jobs that have not ended. Protected by &pto_device.lock. */
-	u32 num_jobs;
-};
+/* Runs work that fences wait for. */
+extern struct workqueue_struct *pto_fence_wq;
+/* Runs teardown that may sleep, and that may drop the last reference to a device. */
+extern struct workqueue_struct *pto_cleanup_wq;
 
 /**
  * struct pto_device - A card. It lasts until its last file and job have gone.
  *
- * Locks nest in this order: &pto_ctx.submit_lock, &pto_staging.lock, @vm_lock,
- * &pto_vm.lock, @hw_lock, @lock.
+ * Locks nest in this order: &pto_ctx.submit_lock, &pto_store.lock, @reset_lock,
+ * @vm_lock, &pto_vm.lock, @hw_lock, @lock.
  */
 struct pto_device {
 	/** @drm: The DRM device. */
@@ -52,42 +38,52 @@ struct pto_device {
 	struct pci_saved_state *pci_state;
 
 	/**
-	 * @hw_lock: Serialises control commands, TLB flushes and resets. Fences
-	 * can depend on a reset, so its holder allocates nothing that may wait.
+	 * @reset_lock: Held from taking the card offline to bringing it back. Its
+	 * holder may wait for memory only while no job is on the card.
+	 */
+	struct mutex reset_lock;
+	/**
+	 * @hw_lock: Serialises control commands, TLB flushes and FLR. Fences can
+	 * depend on a reset, so its holder allocates nothing that may wait.
 	 */
 	struct mutex hw_lock;
 	/** @lock: Protects the queues, and the run state of all contexts and jobs. */
 	spinlock_t lock;
 
-	/** @online: The queues work. Changed under both @hw_lock and @lock. */
+	/** @online: The queues work. Changed under @reset_lock, @hw_lock and @lock. */
 	bool online;
-	/** @unbound: The card is no longer ours. Protected by @hw_lock. */
+	/** @asleep: It is offline on purpose, and will be back. Changed under @reset_lock. */
+	bool asleep;
+	/** @unbound: It is no longer ours. Changed under @reset_lock. */
 	bool unbound;
-	/** @paused: Depth of pto_sched_pause_locked(). Changed under both @hw_lock and @lock. */
-	unsigned int paused;
 	/** @fault: The &enum pto_dump_reason of a reset to come, or 0. Protected by @lock. */
 	u32 fault;
 	/** @resets: Count of recoveries. */
 	atomic64_t resets;
 	/** @reset_work: Acts on @fault. */
 	struct work_struct reset_work;
-	/** @progress: Woken when commands complete, and on a fault. */
+	/** @progress: Woken when commands complete, and when @fault changes. */
 	wait_queue_head_t progress;
 	/** @unplug_wait: Woken when the card goes, for poll(). */
 	wait_queue_head_t unplug_wait;
 
-	/** @control: The control queue. */
-	struct pto_queue control;
-	/** @answer: Completion of its last command. */
-	struct pto_hw_completion answer;
-	/** @cores: The cores. */
-	struct pto_core *cores;
-	/** @scheds: Each core's scheduler, as drm_sched_entity_init() wants them. */
-	struct drm_gpu_scheduler *scheds[PTO_HW_MAX_CORES];
-	/** @slots: Each slot's context, or NULL. Protected by @lock. */
-	struct pto_ctx **slots;
-	/** @staging: Where state images pass through. */
-	struct pto_staging staging;
+	/** @queues: The control queue, and then each core's. */
+	struct pto_queue *queues[1 + PTO_HW_MAX_CORES];
+	/** @store: The slots, and the way between them and host memory. */
+	struct pto_store *store;
+	/** @sched: The scheduler. */
+	struct pto_sched *sched;
+
+	/** @lines: Each &struct pto_line that has claims, in turn. Protected by @lock. */
+	struct list_head lines;
+	/** @slot_work: Serves @lines. */
+	struct delayed_work slot_work;
+	/** @contexts: Every &struct pto_ctx. Protected by &pto_store.lock. */
+	struct list_head contexts;
+	/** @users_lock: Protects @users. */
+	struct mutex users_lock;
+	/** @users: Every &struct pto_user. */
+	struct list_head users;
 
 	/** @vm_lock: Protects @vms and @vms_closed. */
 	struct mutex vm_lock;
@@ -107,19 +103,32 @@ static inline struct pci_dev *pto_pci_dev(struct pto_device *ptodev)
 	return to_pci_dev(ptodev->drm.dev);
 }
 
+/* The N of /dev/accel/accelN. */
+static inline int pto_card_number(struct pto_device *ptodev)
+{
+	return ptodev->drm.accel->index;
+}
+
 static inline unsigned int pto_num_queues(struct pto_device *ptodev)
 {
 	return 1 + ptodev->info.num_cores;
 }
 
-static inline struct pto_queue *pto_device_queue(struct pto_device *ptodev, unsigned int id)
+static inline bool pto_can_pause(struct pto_device *ptodev)
 {
-	return id == PTO_HW_CONTROL_QUEUE ? &ptodev->control : &ptodev->cores[id - 1].queue;
+	return ptodev->info.features & DRM_PTO_FEATURE_PAUSE;
 }
 
+int pto_workqueues_init(void);
+void pto_workqueues_fini(void);
+
 int pto_device_init(struct pto_device *ptodev);
-void pto_device_fini(struct pto_device *ptodev);
-int pto_device_start_locked(struct pto_device *ptodev);
-void pto_device_stop_locked(struct pto_device *ptodev);
+void pto_device_get_info(struct pto_device *ptodev, struct drm_pto_device_info *info);
+void pto_device_flr_locked(struct pto_device *ptodev);
+void pto_device_restore_config(struct pto_device *ptodev);
+const char *pto_device_check_reset(struct pto_device *ptodev);
+void pto_device_fault_locked(struct pto_device *ptodev, u32 reason);
+void pto_device_wait_for_reset(struct pto_device *ptodev);
+void pto_device_serve_lines_locked(struct pto_device *ptodev);
 
 #endif

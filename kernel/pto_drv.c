@@ -2,7 +2,6 @@
 /* The module, the PCI driver and the DRM driver. */
 
 #include <linux/devcoredump.h>
-#include <linux/mm.h>
 #include <linux/module.h>
 
 #include <drm/drm_accel.h>
@@ -10,51 +9,27 @@
 #include <drm/drm_ioctl.h>
 
 #include "pto_client.h"
-#include "pto_ctx.h"
+#include "pto_ctx_ioctl.h"
 #include "pto_debugfs.h"
 #include "pto_device.h"
-#include "pto_drv.h"
 #include "pto_fence.h"
+#include "pto_file.h"
 #include "pto_gem.h"
+#include "pto_job_ioctl.h"
 #include "pto_query.h"
+#include "pto_queue.h"
 #include "pto_reset.h"
+#include "pto_sched.h"
 #include "pto_selftest.h"
+#include "pto_sleep.h"
+#include "pto_slot.h"
+#include "pto_store.h"
 #include "pto_submit.h"
 #include "pto_trap.h"
 #include "pto_vm.h"
 
 #define CREATE_TRACE_POINTS
 #include "pto_trace.h"
-
-struct workqueue_struct *pto_cleanup_wq;
-
-static int pto_set_timeout(const char *value, const struct kernel_param *param)
-{
-	return param_set_uint_minmax(value, param, 1, 3600 * MSEC_PER_SEC);
-}
-
-static const struct kernel_param_ops pto_timeout_ops = {
-	.set = pto_set_timeout,
-	.get = param_get_uint,
-};
-
-static unsigned int job_timeout_ms = 10000;
-module_param_cb(job_timeout_ms, &pto_timeout_ops, &job_timeout_ms, 0644);
-MODULE_PARM_DESC(job_timeout_ms, "How long a job may hold a core, up to an hour (default: 10000)");
-
-static unsigned int user_memory_mb;
-module_param(user_memory_mb, uint, 0644);
-MODULE_PARM_DESC(user_memory_mb, "MiB of buffers and page tables per user (default: 0, half of RAM)");
-
-unsigned int pto_job_timeout_ms(void)
-{
-	return READ_ONCE(job_timeout_ms);
-}
-
-u64 pto_user_memory_limit(void)
-{
-	return (u64)READ_ONCE(user_memory_mb) * SZ_1M ?: (u64)totalram_pages() * PAGE_SIZE / 2;
-}
 
 static const struct drm_ioctl_desc pto_ioctls[] = {
 	DRM_IOCTL_DEF_DRV(PTO_QUERY, pto_ioctl_query, 0),
@@ -73,6 +48,9 @@ static const struct drm_ioctl_desc pto_ioctls[] = {
 	DRM_IOCTL_DEF_DRV(PTO_JOB_EXPORT, pto_ioctl_job_export, 0),
 	DRM_IOCTL_DEF_DRV(PTO_TRAP_GET, pto_ioctl_trap_get, 0),
 	DRM_IOCTL_DEF_DRV(PTO_TRAP_DISCARD, pto_ioctl_trap_discard, 0),
+	DRM_IOCTL_DEF_DRV(PTO_JOB_NOTIFY, pto_ioctl_job_notify, 0),
+	DRM_IOCTL_DEF_DRV(PTO_JOB_PAUSE, pto_ioctl_job_pause, 0),
+	DRM_IOCTL_DEF_DRV(PTO_JOB_CONTINUE, pto_ioctl_job_continue, 0),
 };
 
 /*
@@ -112,7 +90,7 @@ static const struct file_operations pto_fops = {
 	.release = drm_release,
 	.unlocked_ioctl = pto_ioctl,
 	.compat_ioctl = pto_compat_ioctl,
-	.poll = pto_client_poll,
+	.poll = pto_file_poll,
 	.llseek = noop_llseek,
 	.mmap = drm_gem_mmap,
 	.show_fdinfo = drm_show_fdinfo,
@@ -122,9 +100,9 @@ static const struct file_operations pto_fops = {
 static const struct drm_driver pto_drm_driver = {
 	.driver_features = DRIVER_COMPUTE_ACCEL | DRIVER_GEM | DRIVER_SYNCOBJ |
 			   DRIVER_SYNCOBJ_TIMELINE,
-	.open = pto_client_open,
-	.postclose = pto_client_close,
-	.show_fdinfo = pto_client_show_fdinfo,
+	.open = pto_file_open,
+	.postclose = pto_file_close,
+	.show_fdinfo = pto_file_show_fdinfo,
 	.gem_create_object = pto_gem_create_object,
 	.gem_prime_import = pto_gem_import,
 	.ioctls = pto_ioctls,
@@ -133,8 +111,18 @@ static const struct drm_driver pto_drm_driver = {
 	.name = "pto",
 	.desc = "PTO tile accelerator",
 	.major = 1,
-	.minor = 0,
+	.minor = 1,
 };
+
+/* Lets go of the hardware. Files may still be open. */
+static void pto_stop(struct pto_device *ptodev)
+{
+	pto_reset_fini(ptodev);
+	pto_slots_fini(ptodev);
+	pto_sched_fini(ptodev);
+	pto_queues_fini(ptodev);
+	pto_vm_close_all(ptodev);
+}
 
 static int pto_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
@@ -145,15 +133,32 @@ static int pto_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	if (IS_ERR(ptodev))
 		return PTR_ERR(ptodev);
 
-	ret = pto_device_init(ptodev);
+	pci_set_drvdata(pdev, ptodev);
+	pto_reset_init(ptodev);
+	pto_slots_init(ptodev);
+	ret = pto_device_init(ptodev) ?: pto_queues_init(ptodev) ?: pto_sched_init(ptodev);
 	if (ret)
 		return ret;
 
-	pci_set_drvdata(pdev, ptodev);
-	pto_debugfs_init(ptodev);
+	ret = pto_store_init(ptodev);
+	if (ret) {
+		pto_vm_close_all(ptodev);
+		return ret;
+	}
+
+	ret = pto_selftest_at_probe(ptodev);
+	if (ret)
+		goto err_stop;
+
 	ret = drm_dev_register(&ptodev->drm, 0);
 	if (ret)
-		pto_device_fini(ptodev);
+		goto err_stop;
+
+	pto_debugfs_init(ptodev);
+	return 0;
+
+err_stop:
+	pto_stop(ptodev);
 	return ret;
 }
 
@@ -163,7 +168,7 @@ static void pto_remove(struct pci_dev *pdev)
 
 	drm_dev_unplug(&ptodev->drm);
 	wake_up_all(&ptodev->unplug_wait);
-	pto_device_fini(ptodev);
+	pto_stop(ptodev);
 	dev_coredump_put(&pdev->dev);
 }
 
@@ -197,13 +202,13 @@ static int __init pto_module_init(void)
 	if (ret)
 		return ret;
 
-	pto_cleanup_wq = alloc_ordered_workqueue("pto-cleanup", 0);
-	if (!pto_cleanup_wq)
-		return -ENOMEM;
+	ret = pto_workqueues_init();
+	if (ret)
+		return ret;
 
 	ret = pci_register_driver(&pto_pci_driver);
 	if (ret)
-		destroy_workqueue(pto_cleanup_wq);
+		pto_workqueues_fini();
 	return ret;
 }
 module_init(pto_module_init);
@@ -212,7 +217,7 @@ static void __exit pto_module_exit(void)
 {
 	pci_unregister_driver(&pto_pci_driver);
 	pto_client_wait_for_all();
-	destroy_workqueue(pto_cleanup_wq);
+	pto_workqueues_fini();
 }
 module_exit(pto_module_exit);
 

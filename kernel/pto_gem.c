@@ -9,14 +9,23 @@
 
 #include <linux/dma-buf.h>
 #include <linux/dma-mapping.h>
+#include <linux/pagemap.h>
+#include <linux/sched/signal.h>
+#include <linux/shmem_fs.h>
+#include <linux/swap.h>
 
+#include <drm/drm_device.h>
 #include <drm/drm_gem_shmem_helper.h>
 #include <drm/drm_prime.h>
 
+#include "uapi/pto_accel.h"
+
 #include "pto_account.h"
-#include "pto_device.h"
-#include "pto_drv.h"
 #include "pto_gem.h"
+#include "pto_limits.h"
+
+/* Pins leave this part of RAM available, so that none drives the machine out of memory. */
+#define PTO_RAM_RESERVE_DIVISOR	16
 
 /**
  * struct pto_pins - A buffer's one DMA mapping, which all its device addresses share.
@@ -73,6 +82,30 @@ static enum drm_gem_object_status pto_bo_status(struct drm_gem_object *obj)
 	return READ_ONCE(to_drm_gem_shmem_obj(obj)->pages) ? DRM_GEM_OBJECT_RESIDENT : 0;
 }
 
+/*
+ * Maps the shmem file itself, as etnaviv does for cached buffers. The helper's
+ * VM_PFNMAP mapping gives wrong pages once it is split, is closed to O_DIRECT and to
+ * debuggers, and hides its pages from the OOM killer.
+ */
+static int pto_bo_mmap(struct drm_gem_object *obj, struct vm_area_struct *vma)
+{
+	int ret;
+
+	if (is_cow_mapping(vma->vm_flags))
+		return -EINVAL;
+
+	ret = call_mmap(obj->filp, vma);
+	if (ret)
+		return ret;
+
+	vma_set_file(vma, obj->filp);
+	vma->vm_pgoff -= drm_vma_node_start(&obj->vma_node);
+	vm_flags_set(vma, VM_DONTEXPAND);
+	/* The file keeps the pages, so the mapping has no use for the caller's reference. */
+	drm_gem_object_put(obj);
+	return 0;
+}
+
 static const struct drm_gem_object_funcs pto_bo_funcs = {
 	.free = pto_bo_free,
 	.status = pto_bo_status,
@@ -82,8 +115,7 @@ static const struct drm_gem_object_funcs pto_bo_funcs = {
 	.get_sg_table = drm_gem_shmem_object_get_sg_table,
 	.vmap = drm_gem_shmem_object_vmap,
 	.vunmap = drm_gem_shmem_object_vunmap,
-	.mmap = drm_gem_shmem_object_mmap,
-	.vm_ops = &drm_gem_shmem_vm_ops,
+	.mmap = pto_bo_mmap,
 };
 
 struct drm_gem_object *pto_gem_create_object(struct drm_device *drm, size_t size)
@@ -181,13 +213,40 @@ static void pto_import_unmap(struct drm_gem_object *obj, struct sg_table *sgt)
 	dma_buf_detach(import->dmabuf, import->attachment);
 }
 
+/* Brings in a buffer's pages, or refuses before the OOM killer would be called. */
+static int pto_bo_populate(struct drm_gem_object *obj)
+{
+	struct address_space *mapping = obj->filp->f_mapping;
+	gfp_t gfp = mapping_gfp_mask(mapping) | __GFP_RETRY_MAYFAIL | __GFP_NOWARN;
+	long swappable = global_node_page_state(NR_ANON_MAPPED);
+	long spare = si_mem_available() + min(swappable, get_nr_swap_pages()) -
+		     totalram_pages() / PTO_RAM_RESERVE_DIVISOR;
+	long pages = obj->size >> PAGE_SHIFT;
+
+	if (pages - (long)READ_ONCE(mapping->nrpages) > max(spare, 0L))
+		return -ENOMEM;
+
+	for (pgoff_t index = 0; index < pages;) {
+		struct folio *folio = shmem_read_folio_gfp(mapping, index, gfp);
+
+		if (IS_ERR(folio))
+			return PTR_ERR(folio);
+		index = folio_next_index(folio);
+		folio_put(folio);
+		if (fatal_signal_pending(current))
+			return -ERESTARTSYS;
+		cond_resched();
+	}
+	return 0;
+}
+
 static struct sg_table *pto_bo_map(struct drm_gem_object *obj)
 {
 	struct drm_gem_shmem_object *shmem = to_drm_gem_shmem_obj(obj);
 	struct sg_table *sgt;
 	int ret;
 
-	ret = drm_gem_shmem_pin(shmem);
+	ret = pto_bo_populate(obj) ?: drm_gem_shmem_pin(shmem);
 	if (ret)
 		return ERR_PTR(ret);
 
@@ -231,6 +290,34 @@ static struct pto_pins *pto_gem_pins(struct drm_gem_object *obj)
 					&container_of(obj, struct pto_bo, shmem.base)->pins;
 }
 
+static void pto_gem_unmap(struct drm_gem_object *obj, struct sg_table *sgt)
+{
+	if (pto_gem_is_import(obj))
+		pto_import_unmap(obj, sgt);
+	else
+		pto_bo_unmap(obj, sgt);
+}
+
+/* The probe has tried one page, but a host may bounce only those that are out of reach. */
+static struct sg_table *pto_gem_map(struct drm_gem_object *obj)
+{
+	struct sg_table *sgt = pto_gem_is_import(obj) ? pto_import_map(obj) : pto_bo_map(obj);
+	struct scatterlist *sg;
+	unsigned int i;
+
+	if (IS_ERR(sgt))
+		return sgt;
+
+	for_each_sgtable_dma_sg(sgt, sg, i) {
+		if (dma_need_sync(obj->dev->dev, sg_dma_address(sg))) {
+			dev_err_ratelimited(obj->dev->dev, "a buffer would need bounce buffers\n");
+			pto_gem_unmap(obj, sgt);
+			return ERR_PTR(-ENOMEM);
+		}
+	}
+	return sgt;
+}
+
 /**
  * pto_gem_pin() - Keep a buffer alive, in memory and mapped for DMA.
  * @obj: The buffer.
@@ -243,7 +330,7 @@ struct sg_table *pto_gem_pin(struct drm_gem_object *obj)
 
 	guard(mutex)(&pins->lock);
 	if (!pins->count)
-		pins->sgt = pto_gem_is_import(obj) ? pto_import_map(obj) : pto_bo_map(obj);
+		pins->sgt = pto_gem_map(obj);
 	if (!IS_ERR(pins->sgt)) {
 		pins->count++;
 		drm_gem_object_get(obj);
@@ -256,41 +343,54 @@ void pto_gem_unpin(struct drm_gem_object *obj)
 	struct pto_pins *pins = pto_gem_pins(obj);
 
 	mutex_lock(&pins->lock);
-	if (!--pins->count) {
-		if (pto_gem_is_import(obj))
-			pto_import_unmap(obj, pins->sgt);
-		else
-			pto_bo_unmap(obj, pins->sgt);
-	}
+	if (!--pins->count)
+		pto_gem_unmap(obj, pins->sgt);
 	mutex_unlock(&pins->lock);
 	drm_gem_object_put(obj);
+}
+
+/* Returns a new buffer that nobody is charged for, or an ERR_PTR(). */
+struct drm_gem_object *pto_gem_create(struct drm_device *drm, size_t size)
+{
+	struct drm_gem_shmem_object *shmem = drm_gem_shmem_create(drm, size);
+	struct file *file;
+
+	/* shmem calls a failure to allocate its inode ENOSPC, which here means a limit. */
+	if (IS_ERR(shmem))
+		return PTR_ERR(shmem) == -ENOSPC ? ERR_PTR(-ENOMEM) : ERR_CAST(shmem);
+
+	file = shmem->base.filp;
+	/* A page fault has no caller to take the helper's __GFP_RETRY_MAYFAIL for an answer. */
+	mapping_set_gfp_mask(file->f_mapping, GFP_HIGHUSER);
+	/* A hole from MADV_REMOVE would leave the CPU and the card on different pages. */
+	inode_set_flags(file_inode(file), S_APPEND, S_APPEND);
+	return &shmem->base;
 }
 
 int pto_ioctl_bo_create(struct drm_device *drm, void *data, struct drm_file *file)
 {
 	struct drm_pto_bo_create *args = data;
-	struct drm_gem_shmem_object *shmem;
+	struct drm_gem_object *obj;
 	struct pto_bo *bo;
 	int ret = -ENOMEM;
 
 	if (args->flags || !args->size || args->size > PTO_MAX_BO_SIZE)
 		return -EINVAL;
 
-	/* shmem calls a failure to allocate its inode ENOSPC, which here means a limit. */
-	shmem = drm_gem_shmem_create(drm, args->size);
-	if (IS_ERR(shmem))
-		return PTR_ERR(shmem) == -ENOSPC ? -ENOMEM : PTR_ERR(shmem);
+	obj = pto_gem_create(drm, args->size);
+	if (IS_ERR(obj))
+		return PTR_ERR(obj);
 
-	/* mmap() pins the whole buffer as a mapping does, so charge for it now. */
-	bo = container_of(shmem, struct pto_bo, shmem);
-	bo->account = pto_gem_charge(shmem->base.size);
+	/* An importer can pin it without asking, so charge for it now. */
+	bo = container_of(obj, struct pto_bo, shmem.base);
+	bo->account = pto_gem_charge(obj->size);
 	if (bo->account) {
-		args->size = shmem->base.size;
-		args->mmap_offset = drm_vma_node_offset_addr(&shmem->base.vma_node);
-		ret = drm_gem_handle_create(file, &shmem->base, &args->handle);
+		args->size = obj->size;
+		args->mmap_offset = drm_vma_node_offset_addr(&obj->vma_node);
+		ret = drm_gem_handle_create(file, obj, &args->handle);
 	}
 
-	drm_gem_object_put(&shmem->base);
+	drm_gem_object_put(obj);
 	return ret;
 }
 

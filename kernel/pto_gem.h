@@ -8,6 +8,7 @@ struct dma_buf;
 struct sg_table;
 
 struct drm_gem_object *pto_gem_create_object(struct drm_device *drm, size_t size);
+struct drm_gem_object *pto_gem_create(struct drm_device *drm, size_t size);
 struct drm_gem_object *pto_gem_import(struct drm_device *drm, struct dma_buf *dmabuf);
 bool pto_gem_is_import(const struct drm_gem_object *obj);
 struct sg_table *pto_gem_pin(struct drm_gem_object *obj);

@@ -131,23 +131,31 @@ static int pto_resume_add_write(struct pto_hw_resume *hw, const struct drm_pto_r
 	return 0;
 }
 
-int pto_resume_from_user(struct pto_hw_resume *hw, struct pto_device *ptodev,
-			 const struct drm_pto_resume *args)
+/* Returns the body of a RESUME or a CONTINUE, for kfree(), or an ERR_PTR(). */
+struct pto_hw_resume *pto_resume_from_user(struct pto_device *ptodev,
+					   const struct drm_pto_array *array,
+					   const struct drm_pto_trace *trace)
 {
 	struct drm_pto_reg_write *writes __free(kfree) =
-		pto_copy_array_in(&args->writes, sizeof(*writes),
+		pto_copy_array_in(array, sizeof(*writes),
 				  offsetofend(struct drm_pto_reg_write, value),
 				  DRM_PTO_MAX_REG_WRITES);
-	int ret = 0;
+	struct pto_hw_resume *hw __free(kfree) = NULL;
 
 	if (IS_ERR(writes))
-		return PTR_ERR(writes);
-	if (!pto_trace_valid(ptodev, &args->trace))
-		return -EINVAL;
+		return ERR_CAST(writes);
+	if (!pto_trace_valid(ptodev, trace))
+		return ERR_PTR(-EINVAL);
 
-	hw->trace_va = cpu_to_le64(args->trace.address);
-	hw->trace_size = cpu_to_le64(args->trace.size);
-	for (u32 i = 0; !ret && i < args->writes.count; i++)
-		ret = pto_resume_add_write(hw, &writes[i]);
-	return ret;
+	hw = kzalloc(sizeof(*hw), GFP_KERNEL_ACCOUNT);
+	if (!hw)
+		return ERR_PTR(-ENOMEM);
+
+	hw->trace_va = cpu_to_le64(trace->address);
+	hw->trace_size = cpu_to_le64(trace->size);
+	for (u32 i = 0; i < array->count; i++) {
+		if (pto_resume_add_write(hw, &writes[i]))
+			return ERR_PTR(-EINVAL);
+	}
+	return_ptr(hw);
 }

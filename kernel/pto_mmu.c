@@ -9,8 +9,8 @@
 
 #include "pto_account.h"
 #include "pto_device.h"
+#include "pto_limits.h"
 #include "pto_mmu.h"
-#include "pto_reset.h"
 
 #define PTO_LEAF_LEVEL	(PTO_HW_PT_LEVELS - 1)
 
@@ -146,8 +146,8 @@ static void pto_table_clear(struct pto_table *table, int level, u64 va, u64 last
 	}
 }
 
-/* Cannot fail: a card that does not answer is reset, which empties its TLBs too. */
-static void pto_mmu_flush(struct pto_mmu *mmu, u32 kind, u64 va, u64 size)
+/* Returns false if the card does not answer, and is to be reset. */
+static bool pto_mmu_try_flush(struct pto_mmu *mmu, u32 kind, u64 va, u64 size)
 {
 	struct pto_device *ptodev = mmu->ptodev;
 	void __iomem *regs = ptodev->regs;
@@ -155,7 +155,7 @@ static void pto_mmu_flush(struct pto_mmu *mmu, u32 kind, u64 va, u64 size)
 
 	guard(mutex)(&ptodev->hw_lock);
 	if (!ptodev->online)
-		return;
+		return true;
 
 	lo_hi_writeq(mmu->root_dma, regs + PTO_REG_FLUSH_ROOT_LO);
 	lo_hi_writeq(va, regs + PTO_REG_FLUSH_VA_LO);
@@ -164,12 +164,12 @@ static void pto_mmu_flush(struct pto_mmu *mmu, u32 kind, u64 va, u64 size)
 	readl_poll_timeout(regs + PTO_REG_FLUSH_CONTROL, control, !control || control == U32_MAX,
 			   100, PTO_ANSWER_MS * USEC_PER_MSEC);
 	if (!control)
-		return;
+		return true;
 
-	scoped_guard(spinlock_irq, &ptodev->lock)
-		pto_reset_request_locked(ptodev, control == U32_MAX ? PTO_DUMP_ALL_ONES :
-								      PTO_DUMP_NO_ANSWER);
-	pto_reset_if_faulted_locked(ptodev);
+	guard(spinlock_irq)(&ptodev->lock);
+	pto_device_fault_locked(ptodev, control == U32_MAX ? PTO_DUMP_ALL_ONES :
+							     PTO_DUMP_NO_ANSWER);
+	return false;
 }
 
 static void pto_mmu_remove(struct pto_mmu *mmu, u32 flush, u64 va, u64 size)
@@ -178,7 +178,9 @@ static void pto_mmu_remove(struct pto_mmu *mmu, u32 flush, u64 va, u64 size)
 	LIST_HEAD(dead);
 
 	pto_table_clear(mmu->root, 0, va, va + size - 1, &dead);
-	pto_mmu_flush(mmu, flush, va, size);
+	/* A reset empties the TLBs too. */
+	if (!pto_mmu_try_flush(mmu, flush, va, size))
+		pto_device_wait_for_reset(mmu->ptodev);
 	list_for_each_entry_safe(table, next, &dead, node)
 		pto_table_free(mmu, table);
 }

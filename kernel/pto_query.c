@@ -7,23 +7,8 @@
 
 #include "pto_ctx.h"
 #include "pto_device.h"
-#include "pto_drv.h"
 #include "pto_query.h"
-#include "pto_reset.h"
 #include "pto_uaccess.h"
-
-void pto_query_device(struct pto_device *ptodev, struct drm_pto_device_info *info)
-{
-	*info = ptodev->info;
-	info->max_contexts = min(info->num_slots, PTO_MAX_CONTEXTS);
-	info->max_jobs = PTO_MAX_JOBS;
-	info->max_syncs = PTO_MAX_SYNCS;
-	info->max_mappings = PTO_MAX_MAPPINGS;
-	info->max_bo_size = PTO_MAX_BO_SIZE;
-	info->max_user_memory = pto_user_memory_limit();
-	info->job_timeout_ms = pto_job_timeout_ms();
-	info->resets = atomic64_read(&ptodev->resets);
-}
 
 /* Not every host has 64-bit reads, and the low half may wrap between two others. */
 static u64 pto_read_counter(void __iomem *counter)
@@ -33,18 +18,21 @@ static u64 pto_read_counter(void __iomem *counter)
 	return (u64)high << 32 | (high == before ? low : 0);
 }
 
-int pto_query_core(struct pto_device *ptodev, u32 core, struct drm_pto_core_info *info)
+static int pto_query_core(struct pto_device *ptodev, u32 core, struct drm_pto_core_info *info)
 {
 	void __iomem *regs;
 
 	if (core >= ptodev->info.num_cores)
 		return -EINVAL;
 
+	/* A reset that is under way is no failure. */
+	guard(mutex)(&ptodev->reset_lock);
 	guard(mutex)(&ptodev->hw_lock);
 	if (!ptodev->online)
 		return -EIO;
 
-	regs = ptodev->cores[array_index_nospec(core, ptodev->info.num_cores)].queue.regs;
+	core = array_index_nospec(core, ptodev->info.num_cores);
+	regs = ptodev->regs + PTO_REG_QUEUE(PTO_HW_CORE_QUEUE(core));
 	info->jobs = pto_read_counter(regs + PTO_QREG_JOBS);
 	info->blocks = pto_read_counter(regs + PTO_QREG_BLOCKS);
 	info->far_blocks = pto_read_counter(regs + PTO_QREG_FAR_SERVED);
@@ -53,18 +41,59 @@ int pto_query_core(struct pto_device *ptodev, u32 core, struct drm_pto_core_info
 		return 0;
 
 	guard(spinlock_irq)(&ptodev->lock);
-	pto_reset_request_locked(ptodev, PTO_DUMP_ALL_ONES);
+	pto_device_fault_locked(ptodev, PTO_DUMP_ALL_ONES);
 	return -EIO;
 }
 
 static int pto_query_ctx(struct drm_file *file, u32 handle, struct drm_pto_ctx_info *info)
+{
+	static const enum drm_pto_ctx_state states[] = {
+		[DRM_PTO_SCHED_IDLE] = DRM_PTO_CTX_IDLE,
+		[DRM_PTO_SCHED_WAITING] = DRM_PTO_CTX_BUSY,
+		[DRM_PTO_SCHED_RUNNABLE] = DRM_PTO_CTX_BUSY,
+		[DRM_PTO_SCHED_RUNNING] = DRM_PTO_CTX_BUSY,
+		[DRM_PTO_SCHED_PAUSED] = DRM_PTO_CTX_PAUSED,
+		[DRM_PTO_SCHED_PARKED] = DRM_PTO_CTX_PARKED,
+		[DRM_PTO_SCHED_LOST] = DRM_PTO_CTX_LOST,
+	};
+	struct pto_ctx *ctx __free(pto_ctx) = pto_ctx_lookup(file, handle);
+
+	if (!ctx)
+		return -ENOENT;
+
+	guard(spinlock_irq)(&ctx->ptodev->lock);
+	info->state = states[ctx->state];
+	info->loss = ctx->loss;
+	info->priority = ctx->priority;
+	info->last_job = ctx->last_job;
+	info->trap_seq = ctx->has_trap ? ctx->trap_seq : 0;
+	if (ctx->long_running)
+		info->flags |= DRM_PTO_CTX_LONG_RUNNING;
+	if (ctx->pinned) {
+		info->flags |= DRM_PTO_CTX_PIN_CORE;
+		info->core = ctx->core;
+	}
+	if (ctx->route != PTO_HW_ROUTE_NEXT) {
+		info->flags |= DRM_PTO_CTX_FAR_ROUTE;
+		info->far_core = ctx->route;
+	}
+	return 0;
+}
+
+static int pto_query_sched(struct drm_file *file, u32 handle, struct drm_pto_sched_info *info)
 {
 	struct pto_ctx *ctx __free(pto_ctx) = pto_ctx_lookup(file, handle);
 
 	if (!ctx)
 		return -ENOENT;
 
-	pto_ctx_get_info(ctx, info);
+	guard(spinlock_irq)(&ctx->ptodev->lock);
+	info->state = ctx->state;
+	info->core = ctx->core;
+	info->slot = ctx->residence.slot;
+	info->run_ns = ctx->run_ns;
+	info->preemptions = ctx->preemptions;
+	info->evictions = ctx->evictions;
 	return 0;
 }
 
@@ -76,6 +105,7 @@ int pto_ioctl_query(struct drm_device *drm, void *data, struct drm_file *file)
 		struct drm_pto_device_info device;
 		struct drm_pto_core_info core;
 		struct drm_pto_ctx_info ctx;
+		struct drm_pto_sched_info sched;
 	} answer;
 	size_t size;
 	int ret = 0;
@@ -85,7 +115,7 @@ int pto_ioctl_query(struct drm_device *drm, void *data, struct drm_file *file)
 
 	memset(&answer, 0, sizeof(answer));
 	if (args->type == DRM_PTO_QUERY_DEVICE && !args->index) {
-		pto_query_device(ptodev, &answer.device);
+		pto_device_get_info(ptodev, &answer.device);
 		size = sizeof(answer.device);
 	} else if (args->type == DRM_PTO_QUERY_CORE) {
 		ret = pto_query_core(ptodev, args->index, &answer.core);
@@ -93,6 +123,9 @@ int pto_ioctl_query(struct drm_device *drm, void *data, struct drm_file *file)
 	} else if (args->type == DRM_PTO_QUERY_CTX) {
 		ret = pto_query_ctx(file, args->index, &answer.ctx);
 		size = sizeof(answer.ctx);
+	} else if (args->type == DRM_PTO_QUERY_SCHED) {
+		ret = pto_query_sched(file, args->index, &answer.sched);
+		size = sizeof(answer.sched);
 	} else {
 		return -EINVAL;
 	}

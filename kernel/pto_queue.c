@@ -1,10 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * The rings, their interrupt and their watchdog.
- *
- * The watchdog is the driver's and not drm_sched's, whose timeout handling would
- * cancel the innocent jobs that share a ring with a guilty one.
- */
+/* The rings, their interrupt, and the watchdog that notices a silent card. */
 
 #include <linux/dma-mapping.h>
 #include <linux/interrupt.h>
@@ -15,58 +10,52 @@
 #include "uapi/pto_coredump.h"
 
 #include "pto_device.h"
-#include "pto_drv.h"
-#include "pto_job.h"
-#include "pto_reset.h"
+#include "pto_limits.h"
+#include "pto_queue.h"
 #include "pto_trace.h"
 
-/* Bounds both the cost of a lost interrupt and the error in a timeout. */
-#define PTO_WATCHDOG_TICK	msecs_to_jiffies(50)
+#define PTO_RING_SIZE	32
 
+static struct pto_pending *pto_queue_pending(struct pto_queue *queue, u32 index)
+{
+	return &queue->pending[index & (queue->size - 1)];
+}
+
+/* A code that a later card may add fits: it fails its own command, and no other. */
 static bool pto_completion_fits(const struct pto_hw_completion *done,
 				const struct pto_pending *pending)
 {
-	u32 outcome = le32_to_cpu(done->outcome);
-
 	if (le64_to_cpu(done->id) != pending->id || le32_to_cpu(done->opcode) != pending->opcode ||
 	    le32_to_cpu(done->slot) != pending->slot)
 		return false;
 
 	for (int pe = 0; pe < PTO_HW_PES; pe++) {
-		if (le32_to_cpu(done->pe[pe].state) > PTO_HW_PE_TRAPPED ||
-		    le32_to_cpu(done->pe[pe].kind) > PTO_HW_TRAP_SERVICE)
+		if (le32_to_cpu(done->pe[pe].state) > PTO_HW_CODE_LIMIT ||
+		    le32_to_cpu(done->pe[pe].kind) > PTO_HW_CODE_LIMIT)
 			return false;
 	}
-
-	return (outcome >= PTO_HW_DONE && outcome <= PTO_HW_NO_MEMORY) ||
-	       (outcome >= PTO_HW_BAD_COMMAND && outcome <= PTO_HW_BAD_STATE);
+	return in_range(le32_to_cpu(done->outcome), 1, PTO_HW_CODE_LIMIT);
 }
 
 static bool pto_queue_consume(struct pto_queue *queue)
 {
 	struct pto_hw_completion *entry = &queue->cq[queue->head & (queue->size - 1)];
 	struct pto_pending *pending = pto_queue_pending(queue, queue->head);
-	struct pto_device *ptodev = queue->ptodev;
-	struct pto_hw_completion done;
 
 	if (pto_queue_idle(queue) || le32_to_cpu(READ_ONCE(entry->sequence)) != queue->head + 1)
 		return false;
 
-	/* The card writes the sequence last. Check a copy, which it cannot change. */
+	/* The card writes the sequence last. */
 	dma_rmb();
-	done = *entry;
+	queue->done = *entry;
 	barrier();
-	if (!pto_completion_fits(&done, pending)) {
-		pto_reset_request_locked(ptodev, PTO_DUMP_BAD_COMPLETION);
+	if (!pto_completion_fits(&queue->done, pending)) {
+		pto_device_fault_locked(queue->ptodev, PTO_DUMP_BAD_COMPLETION);
 		return false;
 	}
 
-	if (queue->id == PTO_HW_CONTROL_QUEUE)
-		ptodev->answer = done;
-	else if (pending->job)
-		pto_job_complete_locked(pending->job, &done, queue->overdue);
-
-	queue->overdue = false;
+	if (pending->job)
+		queue->ops->complete(queue, pending->job, &queue->done);
 	WRITE_ONCE(queue->head, queue->head + 1);
 	return true;
 }
@@ -82,8 +71,8 @@ static bool pto_queue_reap(struct pto_queue *queue)
 		return false;
 
 	queue->head_since = jiffies;
-	if (queue->stopping)
-		pto_queue_stop_next_locked(queue);
+	if (queue->ops)
+		queue->ops->reaped(queue);
 	if (wq_has_sleeper(&ptodev->progress))
 		wake_up_all(&ptodev->progress);
 	return true;
@@ -103,22 +92,18 @@ static irqreturn_t pto_queue_interrupt(int irq, void *data)
 /* Returns why the card needs a reset, or 0. */
 static u32 pto_queue_check(struct pto_queue *queue)
 {
+	struct pto_pending *oldest = pto_queue_pending(queue, queue->head);
 	u32 status = readl(queue->regs + PTO_QREG_STATUS);
-	bool may_run = pto_queue_pending(queue, queue->head)->job && !queue->overdue;
-	unsigned int limit = may_run ? pto_job_timeout_ms() : PTO_ANSWER_MS;
 
 	if (status == U32_MAX)
 		return PTO_DUMP_ALL_ONES;
 	if (status & PTO_HW_QUEUE_HALTED)
 		return PTO_DUMP_QUEUE_HALTED;
-	if (jiffies - queue->head_since <= msecs_to_jiffies(limit))
+	/* How long a job may run is the scheduler's business. */
+	if (oldest->job && !oldest->request)
 		return 0;
-	if (!may_run)
+	if (jiffies - queue->head_since > msecs_to_jiffies(PTO_ANSWER_MS))
 		return PTO_DUMP_NO_ANSWER;
-
-	queue->overdue = true;
-	queue->head_since = jiffies;
-	writel(queue->head, queue->regs + PTO_QREG_STOP);
 	return 0;
 }
 
@@ -138,9 +123,9 @@ static void pto_queue_watchdog(struct timer_list *timer)
 
 	fault = pto_queue_check(queue);
 	if (fault)
-		pto_reset_request_locked(ptodev, fault);
+		pto_device_fault_locked(ptodev, fault);
 	else
-		mod_timer(timer, jiffies + PTO_WATCHDOG_TICK);
+		mod_timer(timer, jiffies + msecs_to_jiffies(PTO_TICK_MS));
 }
 
 /**
@@ -164,7 +149,8 @@ struct pto_hw_command *pto_queue_add_locked(struct pto_queue *queue, enum pto_hw
 	pending->id = ++queue->last_id;
 	pending->opcode = opcode;
 	pending->slot = slot;
-	trace_pto_command(queue, pending);
+	pending->request = 0;
+	trace_pto_command(pto_card_number(queue->ptodev), queue->id, pending->id, opcode, slot);
 
 	memset(entry, 0, sizeof(*entry));
 	entry->id = cpu_to_le64(pending->id);
@@ -182,45 +168,26 @@ void pto_queue_kick_locked(struct pto_queue *queue)
 	/* writel() orders the ring's entries before the doorbell. */
 	writel(queue->tail, queue->regs + PTO_QREG_TAIL);
 	if (!timer_pending(&queue->watchdog))
-		mod_timer(&queue->watchdog, jiffies + PTO_WATCHDOG_TICK);
+		mod_timer(&queue->watchdog, jiffies + msecs_to_jiffies(PTO_TICK_MS));
 }
 
 /**
- * pto_queue_stop_next_locked() - Tell the card to stop the oldest job so marked.
+ * pto_queue_request_locked() - Tell the card to stop or pause a job, unless it has been.
  * @queue: The queue.
- *
- * The card remembers one such request, so each completion brings the next.
+ * @index: The job's place in it. The card remembers one, so this is the oldest job's.
+ * @request: PTO_QREG_STOP or PTO_QREG_PAUSE.
  */
-void pto_queue_stop_next_locked(struct pto_queue *queue)
+void pto_queue_request_locked(struct pto_queue *queue, u32 index, u32 request)
 {
-	queue->stopping = true;
-	if (queue->overdue || !queue->ptodev->online)
+	struct pto_pending *pending = pto_queue_pending(queue, index);
+
+	if (pending->request == request)
 		return;
 
-	for (u32 index = queue->head; index != queue->tail; index++) {
-		struct pto_job *job = pto_queue_pending(queue, index)->job;
-
-		if (job && job->stop) {
-			writel(index, queue->regs + PTO_QREG_STOP);
-			return;
-		}
-	}
-	queue->stopping = false;
-}
-
-/**
- * pto_queue_abandon_locked() - End the jobs that a reset has swept from the ring.
- * @queue: The queue.
- */
-void pto_queue_abandon_locked(struct pto_queue *queue)
-{
-	while (!pto_queue_idle(queue)) {
-		struct pto_job *job = pto_queue_pending(queue, queue->head)->job;
-
-		if (job)
-			pto_job_abandon_locked(job);
-		WRITE_ONCE(queue->head, queue->head + 1);
-	}
+	if (!pending->request && index == queue->head)
+		queue->head_since = jiffies;
+	pending->request = request;
+	writel(index, queue->regs + request);
 }
 
 /**
@@ -233,8 +200,6 @@ void pto_queue_enable(struct pto_queue *queue)
 	scoped_guard(spinlock_irq, &queue->ptodev->lock) {
 		queue->head = 0;
 		queue->tail = 0;
-		queue->overdue = false;
-		queue->stopping = false;
 	}
 
 	lo_hi_writeq(queue->sq_dma, queue->regs + PTO_QREG_SQ_LO);
@@ -243,11 +208,16 @@ void pto_queue_enable(struct pto_queue *queue)
 	writel(PTO_HW_QUEUE_ENABLE, queue->regs + PTO_QREG_CONTROL);
 }
 
-int pto_queue_init(struct pto_queue *queue, struct pto_device *ptodev, u32 id, u32 size)
+static int pto_queue_init(struct pto_device *ptodev, u32 id, u32 size)
 {
+	struct pto_queue *queue = drmm_kzalloc(&ptodev->drm, sizeof(*queue), GFP_KERNEL);
 	struct device *dev = ptodev->drm.dev;
 	const char *name;
 
+	if (!queue)
+		return -ENOMEM;
+
+	ptodev->queues[id] = queue;
 	queue->ptodev = ptodev;
 	queue->regs = ptodev->regs + PTO_REG_QUEUE(id);
 	queue->id = id;
@@ -265,7 +235,19 @@ int pto_queue_init(struct pto_queue *queue, struct pto_device *ptodev, u32 id, u
 				0, name, queue);
 }
 
-void pto_queue_fini(struct pto_queue *queue)
+int pto_queues_init(struct pto_device *ptodev)
 {
-	timer_shutdown_sync(&queue->watchdog);
+	u32 most = readl(ptodev->regs + PTO_REG_RING_MAX);
+	u32 size = rounddown_pow_of_two(clamp(most, PTO_MIN_RING_SIZE, PTO_RING_SIZE));
+	int ret = 0;
+
+	for (unsigned int id = 0; !ret && id < pto_num_queues(ptodev); id++)
+		ret = pto_queue_init(ptodev, id, size);
+	return ret;
+}
+
+void pto_queues_fini(struct pto_device *ptodev)
+{
+	for (unsigned int id = 0; id < pto_num_queues(ptodev); id++)
+		timer_shutdown_sync(&ptodev->queues[id]->watchdog);
 }

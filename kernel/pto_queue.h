@@ -9,6 +9,7 @@
 
 struct pto_device;
 struct pto_job;
+struct pto_queue;
 
 /**
  * struct pto_pending - The driver's own note of a command in a ring.
@@ -22,6 +23,19 @@ struct pto_pending {
 	u32 opcode;
 	/** @slot: Its slot. */
 	u32 slot;
+	/** @request: PTO_QREG_STOP or PTO_QREG_PAUSE if either has named it, or 0. */
+	u32 request;
+};
+
+/**
+ * struct pto_queue_ops - What a core's queue tells its owner, under &pto_device.lock.
+ */
+struct pto_queue_ops {
+	/** @complete: The card has completed a job's command. */
+	void (*complete)(struct pto_queue *queue, struct pto_job *job,
+			 const struct pto_hw_completion *done);
+	/** @reaped: That was the last completion for now. */
+	void (*reaped)(struct pto_queue *queue);
 };
 
 /**
@@ -32,6 +46,8 @@ struct pto_pending {
 struct pto_queue {
 	/** @ptodev: The card. */
 	struct pto_device *ptodev;
+	/** @ops: The owner's functions, or NULL for the control queue. */
+	const struct pto_queue_ops *ops;
 	/** @regs: The queue's registers. */
 	void __iomem *regs;
 	/** @id: Its number, which is also its MSI-X vector. */
@@ -54,37 +70,29 @@ struct pto_queue {
 	u32 tail;
 	/** @last_id: Id of the newest command. Ids are not reused after a reset. */
 	u64 last_id;
+	/** @done: A copy of the newest completion, which the card cannot change. */
+	struct pto_hw_completion done;
 	/** @watchdog: Ticks while commands are pending. */
 	struct timer_list watchdog;
-	/** @head_since: When the oldest command got the core, or outran the timeout. */
+	/** @head_since: When the oldest command started, or was told to stop or pause. */
 	unsigned long head_since;
-	/** @overdue: The oldest command has outrun the timeout, and was told to stop. */
-	bool overdue;
-	/** @stopping: Some pending job is to be stopped. */
-	bool stopping;
 	/** @interrupts: Count of interrupts. */
 	u64 interrupts;
 	/** @polled: Count of times that completions were found with no interrupt. */
 	u64 polled;
 };
 
-static inline struct pto_pending *pto_queue_pending(struct pto_queue *queue, u32 index)
-{
-	return &queue->pending[index & (queue->size - 1)];
-}
-
 static inline bool pto_queue_idle(const struct pto_queue *queue)
 {
 	return READ_ONCE(queue->head) == READ_ONCE(queue->tail);
 }
 
-int pto_queue_init(struct pto_queue *queue, struct pto_device *ptodev, u32 id, u32 size);
-void pto_queue_fini(struct pto_queue *queue);
+int pto_queues_init(struct pto_device *ptodev);
+void pto_queues_fini(struct pto_device *ptodev);
 void pto_queue_enable(struct pto_queue *queue);
 struct pto_hw_command *pto_queue_add_locked(struct pto_queue *queue, enum pto_hw_opcode opcode,
 					    u32 slot, struct pto_job *job);
 void pto_queue_kick_locked(struct pto_queue *queue);
-void pto_queue_stop_next_locked(struct pto_queue *queue);
-void pto_queue_abandon_locked(struct pto_queue *queue);
+void pto_queue_request_locked(struct pto_queue *queue, u32 index, u32 request);
 
 #endif

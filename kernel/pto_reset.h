@@ -3,17 +3,18 @@
 #define PTO_RESET_H
 
 #include <linux/pci.h>
-#include <linux/pm.h>
 
 struct pto_device;
 
-extern const struct dev_pm_ops pto_pm_ops;
 extern const struct pci_error_handlers pto_error_handlers;
 
 void pto_reset_init(struct pto_device *ptodev);
 void pto_reset_fini(struct pto_device *ptodev);
-void pto_reset_request_locked(struct pto_device *ptodev, u32 reason);
-bool pto_reset_if_faulted_locked(struct pto_device *ptodev);
 int pto_reset_revive(struct pto_device *ptodev);
+
+/* The caller of these holds &pto_device.reset_lock. */
+void pto_reset_recover_locked(struct pto_device *ptodev);
+void pto_reset_stop_locked(struct pto_device *ptodev, bool saved);
+const char *pto_reset_start_locked(struct pto_device *ptodev);
 
 #endif

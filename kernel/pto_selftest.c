@@ -2,12 +2,15 @@
 /* The first rungs of board bring-up, which userspace cannot reach by itself. */
 
 #include <linux/delay.h>
-
-#include <drm/drm_print.h>
+#include <linux/seq_buf.h>
 
 #include "pto_control.h"
 #include "pto_device.h"
+#include "pto_limits.h"
+#include "pto_queue.h"
+#include "pto_reset.h"
 #include "pto_selftest.h"
+#include "pto_sleep.h"
 
 /* Each test returns NULL, or the likely cause of its failure. */
 
@@ -15,6 +18,8 @@ static const char *pto_selftest_registers(struct pto_device *ptodev)
 {
 	static const u32 patterns[] = { 0x5555aaaa, 0xaaaa5555, 0x01234567, 0 };
 
+	/* A recovery that is under way may yet succeed. */
+	guard(mutex)(&ptodev->reset_lock);
 	guard(mutex)(&ptodev->hw_lock);
 	if (!ptodev->online)
 		return "the card did not come back from a reset";
@@ -51,7 +56,7 @@ static const char *pto_selftest_interrupt(struct pto_device *ptodev)
 {
 	guard(mutex)(&ptodev->hw_lock);
 	for (unsigned int id = 0; id < pto_num_queues(ptodev); id++) {
-		if (!ptodev->online || !pto_selftest_vector(pto_device_queue(ptodev, id)))
+		if (!ptodev->online || !pto_selftest_vector(ptodev->queues[id]))
 			return "no test interrupt came: check the MSI-X table and remapping";
 	}
 	return NULL;
@@ -59,7 +64,7 @@ static const char *pto_selftest_interrupt(struct pto_device *ptodev)
 
 static const char *pto_selftest_dma(struct pto_device *ptodev)
 {
-	if (pto_control_nop(ptodev))
+	if (pto_control_run(ptodev, &(struct pto_request){ .opcode = PTO_HW_OP_NOP }))
 		return "a NOP did not go round the rings: check bus mastering and the IOMMU";
 	return NULL;
 }
@@ -71,13 +76,26 @@ static const struct {
 	{ "registers", pto_selftest_registers },
 	{ "interrupt", pto_selftest_interrupt },
 	{ "dma", pto_selftest_dma },
+	{ "reset", pto_sleep_and_wake },
 };
 
+/* All but the reset, which the probe has made already, and which sysfs has never shown. */
+#define PTO_QUIET_RUNGS		(ARRAY_SIZE(pto_rungs) - 1)
+
+/* Brings a new card online, and logs the first thing that is wrong with it. */
 int pto_selftest_at_probe(struct pto_device *ptodev)
 {
-	for (int i = 0; i < ARRAY_SIZE(pto_rungs); i++) {
-		const char *cause = pto_rungs[i].test(ptodev);
+	const char *cause;
 
+	scoped_guard(mutex, &ptodev->reset_lock) {
+		pto_reset_stop_locked(ptodev, false);
+		cause = pto_reset_start_locked(ptodev);
+	}
+	if (cause)
+		return dev_err_probe(ptodev->drm.dev, -EIO, "reset failed: %s\n", cause);
+
+	for (int i = 0; i < PTO_QUIET_RUNGS; i++) {
+		cause = pto_rungs[i].test(ptodev);
 		if (cause)
 			return dev_err_probe(ptodev->drm.dev, -EIO, "%s failed: %s\n",
 					     pto_rungs[i].name, cause);
@@ -85,19 +103,32 @@ int pto_selftest_at_probe(struct pto_device *ptodev)
 	return 0;
 }
 
+static void pto_selftest_climb(struct pto_device *ptodev, struct seq_buf *out, int rungs)
+{
+	for (int i = 0; i < rungs; i++) {
+		const char *cause = pto_rungs[i].test(ptodev);
+
+		if (cause) {
+			seq_buf_printf(out, "%s failed: %s\n", pto_rungs[i].name, cause);
+			return;
+		}
+		seq_buf_printf(out, "%s ok\n", pto_rungs[i].name);
+	}
+}
+
+/* Runs every test, and writes a line for each up to the first that fails. */
+void pto_selftest_run(struct pto_device *ptodev, struct seq_buf *out)
+{
+	pto_selftest_climb(ptodev, out, ARRAY_SIZE(pto_rungs));
+}
+
 static ssize_t selftest_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	int length = 0;
+	struct seq_buf out;
 
-	for (int i = 0; i < ARRAY_SIZE(pto_rungs); i++) {
-		const char *cause = pto_rungs[i].test(dev_get_drvdata(dev));
-
-		if (cause)
-			return length + sysfs_emit_at(buf, length, "%s failed: %s\n",
-						      pto_rungs[i].name, cause);
-		length += sysfs_emit_at(buf, length, "%s ok\n", pto_rungs[i].name);
-	}
-	return length;
+	seq_buf_init(&out, buf, PAGE_SIZE);
+	pto_selftest_climb(dev_get_drvdata(dev), &out, PTO_QUIET_RUNGS);
+	return seq_buf_used(&out);
 }
 static DEVICE_ATTR_ADMIN_RO(selftest);
 

@@ -5,9 +5,11 @@
 #include <linux/sysfs.h>
 
 struct pto_device;
+struct seq_buf;
 
 extern const struct attribute_group *pto_selftest_groups[];
 
 int pto_selftest_at_probe(struct pto_device *ptodev);
+void pto_selftest_run(struct pto_device *ptodev, struct seq_buf *out);
 
 #endif

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Parked contexts and their trap records. A resume is a job: see pto_submit.c. */
+/* Trap records, and telling userspace of them. */
+
+#include <linux/poll.h>
 
 #include "pto_client.h"
 #include "pto_ctx.h"
@@ -11,6 +13,17 @@
 /* The uAPI numbers PE states and trap kinds as the card does. */
 static_assert((int)DRM_PTO_PE_TRAPPED == PTO_HW_PE_TRAPPED);
 static_assert((int)DRM_PTO_TRAP_SERVICE_REQUEST == PTO_HW_TRAP_SERVICE);
+
+/* Whether the uAPI has names for all that the card says of the PEs. */
+bool pto_trap_known(const struct pto_hw_completion *done)
+{
+	for (int pe = 0; pe < PTO_HW_PES; pe++) {
+		if (le32_to_cpu(done->pe[pe].state) > PTO_HW_PE_TRAPPED ||
+		    le32_to_cpu(done->pe[pe].kind) > PTO_HW_TRAP_SERVICE)
+			return false;
+	}
+	return true;
+}
 
 static void pto_trap_decode(struct drm_pto_pe_trap *trap, const struct pto_hw_pe_result *result)
 {
@@ -33,24 +46,21 @@ static void pto_trap_decode(struct drm_pto_pe_trap *trap, const struct pto_hw_pe
 }
 
 /**
- * pto_trap_park_locked() - Park a context on the trap that has ended its job.
+ * pto_trap_record_locked() - Give a context the trap that has ended its job.
  * @ctx: The context.
  * @job: The job's number.
  * @done: The job's completion.
- *
- * The card refuses the launches that are behind it in the ring, and the new epoch
- * keeps out those that are not there yet.
  */
-void pto_trap_park_locked(struct pto_ctx *ctx, u64 job, const struct pto_hw_completion *done)
+void pto_trap_record_locked(struct pto_ctx *ctx, u64 job, const struct pto_hw_completion *done)
 {
-	ctx->epoch++;
-	ctx->parked = true;
+	ctx->has_trap = true;
 	ctx->trap_seq++;
 	ctx->trap_job = job;
 	for (int pe = 0; pe < DRM_PTO_NUM_PES; pe++) {
 		pto_trap_decode(&ctx->trap[pe], &done->pe[pe]);
 		if (ctx->trap[pe].kind)
-			trace_pto_trap(ctx, pe);
+			trace_pto_trap(ctx->client->id, ctx->handle, ctx->trap_seq, pe,
+				       &ctx->trap[pe]);
 	}
 
 	list_add_tail(&ctx->unread_node, &ctx->client->unread_traps);
@@ -59,7 +69,7 @@ void pto_trap_park_locked(struct pto_ctx *ctx, u64 job, const struct pto_hw_comp
 
 void pto_trap_clear_locked(struct pto_ctx *ctx)
 {
-	ctx->parked = false;
+	ctx->has_trap = false;
 	list_del_init(&ctx->unread_node);
 }
 
@@ -67,7 +77,7 @@ int pto_trap_check_locked(struct pto_ctx *ctx, u64 seq)
 {
 	if (ctx->loss)
 		return -EIO;
-	return ctx->parked && ctx->trap_seq == seq ? 0 : -ESTALE;
+	return ctx->has_trap && ctx->trap_seq == seq ? 0 : -ESTALE;
 }
 
 /* Marks the record as read, and returns a reference to its context. @ctx may be NULL. */
@@ -77,7 +87,7 @@ static struct pto_ctx *pto_trap_read(struct pto_client *client, struct pto_ctx *
 	guard(spinlock_irq)(&client->ptodev->lock);
 	if (!ctx)
 		ctx = list_first_entry_or_null(&client->unread_traps, struct pto_ctx, unread_node);
-	if (!ctx || !ctx->parked)
+	if (!ctx || !ctx->has_trap)
 		return NULL;
 
 	list_del_init(&ctx->unread_node);
@@ -91,7 +101,7 @@ static struct pto_ctx *pto_trap_read(struct pto_client *client, struct pto_ctx *
 static void pto_trap_unread(struct pto_ctx *ctx)
 {
 	guard(spinlock_irq)(&ctx->ptodev->lock);
-	if (ctx->parked && list_empty(&ctx->unread_node)) {
+	if (ctx->has_trap && list_empty(&ctx->unread_node)) {
 		list_add(&ctx->unread_node, &ctx->client->unread_traps);
 		wake_up_interruptible_poll(&ctx->client->poll_wait, EPOLLIN | EPOLLRDNORM);
 	}
@@ -127,23 +137,4 @@ int pto_ioctl_trap_get(struct drm_device *drm, void *data, struct drm_file *file
 	}
 	args->ctx = ctx->handle;
 	return 0;
-}
-
-/* The card hears of it with the next launch, after the jobs that it must still refuse. */
-int pto_ioctl_trap_discard(struct drm_device *drm, void *data, struct drm_file *file)
-{
-	struct drm_pto_trap_discard *args = data;
-	struct pto_ctx *ctx __free(pto_ctx) = pto_ctx_lookup(file, args->ctx);
-	int ret;
-
-	if (args->flags)
-		return -EINVAL;
-	if (!ctx)
-		return -ENOENT;
-
-	guard(spinlock_irq)(&ctx->ptodev->lock);
-	ret = pto_trap_check_locked(ctx, args->trap_seq);
-	if (!ret)
-		pto_trap_clear_locked(ctx);
-	return ret;
 }

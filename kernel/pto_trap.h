@@ -9,11 +9,11 @@ struct drm_file;
 struct pto_ctx;
 struct pto_hw_completion;
 
-void pto_trap_park_locked(struct pto_ctx *ctx, u64 job, const struct pto_hw_completion *done);
+bool pto_trap_known(const struct pto_hw_completion *done);
+void pto_trap_record_locked(struct pto_ctx *ctx, u64 job, const struct pto_hw_completion *done);
 void pto_trap_clear_locked(struct pto_ctx *ctx);
 int pto_trap_check_locked(struct pto_ctx *ctx, u64 seq);
 
 int pto_ioctl_trap_get(struct drm_device *drm, void *data, struct drm_file *file);
-int pto_ioctl_trap_discard(struct drm_device *drm, void *data, struct drm_file *file);
 
 #endif

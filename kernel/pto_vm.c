@@ -9,10 +9,9 @@
 #include <drm/drm_print.h>
 
 #include "pto_account.h"
-#include "pto_client.h"
 #include "pto_device.h"
-#include "pto_drv.h"
 #include "pto_gem.h"
+#include "pto_limits.h"
 #include "pto_trace.h"
 #include "pto_vm.h"
 
@@ -154,7 +153,7 @@ int pto_vm_map(struct pto_vm *vm, struct drm_gem_object *obj, const struct drm_p
 		return ret;
 	}
 
-	trace_pto_map(vm, args->address, args->size, args->flags);
+	trace_pto_map(vm->mmu.root_dma, args->address, args->size, args->flags);
 	return 0;
 }
 
@@ -177,9 +176,13 @@ static void pto_vm_free_mappings(struct pto_vm *vm, u64 start, u64 end)
 	}
 }
 
-static int pto_vm_unmap(struct pto_vm *vm, u64 start, u64 end)
+int pto_vm_unmap(struct pto_vm *vm, u64 start, u64 size)
 {
 	struct drm_mm_node *range;
+	u64 end = start + size;
+
+	if (!pto_vm_range_valid(vm->mmu.ptodev, start, size))
+		return -EINVAL;
 
 	guard(mutex)(&vm->lock);
 	if (!vm->mmu.root)
@@ -192,9 +195,9 @@ static int pto_vm_unmap(struct pto_vm *vm, u64 start, u64 end)
 			return -EINVAL;
 	}
 
-	pto_mmu_unmap(&vm->mmu, start, end - start);
+	pto_mmu_unmap(&vm->mmu, start, size);
 	pto_vm_free_mappings(vm, start, end);
-	trace_pto_map(vm, start, end - start, 0);
+	trace_pto_map(vm->mmu.root_dma, start, size, 0);
 	return 0;
 }
 
@@ -270,29 +273,4 @@ void pto_vm_print(struct pto_vm *vm, struct drm_printer *p)
 			   mapping->flags & DRM_PTO_MAP_EXEC ? 'x' : '-',
 			   pto_gem_is_import(mapping->obj) ? " imported" : "");
 	}
-}
-
-int pto_ioctl_vm_map(struct drm_device *drm, void *data, struct drm_file *file)
-{
-	struct drm_pto_vm_map *args = data;
-	struct drm_gem_object *obj = drm_gem_object_lookup(file, args->handle);
-	int ret;
-
-	if (!obj)
-		return -ENOENT;
-
-	ret = pto_vm_map(to_pto_client(file)->vm, obj, args);
-	drm_gem_object_put(obj);
-	return ret;
-}
-
-int pto_ioctl_vm_unmap(struct drm_device *drm, void *data, struct drm_file *file)
-{
-	struct drm_pto_vm_unmap *args = data;
-
-	if (args->flags || args->pad ||
-	    !pto_vm_range_valid(to_pto_device(drm), args->address, args->size))
-		return -EINVAL;
-
-	return pto_vm_unmap(to_pto_client(file)->vm, args->address, args->address + args->size);
 }

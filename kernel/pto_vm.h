@@ -8,8 +8,6 @@
 
 #include "pto_mmu.h"
 
-struct drm_device;
-struct drm_file;
 struct drm_gem_object;
 struct drm_printer;
 struct drm_pto_vm_map;
@@ -35,9 +33,7 @@ void pto_vm_destroy(struct pto_vm *vm);
 void pto_vm_close_all(struct pto_device *ptodev);
 bool pto_vm_holds(struct pto_device *ptodev, u64 address, u64 size);
 int pto_vm_map(struct pto_vm *vm, struct drm_gem_object *obj, const struct drm_pto_vm_map *args);
+int pto_vm_unmap(struct pto_vm *vm, u64 start, u64 size);
 void pto_vm_print(struct pto_vm *vm, struct drm_printer *p);
-
-int pto_ioctl_vm_map(struct drm_device *drm, void *data, struct drm_file *file);
-int pto_ioctl_vm_unmap(struct drm_device *drm, void *data, struct drm_file *file);
 
 #endif

@@ -6,13 +6,14 @@
  */
 
 #include <pthread.h>
+#include <sys/eventfd.h>
 
 #include "lib/fixture.h"
 
 #define THREADS		3
 #define ROUND		(500 * MS)
 #define DEFAULT_SECONDS	4
-#define IOCTLS		(DRM_PTO_TRAP_DISCARD + 1)
+#define IOCTLS		(DRM_PTO_JOB_CONTINUE + 1)
 #define SYNCOBJS	4
 
 /* Far from all else, so that a spoilt pointer cannot make the kernel write over the fuzzer. */
@@ -30,6 +31,7 @@ struct thread {
 	struct client *client;
 	struct fuzzer *memory;
 	uint32_t *contexts;
+	int eventfd;
 	uint64_t seed;
 	int64_t end;
 	long calls[IOCTLS], successes[IOCTLS];
@@ -51,6 +53,9 @@ union args {
 	struct drm_pto_job_export export;
 	struct drm_pto_trap trap;
 	struct drm_pto_trap_discard discard;
+	struct drm_pto_job_notify notify;
+	struct drm_pto_job_pause pause;
+	struct drm_pto_job_continue go;
 };
 
 static const unsigned long requests[IOCTLS] = {
@@ -59,6 +64,7 @@ static const unsigned long requests[IOCTLS] = {
 	DRM_IOCTL_PTO_CTX_CANCEL, DRM_IOCTL_PTO_CTX_SET_ROUTE, DRM_IOCTL_PTO_CTX_READ_STATE,
 	DRM_IOCTL_PTO_SUBMIT, DRM_IOCTL_PTO_RESUME, DRM_IOCTL_PTO_JOB_WAIT,
 	DRM_IOCTL_PTO_JOB_EXPORT, DRM_IOCTL_PTO_TRAP_GET, DRM_IOCTL_PTO_TRAP_DISCARD,
+	DRM_IOCTL_PTO_JOB_NOTIFY, DRM_IOCTL_PTO_JOB_PAUSE, DRM_IOCTL_PTO_JOB_CONTINUE,
 };
 
 static uint32_t below(struct thread *thread, uint32_t limit)
@@ -117,14 +123,16 @@ static union args plausible(struct thread *thread, unsigned int nr, uint32_t ctx
 	uint64_t out = (uintptr_t)thread->memory->out, page = SPARE + below(thread, 8) * PAGE;
 	uint32_t handle = 1 + below(thread, 6), bit = below(thread, 2);
 	struct drm_pto_ctx_info info = {};
+	uint32_t pauses;
 
 	query(thread->client->fd, DRM_PTO_QUERY_CTX, ctx, &info, sizeof(info));
 	/* Any other loss means that the driver has sent what the card cannot take. */
 	must(info.loss == DRM_PTO_LOSS_NONE || info.loss == DRM_PTO_LOSS_TIMEOUT);
+	pauses = info.flags & DRM_PTO_CTX_LONG_RUNNING ? bit : 0;
 
 	switch (nr) {
 	case DRM_PTO_QUERY:
-		return (union args){ .query = { below(thread, 3), bit ? ctx : 0, out, 256 } };
+		return (union args){ .query = { below(thread, 5), bit ? ctx : 0, out, 256 } };
 	case DRM_PTO_BO_CREATE:
 		return (union args){ .bo_create = { 1 + below(thread, 8 * PAGE) } };
 	case DRM_PTO_BO_INFO:
@@ -135,26 +143,37 @@ static union args plausible(struct thread *thread, unsigned int nr, uint32_t ctx
 	case DRM_PTO_VM_UNMAP:
 		return (union args){ .unmap = { page, PAGE << below(thread, 4) } };
 	case DRM_PTO_CTX_CREATE:
-		return (union args){ .ctx_create = { below(thread, 4), -bit } };
+		return (union args){ .ctx_create = { below(thread, 8), -bit } };
 	case DRM_PTO_CTX_SET_ROUTE:
 		return (union args){ .route = { ctx, DRM_PTO_CTX_FAR_ROUTE, below(thread, 3) } };
 	case DRM_PTO_CTX_READ_STATE:
-		return (union args){ .state = { ctx, 0, out, bit * sizeof(thread->memory->out) } };
+		return (union args){ .state = { ctx, below(thread, 2), out,
+						bit * sizeof(thread->memory->out) } };
 	case DRM_PTO_SUBMIT:
-		return (union args){ .submit = { ctx, 0, (uintptr_t)&thread->memory->launch,
-						 sizeof(struct drm_pto_launch), 0, syncs, trace } };
+		return (union args){ .submit = { ctx, pauses, (uintptr_t)&thread->memory->launch,
+						 sizeof(struct drm_pto_launch), 0, syncs, trace, 0,
+						 pauses * below(thread, 3) } };
 	case DRM_PTO_RESUME:
-		return (union args){ .resume = { ctx, 0, info.trap_seq,
+		return (union args){ .resume = { ctx, pauses, info.trap_seq,
 						 ARRAY(thread->memory->writes, below(thread, 5)),
 						 syncs, trace } };
 	case DRM_PTO_JOB_WAIT:
-		return (union args){ .wait = { ctx, 0, info.last_job, now() + MS, out, 256 } };
+		return (union args){ .wait = { ctx, bit, info.last_job, now() + MS, out, 256 } };
 	case DRM_PTO_JOB_EXPORT:
 		return (union args){ .export = { ctx, 0, info.last_job } };
 	case DRM_PTO_TRAP_GET:
 		return (union args){ .trap = { .ctx = bit * ctx, .pes = out, .pe_stride = 128 } };
 	case DRM_PTO_TRAP_DISCARD:
 		return (union args){ .discard = { ctx, 0, info.trap_seq } };
+	case DRM_PTO_JOB_NOTIFY:
+		return (union args){ .notify = { ctx, bit, thread->eventfd, 0, info.last_job } };
+	case DRM_PTO_JOB_PAUSE:
+		return (union args){ .pause = { ctx, 0, info.last_job - below(thread, 3) } };
+	case DRM_PTO_JOB_CONTINUE:
+		return (union args){ .go = { ctx, bit | below(thread, 2) * DRM_PTO_RUN_MOVE,
+					     info.last_job - below(thread, 3),
+					     ARRAY(thread->memory->writes, below(thread, 3)),
+					     bit * below(thread, 3) } };
 	default:
 		return (union args){ .op = { ctx } };
 	}
@@ -164,7 +183,7 @@ static bool is_documented(int error)
 {
 	static const int errors[] = {
 		0, EINVAL, ENOENT, EFAULT, E2BIG, EEXIST, ENOSPC, ENOMEM, EACCES, EBUSY, ESTALE,
-		ENODATA, EIO,
+		ENODATA, EIO, EBADF,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(errors); i++) {
@@ -224,7 +243,9 @@ static void fuzz_round(struct thread *threads)
 	uint32_t contexts[4];
 
 	for (int i = 0; i < 4; i++)
-		contexts[i] = ctx_create(client.fd, i % client.info.num_cores, 0);
+		contexts[i] = i < 2 || !can_pause(&client) ?
+			      ctx_create(client.fd, i % client.info.num_cores, 0) :
+			      sibling_with(&client, DRM_PTO_CTX_LONG_RUNNING).ctx;
 	for (uint32_t i = 0, handle; i < SYNCOBJS; i++)
 		must(!drmSyncobjCreate(client.fd, DRM_SYNCOBJ_CREATE_SIGNALED, &handle));
 
@@ -240,7 +261,7 @@ static void fuzz_round(struct thread *threads)
 }
 
 /* Counts the calls, and says whether every ioctl has succeeded at least once. */
-static bool covers_all(const struct thread *threads, long *calls)
+static bool covers_all(const struct thread *threads, bool pauses, long *calls)
 {
 	bool all = true;
 
@@ -252,7 +273,7 @@ static bool covers_all(const struct thread *threads, long *calls)
 			*calls += threads[i].calls[nr];
 			successes += threads[i].successes[nr];
 		}
-		all &= successes > 0;
+		all &= successes > 0 || (!pauses && nr >= DRM_PTO_JOB_PAUSE);
 	}
 	return all;
 }
@@ -262,13 +283,15 @@ TEST_F_TIMEOUT(pto, fuzz, 3600)
 	int64_t end = now() + (atol(getenv("PTO_FUZZ_SECONDS") ?: "0") ?: DEFAULT_SECONDS) * SECOND;
 	uint64_t seed = atol(getenv("PTO_SEED") ?: "1");
 	struct thread threads[THREADS] = {};
+	bool pauses = can_pause(&self->a);
 	long calls;
 
 	REQUIRE(set_parameter("job_timeout_ms", 20), return, NEEDS_ROOT);
-	ASSERT_TRUE(set_parameter("user_memory_mb", 64));
+	ASSERT_TRUE(set_parameter("user_memory_mb", 64) && set_parameter("time_slice_ms", 1));
 
 	for (int i = 0; i < THREADS; i++) {
 		threads[i].seed = next_random(&seed);
+		threads[i].eventfd = eventfd(0, 0);
 		threads[i].memory = mmap((void *)(ARENA + i * (ARENA_STRIDE + 3 * PAGE)),
 					 sizeof(struct fuzzer), PROT_READ | PROT_WRITE,
 					 MAP_PRIVATE | MAP_ANON, -1, 0);
@@ -276,9 +299,9 @@ TEST_F_TIMEOUT(pto, fuzz, 3600)
 	}
 
 	/* A slow machine gets longer to reach every ioctl. */
-	while (now() < end || (!covers_all(threads, &calls) && now() < end + PATIENCE))
+	while (now() < end || (!covers_all(threads, pauses, &calls) && now() < end + PATIENCE))
 		fuzz_round(threads);
-	EXPECT_TRUE(covers_all(threads, &calls));
+	EXPECT_TRUE(covers_all(threads, pauses, &calls));
 	TH_LOG("%ld calls", calls);
 
 	/* Nothing that a client does may cost another its context. */

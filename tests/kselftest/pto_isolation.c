@@ -49,14 +49,14 @@ static void fill_with_secret(struct client *client, enum program last)
 	must(submit(client, last, WORD(0), secret) > 0);
 }
 
-/* Takes the lowest slots that are free, and looks both in their images and through a program. */
+/* Takes every slot in turn, and looks both in its image and through a program. */
 static bool finds_secret(void)
 {
 	struct client spy = client_open(0);
 	uint64_t secret = SECRET;
 	bool found = false;
 
-	for (int i = 0; i < 3; i++, spy = sibling(&spy, 0, 0)) {
+	for (uint32_t i = 0; i < spy.info.num_slots && i < 64; i++, spy = sibling(&spy, 0, 0)) {
 		size_t size;
 		void *image = read_state(&spy, &size);
 
@@ -113,20 +113,23 @@ TEST_F(pto, clients_take_turns)
 {
 	enum { BACKLOG = 40 };
 	struct client *a = &self->a, b = client_open(0), second = sibling(a, 0, 0);
+	struct client gate = sibling(a, 0, 0);
 	uint32_t handle;
 	int64_t job;
 	int dmabuf;
+
+	REQUIRE(turn_slices_off(a), return, NEEDS_ROOT);
+	REQUIRE(a->info.num_slots > 4, return, NEEDS_SLOTS);
 
 	/* Both append to one log. More contexts do not buy more turns. */
 	ASSERT_EQ(0, drmPrimeHandleToFD(a->fd, a->buffer.handle, DRM_RDWR, &dmabuf));
 	ASSERT_EQ(0, drmPrimeFDToHandle(b.fd, dmabuf, &handle));
 	ASSERT_EQ(0, map(b.fd, handle, SPARE, PAGE, RW));
 
-	gate_shut(a);
+	gate_shut(&gate);
 	for (int i = 0; i < BACKLOG; i++)
 		ASSERT_LT(0, submit(i % 2 ? a : &second, APPEND, WORD(0), 'a'));
 	job = submit(&b, APPEND, SPARE, 'b');
-	usleep(50 * 1000);
 	gate_open(a);
 
 	ASSERT_EQ(DRM_PTO_JOB_DONE, outcome(&b, job));
@@ -144,24 +147,28 @@ static int create_contexts(int fd)
 	return count;
 }
 
-TEST_F(pto, contexts_are_capped_for_a_file_and_for_a_user)
+TEST_F(pto, contexts_are_capped_for_a_file_and_by_memory)
 {
 	struct client *a = &self->a, other;
-	uint32_t held = 1 + create_contexts(a->fd);
-	int more;
+	int second = open_card(0), ret;
 
-	EXPECT_EQ(a->info.max_contexts, held);
+	EXPECT_LE(256, a->info.max_contexts);
+	EXPECT_EQ(a->info.max_contexts, 1 + create_contexts(a->fd));
 	ASSERT_EQ(0, CALL(a->fd, CTX_DESTROY, ctx_op, .ctx = a->ctx));
 	EXPECT_EQ(1, create_contexts(a->fd));
+	EXPECT_EQ(0, CALL(second, CTX_CREATE, ctx_create));
 
-	while ((more = create_contexts(open_card(0))))
-		held += more;
-	EXPECT_LT(held, a->info.num_slots);
-
-	REQUIRE(started_as_root(), return, NEEDS_ROOT);
-	become_user(NOBODY - 1);
-	other = client_open(0);
+	REQUIRE(set_parameter("user_memory_mb", 8), return, NEEDS_ROOT);
+	EXPECT_EQ(-ENOMEM, CALL(second, CTX_CREATE, ctx_create));
+	other = client_of_user(NOBODY - 1);
 	EXPECT_TRUE(works(&other));
+
+	/* What a context costs comes back when it goes. */
+	while (!(ret = CALL(other.fd, CTX_CREATE, ctx_create)))
+		;
+	EXPECT_EQ(-ENOMEM, ret);
+	ASSERT_EQ(0, CALL(other.fd, CTX_DESTROY, ctx_op, .ctx = other.ctx));
+	EXPECT_EQ(0, CALL(other.fd, CTX_CREATE, ctx_create));
 }
 
 TEST_F(pto, mappings_are_capped)

@@ -25,6 +25,9 @@ TEST_F(pto, device_names_its_driver_and_isa)
 	ASSERT_NE(NULL, version);
 	EXPECT_STREQ("pto", version->name);
 	EXPECT_EQ(1, version->version_major);
+	EXPECT_EQ(1, version->version_minor);
+	EXPECT_EQ(self->a.info.hw_version > 0x10000, can_pause(&self->a));
+	EXPECT_EQ(can_pause(&self->a), self->a.info.features >> DRM_PTO_CARD_FEATURES_SHIFT & 1);
 	EXPECT_EQ(58 << 8 | 2, self->a.info.isa_release);
 	EXPECT_EQ(0, memcmp("\x97\x38\xfb\xfb\x67\xc9", self->a.info.isa_encoding_sha256, 6));
 	EXPECT_EQ(get_parameter("job_timeout_ms"), self->a.info.job_timeout_ms);
@@ -185,7 +188,7 @@ TEST_F(pto, cancel_stops_one_context_and_leaves_it_usable)
 	struct client *a = &self->a, b = client_open(0);
 	int64_t first, last = 0, innocent;
 
-	/* Short jobs earn a long turn, so that some of the later ones are already in the ring. */
+	/* After short jobs, any card has some of the later ones in its ring already. */
 	for (int i = 0; i < 20; i++)
 		ASSERT_TRUE(works(a));
 	first = gate_shut(a);
@@ -201,16 +204,19 @@ TEST_F(pto, cancel_stops_one_context_and_leaves_it_usable)
 	EXPECT_EQ(DRM_PTO_JOB_DONE, outcome(&b, innocent));
 }
 
-TEST_F(pto, cancel_reaches_a_job_that_waits_in_the_ring)
+TEST_F(pto, cancel_reaches_a_job_that_waits_for_a_core)
 {
 	struct client *a = &self->a, b = client_open(0);
-	int64_t running = gate_shut(a), waiting = submit(&b, STORE, WORD(0), 1);
+	int64_t running, waiting;
 
-	usleep(20 * 1000);
+	REQUIRE(turn_slices_off(a), return, NEEDS_ROOT);
+
+	running = gate_shut(a);
+	waiting = submit(&b, STORE, WORD(0), 1);
 	ASSERT_EQ(0, cancel(&b));
+	EXPECT_EQ(DRM_PTO_JOB_CANCELLED, outcome(&b, waiting));
 	gate_open(a);
 	EXPECT_EQ(DRM_PTO_JOB_DONE, outcome(a, running));
-	EXPECT_EQ(DRM_PTO_JOB_CANCELLED, outcome(&b, waiting));
 	EXPECT_EQ(0, b.data[0]);
 	EXPECT_TRUE(works(&b));
 }
@@ -227,18 +233,19 @@ TEST_F(pto, destroy_stops_a_running_job)
 
 TEST_F(pto, higher_priority_goes_first)
 {
-	struct client *a = &self->a, contexts[3];
+	struct client *a = &self->a, contexts[3], gate;
 
-	REQUIRE(become_root(), return, NEEDS_ROOT);
+	REQUIRE(become_root() && turn_slices_off(a), return, NEEDS_ROOT);
+	REQUIRE(a->info.num_slots > 4, return, NEEDS_SLOTS);
 
-	gate_shut(a);
+	gate = sibling(a, 0, DRM_PTO_PRIORITY_HIGH);
+	gate_shut(&gate);
 	for (int i = 0; i < 3; i++) {
 		contexts[i] = sibling(a, 0, DRM_PTO_PRIORITY_LOW + i);
 		EXPECT_EQ(DRM_PTO_PRIORITY_LOW + i, ctx_info(&contexts[i]).priority);
 		ASSERT_EQ(1, submit(&contexts[i], APPEND, WORD(0), i));
 		ASSERT_EQ(2, submit(&contexts[i], APPEND, WORD(0), i));
 	}
-	usleep(20 * 1000);
 	gate_open(a);
 
 	for (int i = 0; i < 3; i++)
@@ -286,7 +293,6 @@ TEST_F(pto, idle_contexts_are_no_load)
 	EXPECT_EQ(1, finish(&mover, submit(&mover, EMPTY, 0, 0)).core);
 }
 
-/* The first job skips the scheduler, whose entity must follow it to its new core. */
 TEST_F(pto, queued_jobs_follow_their_context_to_another_core)
 {
 	struct drm_pto_ctx_create any_core = {};

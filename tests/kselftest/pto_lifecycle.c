@@ -43,6 +43,50 @@ TEST_F(pto, suspend_keeps_idle_parked_and_busy_contexts)
 	EXPECT_EQ(7, a->data[101]);
 }
 
+TEST_F(pto, suspend_pauses_jobs_that_would_never_end)
+{
+	struct client *a = &self->a, heavy, endless, paused, saved;
+	int64_t gate, heavy_gate, endless_gate, stopped;
+
+	REQUIRE(become_root() && strstr(read_text("/sys/power/state"), "mem"), return,
+		"needs root, and suspend to RAM");
+	REQUIRE(can_pause(a), return, NEEDS_PAUSE);
+
+	saved = sibling_with(a, DRM_PTO_CTX_LONG_RUNNING);
+	mark_bank(&saved, 500);
+	paused = sibling_with(a, DRM_PTO_CTX_LONG_RUNNING);
+	stopped = submit(&paused, GATE, WORD(0), 0);
+	ASSERT_EQ(0, job_pause(&paused, stopped));
+	ASSERT_EQ(DRM_PTO_JOB_PAUSED, wait_for_pause(&paused, stopped).outcome);
+	for (uint32_t i = 0; i < a->info.num_slots && sched_info(&saved).slot != DRM_PTO_NO_SLOT; i++) {
+		struct client other = sibling(a, 0, 0);
+
+		ASSERT_TRUE(works(&other));
+	}
+
+	/* This one is larger than the driver's first guess at an image. */
+	heavy = sibling_with(a, 0);
+	heavy_gate = submit(&heavy, HEAVY_GATE, WORD(0), 0);
+	ASSERT_TRUE(eventually(a->data[1]));
+	endless = sibling_with(a, DRM_PTO_CTX_LONG_RUNNING);
+	endless_gate = submit(&endless, GATE, WORD(0), 0);
+	gate = gate_shut(a);
+
+	ASSERT_TRUE(suspend());
+
+	EXPECT_EQ(DRM_PTO_JOB_PENDING, wait_until(a, gate, 0).outcome);
+	gate_open(a);
+	a->data[0] = 1;
+	EXPECT_EQ(DRM_PTO_JOB_DONE, outcome(a, gate));
+	EXPECT_EQ(4 * DRM_PTO_NUM_PES, finish(&heavy, heavy_gate).tile_blocks);
+	EXPECT_EQ(DRM_PTO_JOB_DONE, outcome(&heavy, heavy_gate));
+	EXPECT_EQ(DRM_PTO_JOB_DONE, outcome(&endless, endless_gate));
+	EXPECT_EQ(DRM_PTO_CTX_PAUSED, ctx_info(&paused).state);
+	ASSERT_EQ(0, job_continue(&paused, stopped, 0, 0));
+	EXPECT_EQ(DRM_PTO_JOB_DONE, outcome(&paused, stopped));
+	EXPECT_TRUE(bank_has(&saved, 500));
+}
+
 static bool unbind_card(const char *address)
 {
 	return card_bind(address, "unbind");

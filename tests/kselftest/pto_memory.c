@@ -195,4 +195,133 @@ TEST_F(pto, dma_buf_of_another_driver_is_imported)
 	EXPECT_EQ(DATA_SIZE, lseek(dmabuf, 0, SEEK_END));
 }
 
+/* A buffer whose page n starts with n + 1, and which no CPU mapping has touched. */
+static struct buffer numbered_pages(const struct client *client, int count)
+{
+	struct buffer buffer = new_buffer(client->fd, count * PAGE);
+
+	must(!map(client->fd, buffer.handle, SPARE, buffer.size, RW));
+	for (int page = 0; page < count; page++)
+		must(run(client, STORE, SPARE + page * PAGE, page + 1) == DRM_PTO_JOB_DONE);
+	return buffer;
+}
+
+TEST_F(pto, split_cpu_mapping_gives_the_right_pages)
+{
+	struct buffer buffer = numbered_pages(&self->a, 6);
+	uint64_t *words = buffer.words, *moved;
+	void *place = mmap(NULL, PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
+
+	ASSERT_EQ(0, munmap(words, PAGE));
+	ASSERT_EQ(0, mprotect(words + 3 * PAGE / 8, PAGE, PROT_READ));
+	moved = mremap(words + 5 * PAGE / 8, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, place);
+	ASSERT_EQ(place, moved);
+	EXPECT_EQ(6, moved[0]);
+	for (int page = 4; page > 0; page--)
+		EXPECT_EQ(page + 1, words[page * PAGE / 8]);
+}
+
+TEST_F(pto, dma_buf_is_mapped_from_an_offset_and_with_its_rights)
+{
+	struct buffer buffer = numbered_pages(&self->a, 3);
+	uint64_t *words;
+	int dmabuf;
+
+	ASSERT_EQ(0, drmPrimeHandleToFD(self->a.fd, buffer.handle, 0, &dmabuf));
+	words = mmap(NULL, PAGE, PROT_READ, MAP_SHARED, dmabuf, 2 * PAGE);
+	ASSERT_NE(MAP_FAILED, words);
+	EXPECT_EQ(3, words[0]);
+	EXPECT_EQ(-1, mprotect(words, PAGE, PROT_READ | PROT_WRITE));
+	EXPECT_EQ(MAP_FAILED, mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE, dmabuf, 0));
+}
+
+TEST_F(pto, cpu_and_card_cannot_be_given_different_pages)
+{
+	struct client *a = &self->a;
+
+	a->data[0] = 5;
+	EXPECT_EQ(-1, madvise(a->data, PAGE, MADV_REMOVE));
+	madvise(a->data, PAGE, MADV_DONTNEED);
+	madvise(a->data, PAGE, MADV_PAGEOUT);
+	ASSERT_EQ(DRM_PTO_JOB_DONE, run(a, COPY, WORD(1), WORD(0)));
+	EXPECT_EQ(5, a->data[1]);
+}
+
+TEST_F(pto, direct_io_reaches_a_buffer)
+{
+	int plain = open("/proc/self/exe", O_RDONLY), direct;
+	struct client *a = &self->a;
+	uint64_t word;
+
+	direct = open("/proc/self/exe", O_RDONLY | O_DIRECT);
+	REQUIRE(direct >= 0, return, "needs a file system with O_DIRECT");
+
+	ASSERT_EQ(8, pread(plain, &word, 8, PAGE + 512));
+	ASSERT_EQ(2 * PAGE, read(direct, a->data, 2 * PAGE));
+	ASSERT_EQ(DRM_PTO_JOB_DONE, run(a, COPY, DATA + 2 * PAGE, DATA + PAGE + 512));
+	EXPECT_EQ(word, a->data[2 * PAGE / 8]);
+}
+
+TEST_F(pto, debuggers_and_core_files_see_a_buffer)
+{
+	struct buffer buffer = numbered_pages(&self->a, 2);
+	int memory = open("/proc/self/mem", O_RDONLY);
+	const char *entry;
+	uint64_t word;
+
+	ASSERT_EQ(8, pread(memory, &word, 8, (uintptr_t)buffer.words + PAGE));
+	EXPECT_EQ(2, word);
+
+	/* "dd" keeps a mapping out of a core file. */
+	entry = strstr(read_text("/proc/self/smaps"), path_of("\n%lx-", (uintptr_t)buffer.words));
+	ASSERT_NE(NULL, entry);
+	entry = strstr(entry, "VmFlags:");
+	EXPECT_EQ(NULL, memmem(entry, strcspn(entry, "\n"), " dd", 3));
+}
+
+static long status_kib(const char *key)
+{
+	return number_after(read_text("/proc/self/status"), key);
+}
+
+TEST_F(pto, mapped_pages_count_against_their_process)
+{
+	long before = status_kib("VmRSS:");
+	struct buffer buffer = new_buffer(self->a.fd, 16 << 20);
+
+	ASSERT_EQ(0, map(self->a.fd, buffer.handle, SPARE, buffer.size, RW));
+	for (size_t at = 0; at < buffer.size; at += PAGE)
+		buffer.words[at / 8] = 1;
+	/* The counter has some slack for each CPU. */
+	EXPECT_LE(before + 15 * 1024, status_kib("VmRSS:"));
+}
+
+TEST_F(pto, pin_that_would_use_up_ram_is_refused)
+{
+	const char *memory = read_text("/proc/meminfo");
+	struct drm_pto_bo_create args = { .size = number_after(memory, "MemAvailable:") * 1024 };
+	struct client *a = &self->a;
+
+	REQUIRE(!number_after(memory, "SwapTotal:"), return, "needs a machine with no swap");
+	REQUIRE(set_parameter("user_memory_mb", args.size >> 19), return, NEEDS_ROOT);
+
+	/* It would just fit, and the next allocation of any process would wake the OOM killer. */
+	args.size -= 32 << 20;
+	ASSERT_EQ(0, call(a->fd, DRM_IOCTL_PTO_BO_CREATE, &args));
+	EXPECT_EQ(-ENOMEM, map(a->fd, args.handle, SPARE, PAGE, RW));
+	EXPECT_TRUE(works(a));
+}
+
+TEST_F(pto, buffer_may_pass_4_gib)
+{
+	struct buffer big;
+
+	REQUIRE(set_parameter("user_memory_mb", 6 << 10), return, NEEDS_ROOT);
+
+	big = new_buffer(self->a.fd, (1ULL << 32) + PAGE);
+	big.words[1ULL << 29] = 7;
+	EXPECT_EQ(0, big.words[0]);
+	EXPECT_EQ(7, big.words[1ULL << 29]);
+}
+
 TEST_HARNESS_MAIN

@@ -51,8 +51,22 @@ static void import(int fd, int dmabuf, uint64_t address, uint64_t size, uint32_t
 	SURVIVE(map(fd, handle, address, size, rights));
 }
 
+/* Has a job saved and restored, which allocates its image. */
+static void move(struct client *client, uint64_t value)
+{
+	struct drm_pto_ctx_create ctx = { .flags = DRM_PTO_CTX_LONG_RUNNING };
+	struct drm_pto_launch launch = launch_of(STORE, WORD(1), value);
+
+	SURVIVE(call(client->fd, DRM_IOCTL_PTO_CTX_CREATE, &ctx));
+	client->ctx = ctx.ctx;
+	must(SURVIVE(submit_for(client, &launch, 0)) == 1);
+	must(wait_for_pause(client, 1).outcome == DRM_PTO_JOB_PAUSED);
+	SURVIVE(job_continue(client, 1, DRM_PTO_RUN_MOVE, 0));
+	must(outcome(client, 1) == DRM_PTO_JOB_DONE);
+}
+
 /* Passes @value through a trap and a buffer of its own, to the first word of @data. */
-static void live(const char *node, int code, int data, uint64_t value)
+static void live(const char *node, int code, int data, uint64_t value, bool pauses)
 {
 	static char image[64 << 10];
 	struct drm_pto_reg_write write = { .reg = A1, .value = value };
@@ -83,6 +97,8 @@ static void live(const char *node, int code, int data, uint64_t value)
 	export = (struct drm_pto_job_export){ .ctx = b.ctx, .job = 2 };
 	SURVIVE(call(b.fd, DRM_IOCTL_PTO_JOB_EXPORT, &export));
 	must(outcome(&b, SURVIVE(submit(&b, COPY, DATA, SPARE + 8))) == DRM_PTO_JOB_DONE);
+	if (pauses)
+		move(&b, value);
 	close(export.fd);
 	close(b.fd);
 }
@@ -106,10 +122,11 @@ TEST_F_TIMEOUT(pto, every_allocation_may_fail, 800)
 		const char *count = path_of("%d", ++nth);
 
 		ASSERT_LT(0, write(fail_nth, count, strlen(count)));
-		live(self->node, code, data, nth);
+		live(self->node, code, data, nth, can_pause(a));
 		ASSERT_LT(0, pread(fail_nth, left, sizeof(left) - 1, 0));
 		ASSERT_EQ(1, write(fail_nth, "0", 1));
 		ASSERT_EQ(nth, exporter.data[0]);
+		ASSERT_TRUE(!can_pause(a) || exporter.data[1] == (uint64_t)nth);
 	}
 	let_allocations_fail(false);
 	TH_LOG("%d allocations, %d refusals", nth - 1, refusals);

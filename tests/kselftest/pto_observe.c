@@ -83,4 +83,24 @@ TEST_F(pto, self_test_names_the_rung_that_fails)
 	EXPECT_STREQ("registers ok\ninterrupt ok\ndma ok\n", read_text(path));
 }
 
+TEST_F(pto, self_test_in_debugfs_resets_the_card_under_its_users)
+{
+	struct client *a = &self->a, busy = client_open(0);
+	struct drm_pto_core_info core;
+	int64_t job;
+
+	REQUIRE(*read_text(card_debugfs(0, "queues")), return, "needs debugfs, and root");
+
+	mark_bank(a, 300);
+	job = can_pause(a) ? gate_shut(&busy) : submit(&busy, EMPTY, 0, 0);
+	EXPECT_STREQ("registers ok\ninterrupt ok\ndma ok\nreset ok\n",
+		     read_text(card_debugfs(0, "selftest")));
+	ASSERT_EQ(0, query(a->fd, DRM_PTO_QUERY_CORE, 0, &core, sizeof(core)));
+	EXPECT_EQ(0, core.jobs);
+
+	gate_open(&busy);
+	EXPECT_EQ(DRM_PTO_JOB_DONE, outcome(&busy, job));
+	EXPECT_TRUE(bank_has(a, 300));
+}
+
 TEST_HARNESS_MAIN

@@ -116,6 +116,91 @@ TEST_F(pto, timeout_leaves_a_core_dump)
 	EXPECT_EQ(0x1234, pto_state_get_registers(state, 0)->gpr[A1]);
 }
 
+static uint64_t a1_in(const void *image, size_t size)
+{
+	struct pto_state *state;
+
+	must(!pto_state_from_image(image, size, &state));
+	return pto_state_get_registers(state, 0)->gpr[A1];
+}
+
+/* The slot is busy while the card refuses the jobs that are behind in the ring. */
+TEST_F(pto, timeout_keeps_the_state_whatever_is_queued_behind)
+{
+	struct drm_pto_ctx_read_state args = { .flags = DRM_PTO_READ_STATE_TIMED_OUT };
+	struct client *a = &self->a;
+
+	REQUIRE(started_as_root(), return, NEEDS_ROOT);
+
+	args.size = a->info.max_state_size;
+	args.pointer = (uintptr_t)malloc(args.size);
+	drop_core_dumps();
+	for (uint64_t round = 1; round <= 4; round++) {
+		struct client guilty = sibling(a, 0, 0);
+		struct pto_dump_section *image;
+		struct dump dump;
+		int64_t job;
+
+		for (int i = 0; i < 20; i++)
+			ASSERT_TRUE(works(&guilty));
+		job = submit(&guilty, SPIN, 0, round);
+		for (int i = 0; i < 20; i++)
+			ASSERT_LT(0, submit(&guilty, EMPTY, 0, 0));
+		ASSERT_TRUE(set_parameter("job_timeout_ms", 1));
+		ASSERT_EQ(DRM_PTO_JOB_TIMED_OUT, outcome(&guilty, job));
+		ASSERT_TRUE(set_parameter("job_timeout_ms", LONG_TIMEOUT_MS));
+
+		dump = take_dump();
+		image = find_section(&dump, PTO_DUMP_SECTION_STATE);
+		EXPECT_EQ(round, a1_in(image + 1, image->size));
+		args.ctx = guilty.ctx;
+		ASSERT_EQ(0, call(a->fd, DRM_IOCTL_PTO_CTX_READ_STATE, &args));
+		EXPECT_EQ(round, a1_in((void *)(uintptr_t)args.pointer, args.image_size));
+	}
+}
+
+static void expect_lone_failure(struct __test_metadata *_metadata, struct client *a,
+				const char *fault, enum program program)
+{
+	struct client other = client_open(0);
+
+	mark_bank(&other, 100);
+	ASSERT_TRUE(inject_fault(fault, "1"));
+	EXPECT_EQ(DRM_PTO_JOB_FAILED, run(a, program, WORD(0), 1));
+	EXPECT_TRUE(is_lost(a, DRM_PTO_LOSS_DEVICE_ERROR));
+	EXPECT_TRUE(bank_has(&other, 100));
+	EXPECT_EQ(a->info.resets, reset_count(a->fd));
+}
+
+TEST_F(pto, outcome_of_a_later_card_fails_one_job)
+{
+	REQUIRE(have_monitor(), return, NEEDS_MONITOR);
+	expect_lone_failure(_metadata, &self->a, "future-outcome", STORE);
+}
+
+TEST_F(pto, trap_of_a_later_card_fails_one_job)
+{
+	REQUIRE(have_monitor(), return, NEEDS_MONITOR);
+	expect_lone_failure(_metadata, &self->a, "future-trap", TRAP);
+}
+
+TEST_F(pto, card_whose_reset_does_nothing_is_not_used)
+{
+	struct client *a = &self->a;
+	bool bound;
+
+	REQUIRE(have_monitor() && become_root(), return, NEEDS_MONITOR);
+
+	ASSERT_TRUE(inject_fault("dead-flr", "true"));
+	EXPECT_NE(NULL, strstr(read_text(card_debugfs(0, "selftest")), "dma ok\nreset failed: "));
+	EXPECT_EQ(-EIO, CALL(a->fd, CTX_CREATE, ctx_create));
+	client_close(a);
+	card_bind(self->address, "unbind");
+	bound = card_bind(self->address, "bind");
+	ASSERT_TRUE(inject_fault("dead-flr", "false"));
+	EXPECT_FALSE(bound);
+}
+
 /* CVE-2021-20257 */
 TEST_F(pto, endless_program_leaves_the_monitor_and_reset_working)
 {
@@ -157,11 +242,11 @@ static void expect_reset(struct __test_metadata *_metadata, struct client *a, co
 	struct client parked = sibling(a, 0, 0), other = client_open(0);
 	int64_t first, behind, bystander;
 
+	ASSERT_TRUE(turn_slices_off(a));
 	ASSERT_EQ(DRM_PTO_JOB_TRAPPED, run(&parked, TRAP, WORD(0), 0));
 	first = gate_shut(a);
 	behind = submit(a, EMPTY, 0, 0);
 	bystander = submit(&other, EMPTY, 0, 0);
-	usleep(20 * 1000);
 
 	drop_core_dumps();
 	ASSERT_TRUE(inject_fault(fault, "1"));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Every refusal of every ioctl, and the extension rules. */
 
+#include <sys/eventfd.h>
 #include <sys/resource.h>
 
 #include "lib/fixture.h"
@@ -34,6 +35,8 @@ TEST_F(pto, query)
 	struct drm_pto_query args = { .pointer = (uintptr_t)&info, .size = sizeof(info) };
 
 	REFUSES(EINVAL, QUERY, args, bad.type = 3);
+	REFUSES(EINVAL, QUERY, args, bad.type = DRM_PTO_QUERY_SCHED + 1);
+	REFUSES(ENOENT, QUERY, args, bad.type = DRM_PTO_QUERY_SCHED);
 	REFUSES(EINVAL, QUERY, args, bad.index = 1);
 	REFUSES(EINVAL, QUERY, args, bad.pad = 1);
 	REFUSES(EINVAL, QUERY, args, bad.size = 4097);
@@ -41,7 +44,7 @@ TEST_F(pto, query)
 	EXPECT_EQ(-EINVAL, query(self->a.fd, DRM_PTO_QUERY_CORE, self->a.info.num_cores, NULL, 0));
 	EXPECT_EQ(-ENOENT, query(self->a.fd, DRM_PTO_QUERY_CTX, BAD_HANDLE, NULL, 0));
 	EXPECT_EQ(0, call(self->a.fd, DRM_IOCTL_PTO_QUERY, &args));
-	EXPECT_EQ(-EINVAL, call(self->a.fd, DRM_IOCTL_PTO(0x10, drm_pto_query), &args));
+	EXPECT_EQ(-EINVAL, call(self->a.fd, DRM_IOCTL_PTO(0x5f, drm_pto_query), &args));
 }
 
 /* They would look for a DRM master, which an accel node does not have. */
@@ -69,6 +72,7 @@ TEST_F(pto, timeout_parameter)
 
 	EXPECT_FALSE(set_parameter("job_timeout_ms", 0));
 	EXPECT_FALSE(set_parameter("job_timeout_ms", 3600 * 1000 + 1));
+	EXPECT_FALSE(set_parameter("time_slice_ms", 0));
 	EXPECT_EQ(LONG_TIMEOUT_MS, get_parameter("job_timeout_ms"));
 }
 
@@ -80,7 +84,6 @@ TEST_F(pto, buffers)
 	REFUSES(EINVAL, BO_CREATE, create, bad.flags = BAD_FLAG);
 	REFUSES(EINVAL, BO_CREATE, create, bad.size = 0);
 	REFUSES(EINVAL, BO_CREATE, create, bad.size = self->a.info.max_bo_size + 1);
-	REFUSES(EINVAL, BO_CREATE, create, bad.size = 1ULL << 32);
 	REFUSES(EINVAL, BO_CREATE, create, bad.size = 1ULL << 63);
 	REFUSES(EINVAL, BO_CREATE, create, bad.size = UINT64_MAX);
 	EXPECT_EQ(0, call(self->a.fd, DRM_IOCTL_PTO_BO_CREATE, &create));
@@ -222,6 +225,8 @@ TEST_F(pto, submit)
 	REFUSES(ENOENT, SUBMIT, args, bad.ctx = BAD_HANDLE);
 	REFUSES(EINVAL, SUBMIT, args, bad.flags = BAD_FLAG);
 	REFUSES(EINVAL, SUBMIT, args, bad.pad = 1);
+	REFUSES(EINVAL, SUBMIT, args, bad.flags = DRM_PTO_RUN_PAUSE_AFTER);
+	REFUSES(EINVAL, SUBMIT, args, bad.pause_after = 1);
 	REFUSES(EFAULT, SUBMIT, args, bad.launch = BAD_POINTER);
 	REFUSES(EINVAL, SUBMIT, args, bad.launch_size--);
 	REFUSES(EINVAL, SUBMIT, args, bad.launch_size = 4097);
@@ -295,6 +300,75 @@ TEST_F(pto, wait_and_export)
 	EXPECT_EQ(-EMFILE, call(self->a.fd, DRM_IOCTL_PTO_JOB_EXPORT, &export));
 }
 
+TEST_F(pto, notify)
+{
+	struct drm_pto_job_notify args = { .ctx = self->a.ctx, .job = 1, .fd = eventfd(0, 0) };
+
+	gate_shut(&self->a);
+	REFUSES(ENOENT, JOB_NOTIFY, args, bad.ctx = BAD_HANDLE);
+	REFUSES(EINVAL, JOB_NOTIFY, args, bad.flags = BAD_FLAG);
+	REFUSES(EINVAL, JOB_NOTIFY, args, bad.pad = 1);
+	REFUSES(EINVAL, JOB_NOTIFY, args, bad.job = 2);
+	REFUSES(EBADF, JOB_NOTIFY, args, bad.fd = -1);
+	REFUSES(EINVAL, JOB_NOTIFY, args, bad.fd = self->a.fd);
+	EXPECT_EQ(0, call(self->a.fd, DRM_IOCTL_PTO_JOB_NOTIFY, &args));
+	EXPECT_EQ(-EBUSY, call(self->a.fd, DRM_IOCTL_PTO_JOB_NOTIFY, &args));
+}
+
+/* A fence may never wait for userspace, or for a job that has no timeout. */
+TEST_F(pto, pauses_and_fences_do_not_mix)
+{
+	struct drm_pto_sync signal = { syncobj_create(self->a.fd), DRM_PTO_SYNC_SIGNAL };
+	struct drm_pto_launch launch = launch_of(EMPTY, 0, 0);
+	struct client *a = &self->a, endless;
+	int64_t job = gate_shut(a);
+
+	EXPECT_EQ(-EINVAL, job_pause(a, job));
+	EXPECT_EQ(-EINVAL, job_continue(a, job, 0, 0));
+	if (!can_pause(a)) {
+		EXPECT_EQ(-EINVAL,
+			  CALL(a->fd, CTX_CREATE, ctx_create, .flags = DRM_PTO_CTX_LONG_RUNNING));
+		return;
+	}
+
+	endless = sibling_with(a, DRM_PTO_CTX_LONG_RUNNING);
+	EXPECT_EQ(-EINVAL, submit_launch(&endless, &launch, ARRAY(&signal, 1)));
+	ASSERT_EQ(1, submit_launch(&endless, &launch, NO_ARRAY));
+	EXPECT_EQ(-EINVAL, CALL(a->fd, JOB_EXPORT, job_export, .ctx = endless.ctx, .job = 1));
+}
+
+TEST_F(pto, pause_and_continue)
+{
+	struct drm_pto_launch launch = launch_of(STORE, WORD(0), 1);
+	struct drm_pto_reg_write write = { .reg = DRM_PTO_NUM_GPRS };
+	struct drm_pto_job_continue go = { .job = 1 };
+	struct drm_pto_job_pause pause = { .job = 1 };
+	struct client endless;
+
+	REQUIRE(can_pause(&self->a), return, NEEDS_PAUSE);
+
+	endless = sibling_with(&self->a, DRM_PTO_CTX_LONG_RUNNING);
+	pause.ctx = endless.ctx;
+	go.ctx = endless.ctx;
+	ASSERT_EQ(DRM_PTO_JOB_PAUSED,
+		  wait_for_pause(&endless, submit_for(&endless, &launch, 0)).outcome);
+	ASSERT_EQ(2, submit(&endless, EMPTY, 0, 0));
+
+	REFUSES(ENOENT, JOB_PAUSE, pause, bad.ctx = BAD_HANDLE);
+	REFUSES(EINVAL, JOB_PAUSE, pause, bad.flags = BAD_FLAG);
+	REFUSES(EINVAL, JOB_PAUSE, pause, bad.job = 3);
+	REFUSES(ENOENT, JOB_CONTINUE, go, bad.ctx = BAD_HANDLE);
+	REFUSES(EINVAL, JOB_CONTINUE, go, bad.flags = BAD_FLAG);
+	REFUSES(EINVAL, JOB_CONTINUE, go, bad.pause_after = 1);
+	REFUSES(EINVAL, JOB_CONTINUE, go, bad.writes = ARRAY(&write, 1));
+	REFUSES(ESTALE, JOB_CONTINUE, go, bad.job = 2);
+
+	EXPECT_EQ(0, call(self->a.fd, DRM_IOCTL_PTO_JOB_CONTINUE, &go));
+	EXPECT_EQ(DRM_PTO_JOB_DONE, outcome(&endless, 2));
+	EXPECT_EQ(-ESTALE, call(self->a.fd, DRM_IOCTL_PTO_JOB_CONTINUE, &go));
+	EXPECT_EQ(0, call(self->a.fd, DRM_IOCTL_PTO_JOB_PAUSE, &pause));
+}
+
 TEST_F(pto, traps)
 {
 	struct drm_pto_trap get = { .ctx = self->a.ctx };
@@ -333,6 +407,8 @@ TEST_F(pto, resume)
 	ASSERT_EQ(DRM_PTO_JOB_TRAPPED, run(&self->a, TRAP, WORD(0), 0));
 	REFUSES(ENOENT, RESUME, args, bad.ctx = BAD_HANDLE);
 	REFUSES(EINVAL, RESUME, args, bad.flags = BAD_FLAG);
+	REFUSES(EINVAL, RESUME, args, bad.flags = DRM_PTO_RUN_PAUSE_AFTER);
+	REFUSES(EINVAL, RESUME, args, bad.pause_after = 1);
 	REFUSES(ESTALE, RESUME, args, bad.trap_seq = 2);
 	REFUSES(EINVAL, RESUME, args, bad.trace.size = 1);
 	REFUSES(ENOENT, RESUME, args, bad.syncs = ARRAY(&sync, 1));

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Eight processes mix jobs, traps, faults, cancels and timeouts, while they are
- * killed at random. PTO_SOAK_JOBS is how many jobs to check, and PTO_SEED the seed.
+ * Eight processes mix jobs, traps, faults, cancels, timeouts, pauses and evictions, while
+ * they are killed at random. PTO_SOAK_JOBS is how many jobs to check, and PTO_SEED the seed.
  */
 
 #include <signal.h>
@@ -13,9 +13,12 @@
 #define BATCH		16
 #define DEFAULT_JOBS	5000
 #define TIMEOUT_MS	1000
+#define SLICE_MS	2
+/* Enough that the workers have more contexts than a default card has slots. */
+#define KEEPERS		12
 
 struct tally {
-	atomic_long jobs, traps, faults, cancels, timeouts;
+	atomic_long jobs, traps, faults, cancels, timeouts, pauses, preemptions, evictions;
 };
 
 struct worker {
@@ -23,6 +26,8 @@ struct worker {
 	struct drm_pto_sync beacon;
 	struct tally *tally;
 	uint64_t seed;
+	struct client keepers[KEEPERS];
+	uint64_t marks[KEEPERS], evictions[KEEPERS];
 };
 
 /* Each job also goes in a syncobj, on which the parent waits once it has killed us. */
@@ -115,11 +120,59 @@ static void soak_timeout(struct worker *worker)
 	worker->tally->timeouts++;
 }
 
+/* Each keeper has a value in its Shared bank, wherever that has been meanwhile. */
+static void soak_keeper(struct worker *worker)
+{
+	int i = next_random(&worker->seed) % KEEPERS;
+	struct client *keeper = &worker->keepers[i];
+	uint64_t evictions;
+
+	if (worker->marks[i])
+		must(bank_has(keeper, worker->marks[i]));
+	worker->marks[i] = next_random(&worker->seed) | 1;
+	mark_bank(keeper, worker->marks[i]);
+
+	evictions = sched_info(keeper).evictions;
+	worker->tally->evictions += evictions - worker->evictions[i];
+	worker->evictions[i] = evictions;
+	worker->tally->jobs++;
+}
+
+/* Counts to a number in steps, with a pause of some kind after each. */
+static void soak_pause(struct worker *worker)
+{
+	uint64_t count = 1 + next_random(&worker->seed) % 20000;
+	struct drm_pto_launch launch = launch_of(INCREMENT, WORD(0), count);
+	struct client *client = &worker->keepers[0];
+	uint64_t before = sched_info(client).preemptions;
+	struct drm_pto_job_status status;
+	int64_t job;
+
+	if (!can_pause(client))
+		return;
+
+	client->data[0] = 0;
+	job = submit_for(client, &launch, count / 2);
+	while ((status = wait_for_pause(client, job)).outcome == DRM_PTO_JOB_PAUSED) {
+		uint32_t flags = next_random(&worker->seed) % 4;
+
+		must(status.blocks == client->data[0]);
+		must(!job_continue(client, job, flags, flags & DRM_PTO_RUN_PAUSE_AFTER ? 5000 : 0));
+		if (next_random(&worker->seed) % 2)
+			must(!job_pause(client, job));
+		worker->tally->pauses++;
+	}
+	must(status.outcome == DRM_PTO_JOB_DONE && status.blocks == count);
+	must(client->data[0] == count);
+	worker->tally->preemptions += sched_info(client).preemptions - before;
+	worker->tally->jobs++;
+}
+
 static pid_t spawn(struct tally *tally, int beacon, uint64_t seed, bool hang_first)
 {
 	static void (*const steps[])(struct worker *worker) = {
 		soak_batch, soak_batch, soak_batch, soak_batch, soak_trap, soak_trap, soak_fault,
-		soak_cancel,
+		soak_cancel, soak_keeper, soak_keeper, soak_keeper, soak_pause,
 	};
 	struct worker worker = { .tally = tally, .seed = seed };
 	pid_t pid = fork();
@@ -128,7 +181,10 @@ static pid_t spawn(struct tally *tally, int beacon, uint64_t seed, bool hang_fir
 	if (pid)
 		return pid;
 
-	worker.client = client_open(0);
+	worker.client = client_of_user(NOBODY - seed % 3);
+	for (int i = 0; i < KEEPERS; i++)
+		worker.keepers[i] = sibling_with(&worker.client, i % 2 || !can_pause(&worker.client) ?
+								 0 : DRM_PTO_CTX_LONG_RUNNING);
 	worker.beacon.flags = DRM_PTO_SYNC_SIGNAL;
 	must(!drmSyncobjFDToHandle(worker.client.fd, beacon, &worker.beacon.handle));
 	soak_new_context(&worker);
@@ -171,6 +227,7 @@ TEST_F_TIMEOUT(pto, soak, 3600)
 
 	REQUIRE(set_parameter("job_timeout_ms", TIMEOUT_MS), return, NEEDS_ROOT);
 
+	ASSERT_TRUE(set_parameter("time_slice_ms", SLICE_MS));
 	shmem = shmem_kib();
 	for (int i = 0; i < WORKERS; i++) {
 		ASSERT_EQ(0, drmSyncobjCreate(fd, DRM_SYNCOBJ_CREATE_SIGNALED, &beacons[i]));
@@ -193,6 +250,10 @@ TEST_F_TIMEOUT(pto, soak, 3600)
 
 	TH_LOG("%ld jobs: %ld traps, %ld faults, %ld cancels, %ld timeouts, %ld kills", tally->jobs,
 	       tally->traps, tally->faults, tally->cancels, tally->timeouts, kills);
+	TH_LOG("%ld pauses, %ld preemptions of those jobs, %ld evictions", tally->pauses,
+	       tally->preemptions, tally->evictions);
+	EXPECT_TRUE(tally->evictions || self->a.info.num_slots >= WORKERS * KEEPERS);
+	EXPECT_TRUE(tally->pauses || !can_pause(&self->a));
 	EXPECT_TRUE(tally->traps && tally->faults && tally->cancels);
 	EXPECT_EQ(self->a.info.resets, reset_count(fd));
 

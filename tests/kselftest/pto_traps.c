@@ -171,7 +171,7 @@ TEST_F(pto, jobs_behind_a_trap_are_cancelled)
 	struct client *a = &self->a;
 	int64_t trapping, last = 0;
 
-	/* With a long turn, some are in the ring when it traps, and some are not. */
+	/* After short jobs, some are in the ring when it traps, and some are not. */
 	for (int i = 0; i < 20; i++)
 		ASSERT_TRUE(works(a));
 	gate_shut(a);
@@ -241,6 +241,23 @@ TEST_F(pto, cancel_keeps_a_trap_and_destroy_drops_it)
 	ASSERT_EQ(DRM_PTO_JOB_TRAPPED, run(a, BREAK, WORD(0), 3));
 	ASSERT_EQ(0, CALL(a->fd, CTX_DESTROY, ctx_op, .ctx = a->ctx));
 	EXPECT_FALSE(readable(a->fd, 0));
+}
+
+TEST_F(pto, discard_and_cancel_leave_the_pes_finished)
+{
+	struct client *a = &self->a;
+	int64_t job;
+
+	ASSERT_EQ(DRM_PTO_JOB_TRAPPED, run(a, ASSERT, 0, 0));
+	EXPECT_EQ(PTO_PE_TRAPPED, pto_state_get_record(state_of(a), 0)->state);
+	ASSERT_EQ(0, discard(a, 1));
+	EXPECT_EQ(PTO_PE_FINISHED, pto_state_get_record(state_of(a), 0)->state);
+
+	job = gate_shut(a);
+	ASSERT_EQ(0, cancel(a));
+	ASSERT_EQ(DRM_PTO_JOB_CANCELLED, outcome(a, job));
+	EXPECT_EQ(PTO_PE_FINISHED, pto_state_get_record(state_of(a), 0)->state);
+	EXPECT_TRUE(works(a));
 }
 
 TEST_HARNESS_MAIN

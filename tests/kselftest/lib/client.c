@@ -50,7 +50,6 @@ struct client client_open(int card)
 	return client;
 }
 
-/* A CPU mapping would keep the file open. */
 void client_close(struct client *client)
 {
 	munmap(client->code.words, client->code.size);
@@ -111,6 +110,35 @@ struct client sibling(const struct client *client, uint32_t core, int priority)
 
 	other.ctx = ctx_create(client->fd, core, priority);
 	return other;
+}
+
+struct client sibling_with(const struct client *client, uint32_t flags)
+{
+	struct drm_pto_ctx_create args = { .flags = flags };
+	struct client other = *client;
+
+	must(!call(client->fd, DRM_IOCTL_PTO_CTX_CREATE, &args));
+	other.ctx = args.ctx;
+	return other;
+}
+
+struct client client_of_user(uid_t uid)
+{
+	become_user(uid);
+	return client_open(0);
+}
+
+struct drm_pto_sched_info sched_info(const struct client *client)
+{
+	struct drm_pto_sched_info info;
+
+	must(!query(client->fd, DRM_PTO_QUERY_SCHED, client->ctx, &info, sizeof(info)));
+	return info;
+}
+
+bool can_pause(const struct client *client)
+{
+	return client->info.features & DRM_PTO_FEATURE_PAUSE;
 }
 
 struct drm_pto_launch launch_of(enum program program, uint64_t a0, uint64_t a1)
@@ -227,6 +255,58 @@ bool works(const struct client *client)
 
 	return run(client, STORE, WORD(GATE_WORD - 1), value) == DRM_PTO_JOB_DONE &&
 	       client->data[GATE_WORD - 1] == value;
+}
+
+/* The third page of the data, which the tests leave alone. */
+#define BANK_WORD	(2 * PAGE / 8)
+
+void mark_bank(const struct client *client, uint64_t mark)
+{
+	for (int i = 0; i < TILE_SIZE / 8; i++)
+		client->data[BANK_WORD + i] = mark + i;
+	must(run(client, TILES_IN, WORD(BANK_WORD), 0) == DRM_PTO_JOB_DONE);
+}
+
+bool bank_has(const struct client *client, uint64_t mark)
+{
+	bool same;
+
+	memset(&client->data[BANK_WORD], 0, TILE_SIZE);
+	same = run(client, SHARED_OUT, WORD(BANK_WORD), 0) == DRM_PTO_JOB_DONE;
+	for (int i = 0; i < TILE_SIZE / 8; i++)
+		same &= client->data[BANK_WORD + i] == mark + i;
+	return same;
+}
+
+int64_t submit_for(const struct client *client, const struct drm_pto_launch *launch,
+		   uint64_t blocks)
+{
+	struct drm_pto_submit args = submit_of(client, launch);
+
+	args.flags = DRM_PTO_RUN_PAUSE_AFTER;
+	args.pause_after = blocks;
+	return call(client->fd, DRM_IOCTL_PTO_SUBMIT, &args) ?: (int64_t)args.job;
+}
+
+int job_pause(const struct client *client, int64_t job)
+{
+	return CALL(client->fd, JOB_PAUSE, job_pause, .ctx = client->ctx, .job = job);
+}
+
+int job_continue(const struct client *client, int64_t job, uint32_t flags, uint64_t blocks)
+{
+	return CALL(client->fd, JOB_CONTINUE, job_continue, .ctx = client->ctx, .job = job,
+		    .flags = flags, .pause_after = blocks);
+}
+
+struct drm_pto_job_status wait_for_pause(const struct client *client, int64_t job)
+{
+	struct drm_pto_job_status status;
+
+	must(!CALL(client->fd, JOB_WAIT, job_wait, .ctx = client->ctx, .job = job,
+		   .flags = DRM_PTO_WAIT_PAUSE, .deadline_ns = now() + PATIENCE,
+		   .status = (uintptr_t)&status, .status_size = sizeof(status)));
+	return status;
 }
 
 int64_t gate_shut(const struct client *client)

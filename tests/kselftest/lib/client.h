@@ -76,6 +76,12 @@ uint32_t ctx_create(int fd, uint32_t core, int priority);
 struct drm_pto_ctx_info ctx_info(const struct client *client);
 /* The same file and memory, with another context. */
 struct client sibling(const struct client *client, uint32_t core, int priority);
+/* The same, with a context that has only these DRM_PTO_CTX_* flags. */
+struct client sibling_with(const struct client *client, uint32_t flags);
+/* A client of another user, who is then the caller's user too. */
+struct client client_of_user(uid_t uid);
+struct drm_pto_sched_info sched_info(const struct client *client);
+bool can_pause(const struct client *client);
 
 /* All of these act on client->ctx. */
 struct drm_pto_launch launch_of(enum program program, uint64_t a0, uint64_t a1);
@@ -97,6 +103,17 @@ int cancel(const struct client *client);
 void *read_state(const struct client *client, size_t *size);
 /* Whether a fresh value gets from a job to memory. */
 bool works(const struct client *client);
+
+/* Gives the context a Shared register that holds @mark, and says whether it still has. */
+void mark_bank(const struct client *client, uint64_t mark);
+bool bank_has(const struct client *client, uint64_t mark);
+
+/* For long-running contexts. The first gives a job's number, and the next two 0, or -errno. */
+int64_t submit_for(const struct client *client, const struct drm_pto_launch *launch,
+		   uint64_t blocks);
+int job_pause(const struct client *client, int64_t job);
+int job_continue(const struct client *client, int64_t job, uint32_t flags, uint64_t blocks);
+struct drm_pto_job_status wait_for_pause(const struct client *client, int64_t job);
 
 /* Starts a job that holds its core until the gate is opened, and waits until it does. */
 int64_t gate_shut(const struct client *client);

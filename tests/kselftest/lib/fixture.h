@@ -20,6 +20,9 @@
 /* Tests hold a core at a gate while they do slow things, such as unplugging the card. */
 #define LONG_TIMEOUT_MS		(120 * 1000)
 
+/* A slice that no test outlasts, so that a gate keeps its core from its equals. */
+#define ENDLESS_SLICE_MS	(3600 * 1000)
+
 #define NO_ARRAY	((struct drm_pto_array){})
 
 /* The harness's SKIP() takes the statement that leaves the test. */
@@ -32,7 +35,15 @@
 #define NEEDS_ROOT	"needs root"
 #define NEEDS_MONITOR	"needs QEMU's monitor in $PTO_QMP, and root"
 #define NEEDS_TWO_CORES	"needs two cores"
+#define NEEDS_PAUSE	"needs a card that can pause"
+#define NEEDS_SLOTS	"needs more than four slots"
 #define NEEDS_TWO_CARDS	"needs two cards"
+
+/* Says whether a job now keeps its core until it ends or a higher priority comes. */
+static inline bool turn_slices_off(const struct client *client)
+{
+	return !can_pause(client) || set_parameter("time_slice_ms", ENDLESS_SLICE_MS);
+}
 
 FIXTURE(pto)
 {
@@ -40,6 +51,7 @@ FIXTURE(pto)
 	char address[32];
 	char node[32];
 	long job_timeout_ms;
+	long time_slice_ms;
 	long user_memory_mb;
 };
 
@@ -50,6 +62,7 @@ FIXTURE_SETUP(pto)
 	snprintf(self->address, sizeof(self->address), "%s", card_address(0));
 	snprintf(self->node, sizeof(self->node), "%s", card_node(self->address));
 	self->job_timeout_ms = get_parameter("job_timeout_ms");
+	self->time_slice_ms = get_parameter("time_slice_ms");
 	self->user_memory_mb = get_parameter("user_memory_mb");
 	set_parameter("job_timeout_ms", LONG_TIMEOUT_MS);
 
@@ -63,6 +76,7 @@ FIXTURE_TEARDOWN_PARENT(pto)
 		return;
 
 	set_parameter("job_timeout_ms", self->job_timeout_ms);
+	set_parameter("time_slice_ms", self->time_slice_ms);
 	set_parameter("user_memory_mb", self->user_memory_mb);
 
 	/* A card that comes back while its old node is open gets another number. */

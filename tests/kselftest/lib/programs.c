@@ -9,6 +9,8 @@
 #include "programs.h"
 
 #define STORE_BLOCK	"BSTART.STD FALL\n sdi a1, [a0, 0]\n BSTOP\n"
+#define GATE_BLOCKS	"BSTART.STD FALL\n addi zero, 1, ->a2\n sdi a2, [a0, 8]\n" \
+			"shut: BSTART.STD COND, shut\n ldi [a0, 0], ->a2\n setc.eq a2, zero\n BSTOP\n"
 #define TILE_SHAPE	"B.DIM LB0, 64\n B.DIM LB1, 1\n B.DIM LB2, 64\n B.IOR a0\n"
 #define LOAD(binding)	"BSTART.TLOAD U64\n" TILE_SHAPE binding "\n"
 
@@ -19,9 +21,7 @@ static const char *const sources[PROGRAM_COUNT] = {
 	[APPEND] =
 		"BSTART.STD FALL\n ldi [a0, 0], ->a2\n addi a2, 1, ->a2\n sdi a2, [a0, 0]\n"
 		"slli a2, 3, ->a2\n add a0, a2, ->a2\n sdi a1, [a2, 0]\n BSTOP\n",
-	[GATE] =
-		"BSTART.STD FALL\n addi zero, 1, ->a2\n sdi a2, [a0, 8]\n"
-		"shut: BSTART.STD COND, shut\n ldi [a0, 0], ->a2\n setc.eq a2, zero\n BSTOP\n",
+	[GATE] = GATE_BLOCKS,
 	[SPIN] = "again: BSTART.STD DIRECT, again\n BSTOP\n",
 	[TRAP] =
 		"BSTART.STD FALL\n B.CATR trap\n addi zero, 1, ->a2\n sdi a2, [a0, 0]\n BSTOP\n"
@@ -46,6 +46,10 @@ static const char *const sources[PROGRAM_COUNT] = {
 		LOAD("B.IOT mask=1111, last, ->M<512B>") LOAD("B.IOT mask=1111, last, ->N<512B>")
 		LOAD("B.IOS mask=1111, ->S0<512B>") LOAD("B.IOS mask=1111, ->S255<512B>") "BSTOP\n",
 	[SHARED_OUT] = "BSTART.TSTORE U64\n" TILE_SHAPE "B.IOS S255, mask=1111\n BSTOP\n",
+	[HEAVY_GATE] =
+		LOAD("B.IOT mask=1111, last, ->T<8KB>") LOAD("B.IOT mask=1111, last, ->U<8KB>")
+		LOAD("B.IOT mask=1111, last, ->M<8KB>") LOAD("B.IOT mask=1111, last, ->N<8KB>")
+		GATE_BLOCKS,
 };
 
 uint8_t program_code[PROGRAMS_SIZE];

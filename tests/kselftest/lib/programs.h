@@ -27,6 +27,7 @@ enum program {
 	TRACED,		/* Three blocks, between TRACE.begin and TRACE.end. */
 	TILES_IN,	/* Load TILE_SIZE bytes at a0 into every hand, and into S0 and S255. */
 	SHARED_OUT,	/* Store S255 at a0. */
+	HEAVY_GATE,	/* Fill 128 KiB of tiles, and then do as GATE does. */
 	PROGRAM_COUNT
 };
 

@@ -51,7 +51,7 @@ static void expect_removal(struct __test_metadata *_metadata, struct client *a, 
 	EXPECT_TRUE(waiter.error == -ENODEV || waiter.status.outcome == DRM_PTO_JOB_FAILED);
 	EXPECT_TRUE(readable(running, PATIENCE) && readable(queued, PATIENCE));
 	EXPECT_EQ(-EIO, fence_status(running));
-	for (int nr = 0; nr <= DRM_PTO_TRAP_DISCARD; nr++)
+	for (int nr = 0; nr <= DRM_PTO_JOB_CONTINUE; nr++)
 		EXPECT_EQ(-ENODEV, call(a->fd, DRM_IO(DRM_COMMAND_BASE + nr), NULL));
 	EXPECT_TRUE(poll(&hangup, 1, 0) == 1 && hangup.revents & POLLHUP);
 	EXPECT_EQ(17, a->data[0]);

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Who waits for a slot, and who must keep one. pto_slot.c acts on both. */
+
+#include "pto_claim.h"
+#include "pto_client.h"
+#include "pto_ctx.h"
+#include "pto_device.h"
+
+void pto_claim_join_locked(struct pto_ctx *ctx, enum pto_claim_kind kind)
+{
+	struct pto_line *line = &ctx->client->user->lines[kind];
+
+	if (list_empty(&line->claims))
+		list_add_tail(&line->node, &ctx->ptodev->lines);
+	list_add_tail(&ctx->claim_node, &line->claims);
+	ctx->line = line;
+	pto_device_serve_lines_locked(ctx->ptodev);
+}
+
+void pto_claim_leave_locked(struct pto_ctx *ctx)
+{
+	list_del(&ctx->claim_node);
+	if (list_empty(&ctx->line->claims))
+		list_del(&ctx->line->node);
+	ctx->line = NULL;
+	pto_device_serve_lines_locked(ctx->ptodev);
+}
+
+/* Keeps a context from being evicted, and counts it against its user's part of the slots. */
+void pto_claim_hold_locked(struct pto_ctx *ctx)
+{
+	if (!ctx->holds++)
+		ctx->client->user->held_slots++;
+}
+
+void pto_claim_unhold_locked(struct pto_ctx *ctx)
+{
+	if (--ctx->holds)
+		return;
+
+	ctx->client->user->held_slots--;
+	pto_device_serve_lines_locked(ctx->ptodev);
+}
