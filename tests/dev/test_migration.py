@@ -122,12 +122,13 @@ def boot(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     @contextmanager
-    def start(name, *qemu_options):
+    def start(name, *qemu_options, iommu=False):
         words = ["-qmp", f"unix:{name}.qmp,server=on,wait=off", *qemu_options]
         with subprocess.Popen(
             [DEV, "vm", "--isolated", "--memory=512", f"--hang-timeout={PATIENCE}",
              f"--driver=job_timeout_ms={1000 * PATIENCE}", "--trace=pto_adopt",
              f"--console={name}.console", "--qemu-option", shlex.join(words),
+             *(["--iommu"] if iommu else []),
              "sh", "-c", SCRIPT, "sh", "a.npy", "b.npy"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0,
         ) as process:
@@ -137,12 +138,12 @@ def boot(tmp_path, monkeypatch):
                 process.terminate()
 
     with ExitStack() as guests:
-        yield lambda *words: guests.enter_context(start(*words))
+        yield lambda *words, **settings: guests.enter_context(start(*words, **settings))
 
 
-def test_a_migrated_guest_finishes_its_gemm(boot, product):
-    source = boot("source")
-    destination = boot("destination", "-incoming", "unix:migration")
+def test_a_migrated_guest_with_an_iommu_finishes_its_gemm(boot, product):
+    source = boot("source", iommu=True)
+    destination = boot("destination", "-incoming", "unix:migration", iommu=True)
     source.stop_in_mid_gemm(product)
     # The job must outlast the migration, at any speed. An injected fault stays behind.
     source.ask("qom-set", {"path": "pto0", "property": "inject-hung-core", "value": 0b11})
