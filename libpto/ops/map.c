@@ -182,6 +182,8 @@ static void build(struct pto_builder *b, const struct op_variant *variant)
             op_fetch(b, STRIDE(i), ARGUMENT(stride[i]));
 
     pto_while_begin(b, pto_reg(COLUMNS_LEFT), PTO_GT, pto_imm(0), NULL, 0);
+    /* The piece pays for its tiles. Only a very slow operation on a very slow card stops here. */
+    op_checkpoint(b, 0);
     pto_alu(b, PTO_ALU_MIN, VALID_COLUMNS, pto_reg(COLUMNS_LEFT), pto_imm(window.columns));
     pto_tstore(b, op_convert(b, compute_all(b, &options, window), options.operand_type[0]),
                pto_reg(ADDRESS(0)), pto_reg(STRIDE(0)));
