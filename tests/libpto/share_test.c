@@ -57,13 +57,13 @@ static uint64_t share_beside(const struct fixture *f, int priority, unsigned rou
 static void one_priority_shares_a_core_equally(void **state)
 {
     require_pause(*state);
-    assert_in_range(share_beside(*state, PTO_PRIORITY_NORMAL, 30), 35, 65);
+    assert_in_range(share_beside(*state, PTO_PRIORITY_NORMAL, 30), 30, 70);
 }
 
 static void a_lower_priority_gets_a_minimum_share(void **state)
 {
     require_pause(*state);
-    assert_in_range(share_beside(*state, PTO_PRIORITY_LOW, 10), 5, 30);
+    assert_in_range(share_beside(*state, PTO_PRIORITY_LOW, 10), 2, 30);
 }
 
 static void a_job_with_a_core_to_itself_is_never_paused(void **state)

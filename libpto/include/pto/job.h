@@ -154,8 +154,8 @@ int pto_job_get_result(struct pto_job *job, struct pto_result *result);
 int pto_job_export(struct pto_job *job, int *fd);
 
 /**
- * Has a job pause as soon as it can, and does not wait for that. One that ends first, or is paused
- * already, stays as it is.
+ * Has a job pause as soon as it can, and does not wait for that. One that is still waiting pauses
+ * before its first block. One that ends first, or is paused already, stays as it is.
  *
  * @return 0, or -EINVAL if its context is not long-running.
  */
