@@ -41,14 +41,15 @@ void pto_job_free(struct pto_job *job)
  * @job: The job.
  *
  * One of those may trap or pause. The card then refuses a LAUNCH, which does no harm,
- * but it would carry out any other command.
+ * but it would carry out any other command. A long-running context's jobs go one at a
+ * time, since a LAUNCH that is in a ring cannot be made to pause before its first block.
  *
  * Return: True if a bare LAUNCH starts it.
  */
 bool pto_job_can_follow(const struct pto_job *job)
 {
 	return job->is_launch && !job->started && !job->ctx->unfinished &&
-	       job->route == job->ctx->card_route;
+	       !job->ctx->long_running && job->route == job->ctx->card_route;
 }
 
 /* Puts a job in a ring that has room for three commands. The caller rings the doorbell. */
