@@ -225,7 +225,8 @@ TEST_F_TIMEOUT(pto, soak, 3600)
 	uint32_t beacons[WORKERS];
 	pid_t pids[WORKERS];
 
-	REQUIRE(set_parameter("job_timeout_ms", TIMEOUT_MS), return, NEEDS_ROOT);
+	/* Root can kill the workers, who each become some user. */
+	REQUIRE(become_root() && set_parameter("job_timeout_ms", TIMEOUT_MS), return, NEEDS_ROOT);
 
 	ASSERT_TRUE(set_parameter("time_slice_ms", SLICE_MS));
 	shmem = shmem_kib();
