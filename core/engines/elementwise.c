@@ -101,10 +101,21 @@ ALWAYS_INLINE void bitwise_step(const struct map *map, struct num_env *env, size
     put(map, r, c, bitwise(map, operand(map, 0, r, c), operand(map, 1, r, c)));
 }
 
+/* Or a scalar, which is the same as a column and as a row. */
+static bool is_column(const struct num_source *source)
+{
+    return source->pitch == (source->splat ? 0 : 1);
+}
+
 static void run_bitwise(struct map *map)
 {
     if (map->function == ISA_FN_NOT)
         map->operand[1] = map->operand[0];
+    /* A column has no gaps, so it can go by vectors as a row. */
+    if (map->target.pitch == 1 && is_column(&map->operand[0]) && is_column(&map->operand[1])) {
+        map->target.cols = map->target.pitch = map->target.rows;
+        map->target.rows = 1;
+    }
     map->bulk_columns = core_bulk_bitwise(map->function, map->dtype, &map->target, map->operand);
     sweep(map, bitwise_step);
 }

@@ -134,7 +134,7 @@ AVX2_INLINE size_t run_span(struct span *span, size_t index, size_t end, enum nu
 #define CONVERSIONS(X)                                                                   \
     X(FP32, FP32) X(FP32, FP16) X(FP32, BF16) X(FP32, E4M3) X(FP32, E5M2) X(FP32, S32)   \
     X(FP32, S16)  X(FP32, U16)  X(FP32, S8)   X(FP32, U8)                                \
-    X(FP16, FP32) X(BF16, FP32) X(S32, FP32)
+    X(FP16, FP32) X(BF16, FP32) X(S32, FP32) X(S16, S32)
 /* clang-format on */
 
 #define KERNEL(name, op, to, from)                                       \

@@ -86,13 +86,13 @@ AVX2_INLINE __m256i lanes_apply_integer(enum num_op op, bool is_signed, __m256i 
 
 /*
  * Between floats, from an integer that S32 holds to FP32, or from FP32 to S32, whose invalid result
- * is the same on the host.
+ * is the same on the host. An integer that narrows wraps when it is stored.
  */
 AVX2_INLINE __m256 lanes_convert(enum isa_dtype to, enum isa_dtype from, __m256 a,
                                  struct lane_notes *notes)
 {
     if (isa_dtype_is_integer(from))
-        return _mm256_cvtepi32_ps((__m256i)a);
+        return to == ISA_FP32 ? _mm256_cvtepi32_ps((__m256i)a) : a;
     if (to == ISA_S32)
         return (__m256)_mm256_cvtps_epi32(a);
     lanes_redo(notes, (__m256i)avx2_either_is_nan(a, a));

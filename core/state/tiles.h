@@ -6,7 +6,7 @@
 #include "core/engines/engine.h"
 
 #define CORE_TILE_SIZES 7
-#define CORE_POOL_DEPTH 8
+#define CORE_POOL_DEPTH 32
 
 /* Spare payloads. Each slot has its own, so that a buffer never passes between contexts. */
 struct core_pool {

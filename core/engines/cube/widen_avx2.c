@@ -63,17 +63,29 @@ static AVX2 bool apply_scales(const struct cube_factor *factor, bool left, struc
     return !avx2_leave(saved);
 }
 
+/* Eight E2M1 values. A code's low three bits choose its size, and the fourth is its sign. */
+AVX2_INLINE __m256 load_e2m1(const uint8_t *bytes)
+{
+    __m256i codes = _mm256_srlv_epi32(_mm256_set1_epi32((int)num_load(bytes, 32, 0)),
+                                      _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
+    __m256 sizes = _mm256_permutevar8x32_ps(_mm256_setr_ps(0, 0.5f, 1, 1.5f, 2, 3, 4, 6), codes);
+
+    return _mm256_or_ps(sizes, (__m256)_mm256_slli_epi32(_mm256_srli_epi32(codes, 3), 31));
+}
+
 /* Unlike a conversion, this leaves a NaN as it is: the kernel's results are made canonical. */
 AVX2_INLINE void widen_rows(enum isa_dtype type, const struct cube_factor *factor,
                             struct cube_region r, uint32_t *words)
 {
-    const size_t pitch = factor->pitch;
-    const uint16_t *from = address(factor, r.row, r.col);
+    const size_t bits = type == ISA_E2M1X2 ? 4 : 16, pitch = factor->pitch * bits / 8;
+    const uint8_t *from = address(factor, r.row, r.col);
 
     for (size_t i = 0; i < r.rows; i++, from += pitch, words += r.cols) {
 #pragma GCC unroll 4
         for (size_t j = 0; j < r.cols; j += AVX2_LANES)
-            _mm256_storeu_ps((float *)words + j, lanes_load(type, from + j));
+            _mm256_storeu_ps((float *)words + j, type == ISA_E2M1X2
+                                                     ? load_e2m1(from + j / 2)
+                                                     : lanes_load(type, from + j * 2));
     }
 }
 
@@ -93,6 +105,8 @@ AVX2 bool cube_widen_floats(struct num_env *env, const struct cube_factor *facto
         widen_rows(ISA_FP16, factor, r, scratch->words);
     else if (whole_vectors && factor->type == ISA_BF16)
         widen_rows(ISA_BF16, factor, r, scratch->words);
+    else if (whole_vectors && factor->type == ISA_E2M1X2)
+        widen_rows(ISA_E2M1X2, factor, r, scratch->words);
     else
         num_array_convert(env, ISA_FP32, factor->type, &target, &source);
     *words = (struct cube_words){scratch->words, r.cols};
