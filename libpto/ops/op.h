@@ -44,6 +44,7 @@ enum {
     OP_OUTPUT = 1,   /* it overlaps neither itself nor another operand */
     OP_OPTIONAL = 2, /* it may be left out */
     OP_IN_PLACE = 4, /* an input that may be the same view as an output */
+    OP_MAY_BE_PACKED = 8,
 };
 
 struct op_operand {

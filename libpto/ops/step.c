@@ -71,6 +71,10 @@ int step_resolve(struct step *step, unsigned index)
     step->call.view[index] = (struct op_view){.shape = {1, 1, 1, 1}};
     if (tensor_is_absent(tensor))
         return operand->flags & OP_OPTIONAL ? 0 : op_refuse(&step->call, "%s is missing", name);
+    if ((tensor->type & PTO_PACKED) && pto_type_name(tensor->type) &&
+        !(operand->flags & OP_MAY_BE_PACKED))
+        return op_refuse(&step->call, "%s is %s, which only pto_repack() and a product's b take",
+                         name, pto_type_name(tensor->type));
     return view_resolve(&step->call, step->stream->device, name, tensor, &step->call.view[index]);
 }
 

@@ -10,12 +10,27 @@ static const struct block_type {
     {"Q5_K", 256, 176, 2}, {"Q6_K", 256, 210, 2}, {"MXFP4", 32, 17, 1},
 };
 
+/* libpto/ops/matrix/packed.h has their layout. */
+static const struct packed_type {
+    unsigned type;
+    struct block_type block;
+} packed_types[] = {
+    {PTO_FP32, {"packed FP32", 32, 128, 4}},  {PTO_FP16, {"packed FP16", 32, 64, 2}},
+    {PTO_BF16, {"packed BF16", 32, 64, 2}},   {PTO_Q8_0, {"packed Q8_0", 32, 34, 2}},
+    {PTO_Q4_0, {"packed Q4_0", 32, 18, 2}},   {PTO_Q4_K, {"packed Q4_K", 256, 148, 2}},
+    {PTO_Q5_K, {"packed Q5_K", 256, 276, 2}}, {PTO_Q6_K, {"packed Q6_K", 256, 274, 2}},
+    {PTO_MXFP4, {"packed MXFP4", 32, 17, 1}},
+};
+
 static const struct pto_tensor invalid = {.rank = RANK_INVALID};
 
 static struct block_type describe(unsigned type)
 {
     if (type - PTO_Q8_0 < sizeof(block_types) / sizeof(block_types[0]))
         return block_types[type - PTO_Q8_0];
+    for (size_t i = 0; (type & PTO_PACKED) && i < sizeof(packed_types) / sizeof(*packed_types); i++)
+        if (type == (packed_types[i].type | PTO_PACKED))
+            return packed_types[i].block;
 
     unsigned bits = pto_dtype_bits(type), bytes = (bits + 7) / 8;
 
@@ -114,6 +129,12 @@ struct pto_tensor pto_tensor_slice(struct pto_tensor tensor, unsigned dimension,
     }
     if (start % block) {
         pto_set_error("a slice from %" PRIu64 " cuts a block of %" PRIu64, start, block);
+        return invalid;
+    }
+    if ((tensor.type & PTO_PACKED) && dimension + 2 == tensor.rank &&
+        (start % PTO_PANEL_ROWS || (start + count < size && count % PTO_PANEL_ROWS))) {
+        pto_set_error("a slice of %" PRIu64 " from %" PRIu64 " cuts a panel of %d packed rows",
+                      count, start, PTO_PANEL_ROWS);
         return invalid;
     }
     tensor.offset += start / block * (uint64_t)tensor.stride[dimension];

@@ -26,7 +26,8 @@ struct pto_matmul_params {
     struct pto_tensor out;
     /** M x K: FP32, FP16, BF16, E4M3 or E5M2; S8 or S16; or U8 or U16. */
     struct pto_tensor a;
-    /** K x N, of a type from the same group. With PTO_MATMUL_TRANSPOSE_B it may be quantised. */
+    /** K x N, of a type from the same group. With PTO_MATMUL_TRANSPOSE_B it may be quantised, or
+     * packed. */
     struct pto_tensor b;
     struct pto_tensor bias;            /**< Optional. It broadcasts to out. */
     struct pto_tensor scales, offsets; /**< Optional: those of b, as for pto_dequantize(). */
@@ -41,8 +42,17 @@ struct pto_matmul_params {
 /**
  * Queues out = activation(scale * (a x b) + bias). A sum starts at +0 and takes one FP32 fused
  * multiply-add a term, in increasing K. Integer sums wrap, and take no scale or activation.
+ * With a packed block type, a is instead rounded to 16-bit integers, with a scale for each run
+ * of 32.
  */
 int pto_matmul(struct pto_stream *stream, const struct pto_matmul_params *params);
+
+/**
+ * Queues a copy of N x K weights to their PTO_PACKED type, which pto_matmul() reads much faster, or
+ * back to the same bytes. They have up to three dimensions, N is even, and K a multiple of 32. A
+ * packed matrix has no gaps.
+ */
+int pto_repack(struct pto_stream *stream, const struct pto_tensor *out, const struct pto_tensor *x);
 
 struct pto_quantize_params {
     size_t struct_size;

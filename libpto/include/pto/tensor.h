@@ -26,6 +26,17 @@ enum pto_block_type {
     PTO_MXFP4
 };
 
+/**
+ * ORed into FP32, FP16, BF16 or a block type, it gives the type of weights that pto_repack() has
+ * laid out for pto_matmul(). A block may then have more bytes. The layout is not for storing: it
+ * may change in any release.
+ */
+#define PTO_PACKED 0x1000u
+
+/** Packed rows are interleaved this many at a time, so a slice of them has multiples at its cuts.
+ */
+#define PTO_PANEL_ROWS 256
+
 /** The name of an enum pto_dtype or an enum pto_block_type, or NULL for a code that is neither. */
 const char *pto_type_name(unsigned type);
 

@@ -125,8 +125,8 @@ static pto_tile load_column(const struct cursor *at, unsigned type, unsigned off
                       PTO_FP32);
 }
 
-/* As S8. No mask takes the bits that a shift brings in. */
-static pto_tile load_number(const struct cursor *at, const struct number *number, unsigned columns)
+/* No mask takes the bits that a shift brings in. */
+pto_tile coded_load_number(const struct cursor *at, const struct number *number, unsigned columns)
 {
     struct pto_builder *b = at->b;
     pto_tile whole = {0};
@@ -159,40 +159,46 @@ static pto_tile twice_e2m1(struct pto_builder *b, pto_tile codes)
     return pto_tsub(b, pto_txor(b, pto_tmax(b, pto_tmax(b, low, middle), high), sign), sign);
 }
 
-static pto_tile load_codes(const struct cursor *at, const struct format *format)
+pto_tile coded_load_codes(const struct cursor *at, const struct format *format)
 {
     struct pto_builder *b = at->b;
-    pto_tile codes = load_number(at, &format->code, format->step >> format->halves);
+    pto_tile codes = coded_load_number(at, &format->code, format->step >> format->halves);
 
-    if (format->halves)
-        codes = pto_tands(b, pto_tconcat(b, codes, pto_tshrs(b, codes, pto_imm(4))), pto_imm(15));
-    if (format->e2m1)
-        return twice_e2m1(b, codes);
-    return format->bias ? pto_tsubs(b, codes, pto_imm(format->bias)) : codes;
+    if (!format->halves)
+        return codes;
+    return pto_tands(b, pto_tconcat(b, codes, pto_tshrs(b, codes, pto_imm(4))), pto_imm(15));
 }
 
 static pto_tile times_number(const struct cursor *at, pto_tile scales, const struct number *number)
 {
-    return pto_tmul(at->b, scales, pto_tcvt(at->b, load_number(at, number, 1), PTO_FP32));
+    pto_tile factors = coded_load_number(at, number, 1);
+
+    return pto_tmul(at->b, scales, pto_tcvt(at->b, factors, PTO_FP32));
 }
 
 static struct step_tiles load_block(const struct cursor *at, const struct format *format)
 {
-    struct step_tiles tiles = {load_codes(at, format)};
+    struct pto_builder *b = at->b;
+    struct step_tiles tiles = {coded_load_codes(at, format)};
 
+    if (format->bias)
+        tiles.codes = pto_tsubs(b, tiles.codes, pto_imm(format->bias));
     tiles.scales = load_column(at, format->scale_type, format->scale_at);
-    if (format->e2m1)
-        tiles.scales = pto_tmuls(at->b, tiles.scales, pto_fp32(0.5f));
+    if (format->e2m1) {
+        tiles.codes = twice_e2m1(b, tiles.codes);
+        tiles.scales = pto_tmuls(b, tiles.scales, pto_fp32(0.5f));
+    }
     if (format->factor_top)
         tiles.scales = times_number(at, tiles.scales, &format->factor);
-    if (format_has_minimum(format))
-        tiles.offsets =
-            pto_tneg(at->b, times_number(at, load_column(at, PTO_FP16, format->scale_at + 2),
-                                         &format->minimum));
+    if (format_has_minimum(format)) {
+        pto_tile unit = load_column(at, PTO_FP16, format->scale_at + 2);
+
+        tiles.offsets = pto_tneg(b, times_number(at, unit, &format->minimum));
+    }
     return tiles;
 }
 
-struct step_tiles coded_load(const struct cursor *at)
+static struct step_tiles load_step(const struct cursor *at)
 {
     const uint16_t *type = at->coding.type;
     struct step_tiles tiles = {0};
@@ -213,9 +219,24 @@ struct step_tiles coded_load(const struct cursor *at)
 
 pto_tile coded_load_values(const struct cursor *at)
 {
-    struct step_tiles tiles = coded_load(at);
+    struct step_tiles tiles = load_step(at);
     pto_tile values =
         pto_trowexpandmul(at->b, pto_tcvt(at->b, tiles.codes, PTO_FP32), tiles.scales);
 
     return tiles.offsets.id ? pto_trowexpandadd(at->b, values, tiles.offsets) : values;
+}
+
+/* Transposing the codes moves fewer bytes, and scales then apply along whole rows. */
+pto_tile coded_load_transposed(const struct cursor *at)
+{
+    struct pto_builder *b = at->b;
+    struct step_tiles tiles = load_step(at);
+
+    if (pto_dtype_bits(pto_tile_dtype(b, tiles.codes)) < 8)
+        tiles.codes = pto_tcvt(b, tiles.codes, PTO_FP32);
+
+    pto_tile values = op_convert(b, pto_ttrans(b, tiles.codes), PTO_FP32);
+
+    values = pto_tcolexpandmul(b, values, pto_ttrans(b, tiles.scales));
+    return tiles.offsets.id ? pto_tcolexpandadd(b, values, pto_ttrans(b, tiles.offsets)) : values;
 }

@@ -61,14 +61,14 @@ struct cursor {
     struct op_window window;
 };
 
-/* The step's codes, and an FP32 column each of scales and, if it has them, offsets. */
+/* A step's codes, and its FP32 scales and, if it has them, offsets. */
 struct step_tiles {
     pto_tile codes, scales, offsets;
 };
 
-struct step_tiles coded_load(const struct cursor *at);
-/* The same as FP32 values. */
+/* The step's FP32 values. */
 pto_tile coded_load_values(const struct cursor *at);
+pto_tile coded_load_transposed(const struct cursor *at);
 
 /* What writing needs too. This one points CODED_ADDRESS and CODED_STRIDE at the step in a part. */
 #define CODED_ADDRESS TEMPORARY(0)
@@ -76,5 +76,8 @@ pto_tile coded_load_values(const struct cursor *at);
 void coded_seek(const struct cursor *at, unsigned part);
 /* `gpr` plus the number's value at this step, in TEMPORARY(2) unless it is the same at each. */
 pto_scalar coded_by_step(const struct cursor *at, enum pto_gpr gpr, const struct by_step *number);
+/* After a seek: as S8, `columns` of a number; and the step's codes, with their bias. */
+pto_tile coded_load_number(const struct cursor *at, const struct number *number, unsigned columns);
+pto_tile coded_load_codes(const struct cursor *at, const struct format *format);
 
 #endif

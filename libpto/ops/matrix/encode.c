@@ -84,8 +84,7 @@ static pto_tile store_column(struct pto_builder *b, pto_tile column, unsigned ty
     return op_convert(b, column, PTO_FP32);
 }
 
-/* Puts the bits of an S8 tile into fields that are still zero. */
-static void store_number(const struct cursor *at, const struct number *number, pto_tile whole)
+void encode_store_number(const struct cursor *at, const struct number *number, pto_tile whole)
 {
     struct pto_builder *b = at->b;
     struct op_window window = {at->window.rows, pto_tile_columns(b, whole), at->window.valid_rows};
@@ -167,15 +166,34 @@ static pto_tile encode_e2m1(struct pto_builder *b, const struct format *format, 
                     pto_tors(b, code, pto_imm(8)), code);
 }
 
+void encode_store_codes(const struct cursor *at, const struct format *format, pto_tile codes)
+{
+    if (format->halves) {
+        pto_tile high = pto_tshls(at->b, half_of(at, codes, 1), pto_imm(4));
+
+        codes = pto_tor(at->b, high, half_of(at, codes, 0));
+    }
+    encode_store_number(at, &format->code, codes);
+}
+
+void encode_clear_block(const struct cursor *at)
+{
+    struct op_window block = {at->window.rows, pto_type_block_bytes(at->coding.type[CODES]),
+                              at->window.valid_rows};
+
+    coded_seek(at, CODES);
+    pto_tstore(at->b, op_splat(at->b, PTO_U8, block, pto_imm(0)), pto_reg(CODED_ADDRESS),
+               pto_reg(CODED_STRIDE));
+}
+
 static void encode_single_step(const struct walk *walk, const struct format *format)
 {
-    const struct cursor *at = &walk->at;
-    struct pto_builder *b = at->b;
-    pto_tile codes = (format->e2m1 ? encode_e2m1 : encode_linear)(b, format, load_values(walk));
+    coded_seek(&walk->at, CODES);
 
-    if (format->halves)
-        codes = pto_tor(b, pto_tshls(b, half_of(at, codes, 1), pto_imm(4)), half_of(at, codes, 0));
-    store_number(at, &format->code, codes);
+    pto_tile x = load_values(walk);
+
+    encode_store_codes(&walk->at, format,
+                       (format->e2m1 ? encode_e2m1 : encode_linear)(walk->at.b, format, x));
 }
 
 /* What a row's codes must reach: from -depth, or as far below zero as above, up to height. */
@@ -200,7 +218,7 @@ static pto_tile store_multiple(const struct cursor *at, const struct number *num
     struct pto_builder *b = at->b;
     pto_tile count = rounded(b, clamped(b, pto_tdiv(b, wanted, unit), 0, top), PTO_S8, OP_UP);
 
-    store_number(at, number, count);
+    encode_store_number(at, number, count);
     return pto_tmul(b, pto_tcvt(b, count, PTO_FP32), unit);
 }
 
@@ -237,12 +255,9 @@ static void encode_steps(const struct walk *walk, const struct format *format)
 {
     const struct cursor *at = &walk->at;
     struct pto_builder *b = at->b;
-    struct op_window block = {at->window.rows, pto_type_block_bytes(at->coding.type[CODES]),
-                              at->window.valid_rows};
     pto_tile unit[2] = {0};
 
-    pto_tstore(b, op_splat(b, PTO_U8, block, pto_imm(0)), pto_reg(CODED_ADDRESS),
-               pto_reg(CODED_STRIDE));
+    encode_clear_block(at);
     choose_units(walk, format, unit);
     walk_begin(walk, NULL, 0);
 
@@ -259,7 +274,7 @@ static void encode_steps(const struct walk *walk, const struct format *format)
     pto_tile scale = store_multiple(at, &format->factor, format->factor_top,
                                     pto_tdivs(b, reach.height, pto_fp32(format->top)), unit[0]);
 
-    store_number(at, &format->code, biased_codes(b, format, pto_trowexpanddiv(b, x, scale)));
+    encode_store_number(at, &format->code, biased_codes(b, format, pto_trowexpanddiv(b, x, scale)));
     walk_end(walk, NULL, 0);
 }
 
@@ -341,6 +356,5 @@ void encode_group(const struct walk *walk)
         return;
     }
     pto_set(walk->at.b, walk->at.column.gpr, pto_imm(0));
-    coded_seek(&walk->at, CODES);
     (format->factor_top ? encode_steps : encode_single_step)(walk, format);
 }

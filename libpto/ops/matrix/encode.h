@@ -19,4 +19,10 @@ pto_scalar walk_values(const struct walk *walk);
 
 void encode_group(const struct walk *walk);
 
+/* Zeroes the cursor's block, and leaves the cursor there, as coded_seek() does. */
+void encode_clear_block(const struct cursor *at);
+/* The reverse of coded_load_number() and coded_load_codes(), into fields that are still zero. */
+void encode_store_number(const struct cursor *at, const struct number *number, pto_tile whole);
+void encode_store_codes(const struct cursor *at, const struct format *format, pto_tile codes);
+
 #endif

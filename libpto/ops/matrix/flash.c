@@ -36,6 +36,7 @@
 #define DIAGONAL     S(0) /* the last key that the strip's first query sees */
 #define BLOCK        S(1) /* the address of the block of K or V that is being read */
 #define SPARE        S(2)
+#define END_WHOLE    S(3) /* of the blocks that need no padding */
 
 #define LOCAL_ADDRESS(operand) op_local((operand) * sizeof(uint64_t))
 #define LOCAL_VERDICT          LOCAL_ADDRESS(FLASH_OPERANDS)
@@ -48,6 +49,7 @@ struct options {
 struct arguments {
     struct op_grid grid;
     uint64_t queries, keys, head, columns, diagonal, scale, soft_cap;
+    uint64_t whole_mask; /* rounds a number of keys down to those in blocks with no padding */
     struct batch_place place[FLASH_OPERANDS];
     struct coded_strides strides[FLASH_OPERANDS];
 };
@@ -72,6 +74,7 @@ struct strip {
     struct options options;
     unsigned tiles;
     bool careful;
+    bool whole; /* the block has all its keys, and the head sizes fill their tiles */
     pto_tile state[MEANS + (UNBOUNDED + 1) * TILES];
 };
 
@@ -138,16 +141,17 @@ static pto_tile load_by_key(const struct strip *strip, unsigned operand, pto_sca
 {
     struct pto_builder *b = strip->b;
     unsigned type = strip->options.type[operand];
-    struct op_window valid = {KEYS, WIDTH, VALID_KEYS, valid_columns};
+    struct op_window whole = {KEYS, WIDTH}, valid = {KEYS, WIDTH, VALID_KEYS, valid_columns};
     struct cursor at = {b,
                         {{type, PTO_DTYPE_NONE, PTO_DTYPE_NONE}},
                         ARGUMENT(strides[operand]),
                         BLOCK,
                         0,
                         column,
-                        {KEYS, WIDTH, VALID_KEYS}};
+                        {KEYS, WIDTH, strip->whole ? PTO_GPR_ZERO : VALID_KEYS}};
     pto_tile tile;
 
+    valid = strip->whole ? whole : valid;
     if (format_of(type)) {
         tile = coded_load_values(&at);
     } else {
@@ -155,7 +159,7 @@ static pto_tile load_by_key(const struct strip *strip, unsigned operand, pto_sca
         op_fetch(b, TEMPORARY(1), ARGUMENT(strides[operand].row[CODES]));
         tile = op_load(b, type, valid, pto_reg(TEMPORARY(0)), pto_reg(TEMPORARY(1)));
     }
-    return matrix_pad(b, tile, valid, (struct op_window){KEYS, WIDTH}, pto_imm(0));
+    return matrix_pad(b, tile, valid, whole, pto_imm(0));
 }
 
 static pto_tile score(const struct strip *strip)
@@ -207,9 +211,8 @@ static pto_tile hide(const struct strip *strip, pto_tile tile)
     struct pto_builder *b = strip->b;
     struct op_window valid = {QUERIES, KEYS, PADDED_ROWS, VALID_KEYS};
 
-    pto_if_begin(b, pto_reg(VALID_KEYS), PTO_LT, pto_imm(KEYS), &tile, 1);
-    tile = matrix_pad(b, matrix_trim(b, tile, valid), valid, padded(KEYS), pto_fp32(-INFINITY));
-    pto_if_end(b, &tile, 1);
+    if (!strip->whole)
+        tile = matrix_pad(b, matrix_trim(b, tile, valid), valid, padded(KEYS), pto_fp32(-INFINITY));
     return strip->options.causal ? hide_future(b, tile) : tile;
 }
 
@@ -363,6 +366,20 @@ static void store(struct strip *strip)
         pto_tstore(b, pto_tcolsum(b, verdict), LOCAL_VERDICT, pto_imm(0));
 }
 
+static void attend_blocks(struct strip *strip, unsigned count, bool whole)
+{
+    struct pto_builder *b = strip->b;
+
+    strip->whole = whole;
+    pto_while_begin(b, pto_reg(FIRST_KEY), PTO_LT, pto_reg(whole ? END_WHOLE : END_KEY),
+                    strip->state, count);
+    pto_alu(b, PTO_ALU_SUB, VALID_KEYS, pto_reg(END_KEY), pto_reg(FIRST_KEY));
+    pto_alu(b, PTO_ALU_MIN, VALID_KEYS, pto_reg(VALID_KEYS), pto_imm(KEYS));
+    attend_block(strip);
+    pto_add(b, FIRST_KEY, pto_reg(FIRST_KEY), pto_imm(KEYS));
+    pto_loop_end(b, strip->state, count);
+}
+
 static void attend(struct strip *strip)
 {
     struct pto_builder *b = strip->b;
@@ -370,12 +387,11 @@ static void attend(struct strip *strip)
 
     start(strip, count);
     pto_set(b, FIRST_KEY, pto_imm(0));
-    pto_while_begin(b, pto_reg(FIRST_KEY), PTO_LT, pto_reg(END_KEY), strip->state, count);
-    pto_alu(b, PTO_ALU_SUB, VALID_KEYS, pto_reg(END_KEY), pto_reg(FIRST_KEY));
-    pto_alu(b, PTO_ALU_MIN, VALID_KEYS, pto_reg(VALID_KEYS), pto_imm(KEYS));
-    attend_block(strip);
-    pto_add(b, FIRST_KEY, pto_reg(FIRST_KEY), pto_imm(KEYS));
-    pto_loop_end(b, strip->state, count);
+    if (!strip->careful) {
+        pto_alu(b, PTO_ALU_AND, END_WHOLE, pto_reg(END_KEY), scalar_at(b, ARGUMENT(whole_mask)));
+        attend_blocks(strip, count, true);
+    }
+    attend_blocks(strip, count, false);
     store(strip);
 }
 
@@ -428,6 +444,7 @@ static int add_stage(struct op_call *call, const struct flash *flash, uint64_t f
         .keys = k->shape[MATRIX_ROWS],
         .head = k->shape[MATRIX_COLUMNS],
         .columns = (columns - 1) % WIDTH + 1,
+        .whole_mask = (k->shape[MATRIX_COLUMNS] | columns) % WIDTH ? 0 : -(uint64_t)KEYS,
         .diagonal = flash->diagonal,
         .scale = pto_fp32(flash->scale / (flash->soft_cap ?: 1)).offset,
         .soft_cap = pto_fp32(flash->soft_cap).offset,

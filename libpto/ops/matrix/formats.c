@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "libpto/ops/matrix/formats.h"
 
-#include <pto/tensor.h>
-
-#define INDEX(type) ((type) % PTO_Q8_0)
-
 /* clang-format off */
 
 /*
@@ -17,29 +13,29 @@
     .minimum = {{{{8, {1, 2, 4}}, {0, {0, 0, 4}}, 0x0f}, {{8, {1, 2}}, {0, {0, 0, 2}}, 0x30}}}
 
 static const struct format formats[] = {
-    [INDEX(PTO_Q8_0)] = {
+    [FORMAT_INDEX(PTO_Q8_0)] = {
         .step = 32, .top = 127, .scale_type = PTO_FP16,
         .code = {{{{2}, {0}, 0xff}}},
     },
-    [INDEX(PTO_Q4_0)] = {
+    [FORMAT_INDEX(PTO_Q4_0)] = {
         .step = 32, .bias = 8, .top = 7, .scale_type = PTO_FP16, .halves = true,
         .code = {{{{2}, {0}, 0xff}}},
     },
-    [INDEX(PTO_Q4_K)] = {
+    [FORMAT_INDEX(PTO_Q4_K)] = {
         .step = 32, .top = 15, .scale_type = PTO_FP16, .factor_top = 63, SIX_BIT_STEPS,
         .code = {{{{16, {0, 32, 64}}, {0, {4}}, 0x0f}}},
     },
-    [INDEX(PTO_Q5_K)] = {
+    [FORMAT_INDEX(PTO_Q5_K)] = {
         .step = 32, .top = 31, .scale_type = PTO_FP16, .factor_top = 63, SIX_BIT_STEPS,
         .code = {{{{48, {0, 32, 64}}, {0, {4}}, 0x0f}, {{16}, {0, {1, 2, 4}}, 0x01, 4}}},
     },
-    [INDEX(PTO_Q6_K)] = {
+    [FORMAT_INDEX(PTO_Q6_K)] = {
         .step = 16, .bias = 32, .top = 31, .scale_type = PTO_FP16, .scale_at = 208,
         .factor_top = 127, .factor = {{{{192, {1, 2, 4, 8}}, {0}, 0xff}}},
         .code = {{{{0, {16, 32, 0, 64}}, {0, {0, 0, 4}}, 0x0f},
                   {{128, {16, 0, 0, 32}}, {0, {0, 2, 4}}, 0x03, 4}}},
     },
-    [INDEX(PTO_MXFP4)] = {
+    [FORMAT_INDEX(PTO_MXFP4)] = {
         .step = 32, .top = 12, .scale_type = PTO_E8M0, .halves = true, .e2m1 = true,
         .code = {{{{1}, {0}, 0xff}}},
     },
@@ -51,5 +47,5 @@ const struct format *format_of(unsigned type)
 {
     bool known = type >= PTO_Q8_0 && type < PTO_Q8_0 + sizeof(formats) / sizeof(formats[0]);
 
-    return known ? &formats[INDEX(type)] : NULL;
+    return known ? &formats[FORMAT_INDEX(type)] : NULL;
 }

@@ -6,8 +6,9 @@
 #ifndef LIBPTO_OPS_MATRIX_FORMATS_H
 #define LIBPTO_OPS_MATRIX_FORMATS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include <pto/tensor.h>
+
+#define FORMAT_INDEX(type) ((type) % PTO_Q8_0) /* for a table of block types */
 
 #define STEP_BITS 4 /* a block has at most 16 steps */
 

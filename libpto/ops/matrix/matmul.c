@@ -3,6 +3,7 @@
 #include <pto/matrix.h>
 
 #include "libpto/ops/kinds.h"
+#include "libpto/ops/matrix/packed.h"
 #include "libpto/ops/matrix/product.h"
 
 #define FLAGS (PTO_MATMUL_TRANSPOSE_A | PTO_MATMUL_TRANSPOSE_B | PTO_MATMUL_ACCUMULATE)
@@ -52,19 +53,20 @@ int product_check_types(const struct op_call *call, const struct product *p)
 {
     const struct op_view *b = &p->b.part[CODES];
     bool quantized = coding_is_quantized(coding_of(&p->b)) || p->b.part[OFFSETS].name;
+    bool packed = b->type & PTO_PACKED;
     unsigned sum = sum_type(p->a.type);
 
     if (sum == PTO_DTYPE_NONE)
         return op_refuse(call,
                          "%s is %s, and must be FP32, FP16, BF16, E4M3, E5M2, S8, S16, U8 or U16",
                          p->a.name, pto_type_name(p->a.type));
-    if (sum != (quantized ? PTO_FP32 : sum_type(b->type)))
+    if (sum != (quantized || packed ? PTO_FP32 : sum_type(b->type)))
         return op_refuse(call, "%s is %s and %s is %s%s, which cannot be multiplied", p->a.name,
                          pto_type_name(p->a.type), b->name, quantized ? "quantised " : "",
                          pto_type_name(b->type));
-    if (quantized && !p->along_k)
-        return op_refuse(call, "%s is quantised along its rows, so it needs PTO_MATMUL_TRANSPOSE_B",
-                         b->name);
+    if ((quantized || packed) && !p->along_k)
+        return op_refuse(call, "%s is %s along its rows, so it needs PTO_MATMUL_TRANSPOSE_B",
+                         b->name, packed ? "packed" : "quantised");
     if (p->activation && !op_is_activation(p->activation))
         return op_refuse(call, "the activation is %s, and must be a function of one FP32 input",
                          pto_function_name(p->activation) ?: "no function");
@@ -73,7 +75,7 @@ int product_check_types(const struct op_call *call, const struct product *p)
                          p->a.name, pto_type_name(p->a.type));
     return check_result_type(call, &p->out, sum)
                ?: check_result_type(call, &p->bias, sum)
-               ?: (quantized ? coded_check(call, &p->b) : 0);
+               ?: (quantized ? coded_check(call, &p->b) : 0) ?: (packed ? packed_check(call, b) : 0);
 }
 
 /* Also moves the indices' two dimensions to the batch's. */
@@ -116,6 +118,10 @@ static int orient_right(struct op_call *call, struct product *p)
 {
     struct op_view *b = &p->b.part[CODES], across = matrix_transpose(*b);
 
+    if (b->type & PTO_PACKED) {
+        p->along_k = false;
+        return 0;
+    }
     p->along_k = coding_is_quantized(coding_of(&p->b)) || !op_has_dense_rows(&across) ||
                  (p->along_k && op_has_dense_rows(b));
     return p->along_k && !format_of(b->type) ? op_pack(call, b, b->type) : 0;
@@ -124,10 +130,11 @@ static int orient_right(struct op_call *call, struct product *p)
 /* Single rows that meet the same matrix of b are one product, which reads that matrix once. */
 static void stack_rows(struct product *p)
 {
-    uint64_t group = p->out.shape[1] / p->b.part[CODES].shape[1];
-
     if (p->experts.name || p->out.shape[MATRIX_ROWS] != 1 || p->a.shape[1] != p->out.shape[1])
         return;
+
+    uint64_t group = p->out.shape[1] / p->b.part[CODES].shape[1];
+
     batch_stack_rows(&p->a, group);
     batch_stack_rows(&p->out, group);
     batch_stack_rows(&p->bias, group);
@@ -181,8 +188,9 @@ const struct op_kind op_matmul_kind = {
     "matmul",
     OP_PARAMS(pto_matmul_params, scale),
     plan,
-    {OPERAND(out, OP_OUTPUT), OPERAND(a, 0), OPERAND(b, 0), OPERAND(bias, OP_OPTIONAL),
-     OPERAND(scales, OP_OPTIONAL), OPERAND(offsets, OP_OPTIONAL), OPERAND(experts, OP_OPTIONAL)},
+    {OPERAND(out, OP_OUTPUT), OPERAND(a, 0), OPERAND(b, OP_MAY_BE_PACKED),
+     OPERAND(bias, OP_OPTIONAL), OPERAND(scales, OP_OPTIONAL), OPERAND(offsets, OP_OPTIONAL),
+     OPERAND(experts, OP_OPTIONAL)},
 };
 
 int pto_matmul(struct pto_stream *stream, const struct pto_matmul_params *params)

@@ -8,7 +8,11 @@ libpto_sources += files(
   'formats.c',
   'images.c',
   'matmul.c',
+  'pack.c',
+  'packed.c',
   'patches.c',
   'product.c',
   'quantize.c',
+  'round.c',
+  'terms.c',
 )

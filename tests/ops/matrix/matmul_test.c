@@ -14,6 +14,7 @@ struct problem {
     double scale;
     struct array out, a, bias, experts;
     struct weights b;
+    struct array packed; /* if there is one, it stands in for b */
 };
 
 struct sizes {
@@ -58,17 +59,18 @@ static struct shape factor_shape(struct sizes s, uint64_t outer, bool k_first)
 static void queue(const struct problem *p)
 {
     for (unsigned side = 0; side < SIDES; side++) {
-        const struct pto_matmul_params params = {sizeof(params),
-                                                 p->flags,
-                                                 p->activation,
-                                                 p->out.on[side],
-                                                 p->a.on[side],
-                                                 p->b.codes.on[side],
-                                                 p->bias.on[side],
-                                                 p->b.scales.on[side],
-                                                 p->b.offsets.on[side],
-                                                 p->experts.on[side],
-                                                 p->scale};
+        const struct pto_matmul_params params = {
+            sizeof(params),
+            p->flags,
+            p->activation,
+            p->out.on[side],
+            p->a.on[side],
+            (p->packed.values ? &p->packed : &p->b.codes)->on[side],
+            p->bias.on[side],
+            p->b.scales.on[side],
+            p->b.offsets.on[side],
+            p->experts.on[side],
+            p->scale};
 
         assert_ok(pto_matmul(stream_on[side], &params));
     }
@@ -91,6 +93,25 @@ static size_t matrix_for(const struct array *factor, const uint64_t *out, size_t
     return matrix / out[1] / (out[0] / size[0]) * size[1] + matrix % out[1] / (out[1] / size[1]);
 }
 
+/* The greatest size among 32 elements, from the last multiple of 32. */
+static double greatest_near(const double *line, size_t step, size_t k)
+{
+    double greatest = 0;
+
+    for (size_t i = k - k % 32; i < k - k % 32 + 32; i++)
+        greatest = fmax(greatest, fabs(line[i * step]));
+    return greatest;
+}
+
+static double rounding_bound(const double *a, size_t a_step, const double *b, size_t depth)
+{
+    double sum = 0;
+
+    for (size_t k = 0; k < depth; k += 32)
+        sum += 32 * greatest_near(a, a_step, k) * greatest_near(b, 1, k);
+    return (0x1p-15 + (double)depth * 0x1p-28) * sum;
+}
+
 static void check_element(const struct problem *p, size_t index, double before)
 {
     const uint64_t *size = p->out.shape.size;
@@ -106,6 +127,8 @@ static void check_element(const struct problem *p, size_t index, double before)
         line_of(&p->b.codes, right, index % size[3], !(p->flags & PTO_MATMUL_TRANSPOSE_B), &b_step);
     double bias = p->bias.values ? array_like(&p->bias, p->out.shape, index) : 0;
     double sum = 0, magnitude = 0, scale = p->scale ?: 1;
+    bool rounds_a = p->packed.values && p->b.codes.type >= PTO_Q8_0;
+    double rounding = rounds_a ? fabs(scale) * rounding_bound(a, a_step, b, depth) : 0;
     float ordered = 0;
 
     for (size_t k = 0; k < depth; k++, a += a_step, b += b_step) {
@@ -118,13 +141,24 @@ static void check_element(const struct problem *p, size_t index, double before)
         return;
     }
     ordered = ordered * (float)scale + (float)bias + (float)before;
-    if (!p->activation)
+    if (!p->activation && !rounds_a)
         assert_near(&p->out, index, ordered, 0);
     sum = sum * scale + bias + before;
     magnitude = magnitude * fabs(scale) + fabs(bias) + fabs(before);
     if (magnitude < 1e38 && isfinite(ordered))
         assert_near(&p->out, index, p->activation ? sum / (1 + exp(-sum)) : sum,
-                    (double)(depth + (p->activation ? 20 : 3)) * (0x1p-24 * magnitude + 0x1p-149));
+                    1.1 * rounding + (double)(depth + (p->activation ? 20 : 3)) *
+                                         (0x1p-24 * magnitude + 0x1p-149));
+}
+
+static void release(struct problem *p)
+{
+    array_drop(&p->out);
+    array_drop(&p->a);
+    array_drop(&p->bias);
+    array_drop(&p->experts);
+    array_drop(&p->packed);
+    weights_free(&p->b);
 }
 
 static void check(struct problem *p)
@@ -140,11 +174,7 @@ static void check(struct problem *p)
     for (size_t i = 0; i < p->out.count; i++)
         check_element(p, i, before[i]);
     free(before);
-    array_drop(&p->out);
-    array_drop(&p->a);
-    array_drop(&p->bias);
-    array_drop(&p->experts);
-    weights_free(&p->b);
+    release(p);
 }
 
 /* All but b. `sum` is the type of the sums. */
@@ -185,10 +215,10 @@ static void any_shape_layout_and_floating_type(void **state)
 
 static void every_cut_of_rows_and_columns(void **state)
 {
-    static const uint64_t rows[] = {129, 171}, columns[] = {259, 331};
+    static const uint64_t rows[] = {128 + 32 + 1, 5, 19};
 
-    for (unsigned i = 0; i < 4; i++) {
-        struct sizes s = {{1, 1}, rows[i / 2], columns[i % 2], 37};
+    for (size_t i = 0; i < 2 * COUNT(rows); i++) {
+        struct sizes s = {{1, 1}, rows[i / 2], 511, 71};
         struct problem p = random_problem(s, PTO_FP32, 0);
 
         add_right(&p, s, PTO_FP32);
@@ -235,13 +265,87 @@ static void every_quantized_type(void **state)
     }
 }
 
+/* Packs b, and checks that it comes back as the same bytes. */
+static void pack(struct problem *p)
+{
+    const struct array *b = &p->b.codes;
+    struct array back = array_new(b->type, b->shape, ANY_LAYOUT);
+
+    p->packed = array_new(b->type | PTO_PACKED, b->shape, DENSE);
+    for (unsigned side = 0; side < SIDES; side++) {
+        assert_ok(pto_repack(stream_on[side], &p->packed.on[side], &b->on[side]));
+        assert_ok(pto_repack(stream_on[side], &back.on[side], &p->packed.on[side]));
+    }
+    array_collect(&p->packed);
+    array_collect(&back);
+    for (size_t i = 0; i < b->count / pto_type_block_elements(b->type); i++)
+        assert_memory_equal(array_bytes(&back, 0, i), array_bytes(b, 0, i),
+                            pto_type_block_bytes(b->type));
+    array_free(&back);
+}
+
+static void every_packed_type_multiplies_and_comes_back(void **state)
+{
+    static const unsigned types[] = {PTO_Q8_0,  PTO_Q4_0, PTO_Q4_K, PTO_Q5_K, PTO_Q6_K,
+                                     PTO_MXFP4, PTO_FP32, PTO_FP16, PTO_BF16};
+    static const struct sizes cuts[] = {{{1, 1}, 171, 274}, {{2, 2}, 3, 438}, {{1, 2}, 1, 586}};
+
+    for (unsigned round = 0; round < COUNT(types) * rounds(3); round++) {
+        unsigned type = types[round % COUNT(types)], block = pto_type_block_elements(type);
+        struct sizes s = cuts[(round + round / COUNT(types)) % COUNT(cuts)];
+
+        s.k = block > 32 ? block * (1 + (s.m == 1)) : 32 * (1 + random_below(s.m > 1 ? 3 : 70));
+
+        struct problem p = random_problem(s, random_float_type(), 0);
+        struct shape shape = SHAPE(random_divisor(s.batch[1]), s.n, s.k);
+
+        p.flags |= PTO_MATMUL_TRANSPOSE_B;
+        if (block == 1)
+            p.b.codes = factor_random(type, shape, ANY_LAYOUT);
+        else
+            add_quantized(&p, shape, type);
+        pack(&p);
+        check(&p);
+    }
+}
+
+/* One row is not finite, and spoils no other. */
+static void a_row_times_packed_codes_has_the_same_bits_in_any_batch(void **state)
+{
+    struct problem p = {.a = array_random(PTO_FP32, SHAPE(133, 256), DENSE, 1e20),
+                        .out = array_new(PTO_FP32, SHAPE(133, 260), DENSE)};
+    struct array alone = array_new(PTO_FP32, p.out.shape, DENSE);
+
+    add_quantized(&p, SHAPE(260, 256), PTO_Q4_K);
+    pack(&p);
+    array_set(&p.a, 5, INFINITY);
+    queue(&p);
+    array_collect(&p.out);
+    for (size_t i = 0; i < 133; i += 12) {
+        const struct pto_matmul_params row = {sizeof(row),
+                                              p.flags,
+                                              0,
+                                              pto_tensor_slice(alone.on[0], 0, i, 1),
+                                              pto_tensor_slice(p.a.on[0], 0, i, 1),
+                                              p.packed.on[0]};
+
+        assert_ok(pto_matmul(stream_on[0], &row));
+        assert_ok(pto_stream_wait(stream_on[0], PTO_FOREVER));
+        assert_memory_equal(array_bytes(&alone, 0, i * 260), array_bytes(&p.out, 0, i * 260),
+                            260 * sizeof(float));
+        assert_true(i ? isfinite(p.out.values[i * 260]) : isnan(p.out.values[0]));
+    }
+    array_free(&alone);
+    release(&p);
+}
+
 static void experts_are_chosen_by_index(void **state)
 {
     static const unsigned types[] = {PTO_FP16, PTO_Q4_0, PTO_U4X2};
 
     for (unsigned round = 0; round < COUNT(types) * rounds(2); round++) {
         unsigned type = types[round % COUNT(types)];
-        struct sizes s = {{3, 2}, 1 + random_below(2), random_size(), 64};
+        struct sizes s = {{3, 2}, 1 + random_below(2), 2 * random_size(), 64};
         struct problem p = random_problem(s, PTO_FP32, 0);
 
         p.flags |= PTO_MATMUL_TRANSPOSE_B;
@@ -249,6 +353,8 @@ static void experts_are_chosen_by_index(void **state)
             p.b.codes = factor_random(type, SHAPE(5, s.n, s.k), ANY_LAYOUT);
         else
             add_quantized(&p, SHAPE(5, s.n, s.k), type);
+        if (round % 2 && type != PTO_U4X2)
+            pack(&p);
         p.experts = array_new(round % 2 ? PTO_S32 : PTO_S64, SHAPE(3, 2), ANY_LAYOUT);
         for (size_t i = 0; i < p.experts.count; i++)
             array_set(&p.experts, i, (double)random_below(5));
@@ -298,6 +404,9 @@ static void bad_operands_are_refused_by_name(void **state)
     assert_fails(pto_matmul(stream, &p), -EINVAL, "the activation is add");
     p = good, p.bias = p.out;
     assert_fails(pto_matmul(stream, &p), -EINVAL, "overlap");
+    p = good, p.b.shape[0] = 0;
+    assert_ok(pto_matmul(stream, &p));
+    assert_fails(pto_stream_wait(stream, PTO_FOREVER), -ERANGE, "below 0");
     for (int wrong = -1; wrong <= 3; wrong += 4) {
         array_set(&index, 0, 0);
         array_set(&index, 1, wrong);
@@ -308,6 +417,27 @@ static void bad_operands_are_refused_by_name(void **state)
     array_free(&b);
     array_free(&out);
     array_free(&index);
+}
+
+static void packed_weights_stay_whole(void **state)
+{
+    struct array plain = array_new(PTO_Q4_0, SHAPE(300, 64), DENSE);
+    struct array packed = array_new(PTO_Q4_0 | PTO_PACKED, plain.shape, DENSE);
+    struct pto_tensor x = plain.on[0], out = packed.on[0];
+
+    assert_int_equal(pto_tensor_slice(out, 0, 256, 44).shape[0], 44);
+    pto_tensor_slice(out, 0, 0, 64);
+    assert_contains(pto_last_error(), "cuts a panel of 256");
+    assert_fails(pto_copy(stream_on[0], &x, &out), -EINVAL, "x is packed Q4_0, which only");
+    x.shape[1] = out.shape[1] = 32;
+    assert_fails(pto_repack(stream_on[0], &out, &x), -EINVAL,
+                 "36 bytes apart, and packed ones have 18");
+    x.shape[0] = out.shape[0] = 3;
+    assert_fails(pto_repack(stream_on[0], &out, &x), -EINVAL, "out has 3 rows");
+    x.type = PTO_Q8_0;
+    assert_fails(pto_repack(stream_on[0], &out, &x), -EINVAL, "out is packed Q4_0 and x is Q8_0");
+    array_free(&plain);
+    array_free(&packed);
 }
 
 static void gemm_refuses_overlap_and_takes_disjoint_views(void **state)
@@ -334,9 +464,12 @@ int main(void)
         cmocka_unit_test(every_cut_of_rows_and_columns),
         cmocka_unit_test(integer_sums_wrap),
         cmocka_unit_test(every_quantized_type),
+        cmocka_unit_test(every_packed_type_multiplies_and_comes_back),
+        cmocka_unit_test(a_row_times_packed_codes_has_the_same_bits_in_any_batch),
         cmocka_unit_test(experts_are_chosen_by_index),
         cmocka_unit_test(long_empty_huge_tiny_and_not_finite),
         cmocka_unit_test(bad_operands_are_refused_by_name),
+        cmocka_unit_test(packed_weights_stay_whole),
         cmocka_unit_test(gemm_refuses_overlap_and_takes_disjoint_views),
     };
 
