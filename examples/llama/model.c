@@ -8,12 +8,21 @@
 const struct sizes sizes_tiny = {256, 512, 2, 4, 2, 1000};
 const struct sizes sizes_125m = {768, 2048, 12, 12, 4, 32000};
 
-static struct pto_tensor allocate(struct model *model, unsigned type, unsigned rank,
-                                  const uint64_t *shape)
+/* The caller frees its buffer. */
+static struct pto_tensor temporary(const struct model *model, unsigned type, unsigned rank,
+                                   const uint64_t *shape)
 {
     struct pto_tensor tensor = pto_tensor_dense(NULL, 0, type, rank, shape);
 
     check(pto_buffer_new(model->device, shape[0] * tensor.stride[0], 0, &tensor.buffer));
+    return tensor;
+}
+
+static struct pto_tensor allocate(struct model *model, unsigned type, unsigned rank,
+                                  const uint64_t *shape)
+{
+    struct pto_tensor tensor = temporary(model, type, rank, shape);
+
     model->buffers[model->buffer_count++] = tensor.buffer;
     return tensor;
 }
@@ -31,22 +40,22 @@ static int seeded(uint32_t seed, uint32_t index)
     return (int)((bits ^ bits >> 15) * 0x85ebca6bu >> 24) - 128;
 }
 
-/* Where a real program would read a file. The device converts or quantises. */
+/* Where a real program would read a file. The device converts or quantises, and packs. */
 static struct pto_tensor weights(struct model *model, unsigned type, uint32_t seed, uint64_t rows,
                                  uint64_t columns)
 {
     struct pto_tensor kept = matrix(model, type, rows, columns);
-    struct pto_tensor read = pto_tensor_dense(NULL, 0, PTO_FP32, 2, kept.shape);
-
-    check(pto_buffer_new(model->device, rows * columns * sizeof(float), 0, &read.buffer));
-
+    struct pto_tensor read = temporary(model, PTO_FP32, 2, kept.shape);
+    struct pto_tensor converted = temporary(model, type & ~PTO_PACKED, 2, kept.shape);
     float *values = pto_buffer_get_data(read.buffer);
 
     for (uint32_t i = 0; i < rows * columns; i++)
         values[i] = (float)seeded(seed, i) * (rows == 1 ? 0x1p-9f : 0x1p-10f) + (float)(rows == 1);
-    check(pto_copy(model->stream, &kept, &read));
+    check(pto_copy(model->stream, &converted, &read));
+    check((type & PTO_PACKED ? pto_repack : pto_copy)(model->stream, &kept, &converted));
     check(pto_stream_wait(model->stream, PTO_FOREVER));
     pto_buffer_free(read.buffer);
+    pto_buffer_free(converted.buffer);
     return kept;
 }
 
@@ -172,22 +181,22 @@ void model_open(struct model *model, struct pto_device *device, struct pto_strea
     uint64_t width = sizes.width, head = width / sizes.heads,
              qkv = width + 2 * sizes.kv_heads * head;
     const uint64_t cache[] = {sizes.kv_heads, context, head};
-    uint32_t seed = 0;
+    uint32_t seed = 0, packed = weight_type | PTO_PACKED;
 
     *model = (struct model){device, stream, sizes};
     model->embedding = weights(model, weight_type, seed++, sizes.words, width);
     for (struct layer *layer = model->layer; layer < model->layer + sizes.layers; layer++) {
         layer->attention_norm = weights(model, PTO_FP32, seed++, 1, width);
-        layer->qkv = weights(model, weight_type, seed++, qkv, width);
-        layer->projection = weights(model, weight_type, seed++, width, width);
+        layer->qkv = weights(model, packed, seed++, qkv, width);
+        layer->projection = weights(model, packed, seed++, width, width);
         layer->feed_norm = weights(model, PTO_FP32, seed++, 1, width);
-        layer->gate_up = weights(model, weight_type, seed++, 2 * sizes.hidden, width);
-        layer->down = weights(model, weight_type, seed++, width, sizes.hidden);
+        layer->gate_up = weights(model, packed, seed++, 2 * sizes.hidden, width);
+        layer->down = weights(model, packed, seed++, width, sizes.hidden);
         layer->keys = allocate(model, PTO_FP32, 3, cache);
         layer->values = allocate(model, PTO_FP32, 3, cache);
     }
     model->final_norm = weights(model, PTO_FP32, seed++, 1, width);
-    model->classifier = weights(model, weight_type, seed, sizes.words, width);
+    model->classifier = weights(model, packed, seed, sizes.words, width);
 
     model->tokens = allocate(model, PTO_S32, 1, (uint64_t[]){context + 1});
     model->positions = allocate(model, PTO_S32, 1, &context);
