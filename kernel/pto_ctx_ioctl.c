@@ -194,8 +194,11 @@ static int pto_ctx_try_read(struct pto_ctx *ctx, struct pto_image *image, u64 ro
 	if (abandoned) {
 		int ret;
 
+		if (ctx->residence.slot == DRM_PTO_NO_SLOT)
+			return -ENODATA;
+
 		discard.slot = ctx->residence.slot;
-		ret = discard.slot == DRM_PTO_NO_SLOT ? -ENODATA : pto_control_run(ptodev, &discard);
+		ret = pto_control_run(ptodev, &discard);
 		if (ret)
 			return ret;
 

@@ -61,8 +61,9 @@ static int pto_debugfs_contexts(struct seq_file *m, void *unused)
 			seq_printf(m, "saved %zu bytes", ctx->residence.room);
 		else
 			seq_printf(m, "slot %u", ctx->residence.slot);
-		seq_printf(m, ": client %llu ctx %u pid %d priority %d jobs %llu %s", ctx->client->id,
-			   ctx->handle, ctx->pid, ctx->priority, ctx->last_job, states[ctx->state]);
+		seq_printf(m, ": client %llu ctx %u pid %d priority %d jobs %llu %s",
+			   ctx->client->id, ctx->handle, ctx->pid, ctx->priority, ctx->last_job,
+			   states[ctx->state]);
 		seq_printf(m, " core %u preemptions %llu evictions %llu%s\n", ctx->core,
 			   ctx->preemptions, ctx->evictions,
 			   ctx->long_running ? " long-running" : "");

@@ -27,8 +27,12 @@ struct pto_job *pto_job_create(struct pto_ctx *ctx)
 	return job;
 }
 
+/* @job may be NULL or an ERR_PTR(). */
 void pto_job_free(struct pto_job *job)
 {
+	if (IS_ERR_OR_NULL(job))
+		return;
+
 	pto_waits_fini(&job->waits);
 	pto_receipt_put(job->receipt);
 	pto_ctx_put(job->ctx);

@@ -55,7 +55,7 @@ struct pto_job {
 
 struct pto_job *pto_job_create(struct pto_ctx *ctx);
 void pto_job_free(struct pto_job *job);
-DEFINE_FREE(pto_job, struct pto_job *, if (!IS_ERR_OR_NULL(_T)) pto_job_free(_T));
+DEFINE_FREE(pto_job, struct pto_job *, pto_job_free(_T));
 
 bool pto_job_can_follow(const struct pto_job *job);
 void pto_job_send_locked(struct pto_job *job, struct pto_queue *queue);

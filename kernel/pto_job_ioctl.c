@@ -36,7 +36,7 @@ static struct pto_receipt *pto_receipt_lookup(struct pto_ctx *ctx, u64 job)
 }
 
 /* Keeps no reference to the context, so that a long wait does not keep its slot. */
-static struct pto_receipt *pto_receipt_of(struct drm_file *file, u32 handle, u64 job)
+static struct pto_receipt *pto_job_find(struct drm_file *file, u32 handle, u64 job)
 {
 	struct pto_ctx *ctx __free(pto_ctx) = pto_ctx_lookup(file, handle);
 
@@ -46,7 +46,7 @@ static struct pto_receipt *pto_receipt_of(struct drm_file *file, u32 handle, u64
 int pto_ioctl_job_wait(struct drm_device *drm, void *data, struct drm_file *file)
 {
 	struct drm_pto_job_wait *args = data;
-	struct pto_receipt *receipt __free(pto_receipt) = pto_receipt_of(file, args->ctx, args->job);
+	struct pto_receipt *receipt __free(pto_receipt) = pto_job_find(file, args->ctx, args->job);
 	bool or_paused = args->flags & DRM_PTO_WAIT_PAUSE;
 	struct drm_pto_job_status status = {};
 
@@ -71,7 +71,7 @@ int pto_ioctl_job_wait(struct drm_device *drm, void *data, struct drm_file *file
 int pto_ioctl_job_export(struct drm_device *drm, void *data, struct drm_file *file)
 {
 	struct drm_pto_job_export *args = data;
-	struct pto_receipt *receipt __free(pto_receipt) = pto_receipt_of(file, args->ctx, args->job);
+	struct pto_receipt *receipt __free(pto_receipt) = pto_job_find(file, args->ctx, args->job);
 	struct sync_file *sync_file;
 	int fd;
 
@@ -100,7 +100,7 @@ int pto_ioctl_job_export(struct drm_device *drm, void *data, struct drm_file *fi
 int pto_ioctl_job_notify(struct drm_device *drm, void *data, struct drm_file *file)
 {
 	struct drm_pto_job_notify *args = data;
-	struct pto_receipt *receipt __free(pto_receipt) = pto_receipt_of(file, args->ctx, args->job);
+	struct pto_receipt *receipt __free(pto_receipt) = pto_job_find(file, args->ctx, args->job);
 	struct eventfd_ctx *eventfd;
 	int ret;
 

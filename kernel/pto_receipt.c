@@ -35,10 +35,10 @@ static void pto_receipt_release(struct kref *ref)
 	kfree(receipt);
 }
 
-/* @receipt may be NULL. */
+/* @receipt may be NULL or an ERR_PTR(). */
 void pto_receipt_put(struct pto_receipt *receipt)
 {
-	if (receipt)
+	if (!IS_ERR_OR_NULL(receipt))
 		kref_put(&receipt->ref, pto_receipt_release);
 }
 

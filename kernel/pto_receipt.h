@@ -4,7 +4,6 @@
 
 #include <linux/cleanup.h>
 #include <linux/dma-fence.h>
-#include <linux/err.h>
 #include <linux/kref.h>
 #include <linux/wait.h>
 
@@ -51,7 +50,7 @@ static inline bool pto_receipt_settled(const struct pto_receipt *receipt, bool o
 
 struct pto_receipt *pto_receipt_create(u64 job, bool fenced, u64 fence_context);
 void pto_receipt_put(struct pto_receipt *receipt);
-DEFINE_FREE(pto_receipt, struct pto_receipt *, if (!IS_ERR(_T)) pto_receipt_put(_T));
+DEFINE_FREE(pto_receipt, struct pto_receipt *, pto_receipt_put(_T));
 
 void pto_receipt_settle_locked(struct pto_receipt *receipt, enum drm_pto_job_outcome outcome);
 int pto_receipt_notify_locked(struct pto_receipt *receipt, struct eventfd_ctx *eventfd,

@@ -95,14 +95,11 @@ struct pto_sched {
 	bool halted;
 	/** @timer: Makes a pass when a slice ends, and looks for timeouts. */
 	struct timer_list timer;
-	/** @num_cores: How many @cores there are. */
-	u32 num_cores;
+	/** @end: The end of @cores. */
+	struct pto_core *end;
 	/** @cores: The cores. */
 	struct pto_core cores[];
 };
-
-#define for_each_core(core, sched) \
-	for (struct pto_core *core = (sched)->cores; core - (sched)->cores < (sched)->num_cores; core++)
 
 static void pto_sched_trace(void (*event)(int, u32, u64, u32, u64, u64, u32),
 			    const struct pto_job *job, u32 outcome)
@@ -250,7 +247,8 @@ static struct pto_job *pto_core_job(const struct pto_core *core)
 
 static void pto_core_charge(struct pto_sched *sched, struct pto_core *core)
 {
-	u64 slice = pto_time_slice_ns(), credit = PTO_CREDIT_SLICES * sched->num_cores * slice;
+	u64 slice = pto_time_slice_ns();
+	u64 credit = PTO_CREDIT_SLICES * sched->ptodev->info.num_cores * slice;
 	struct pto_ctx *ctx = core->ctx;
 	unsigned int level = pto_ctx_level(ctx);
 	struct pto_share *user = &ctx->client->user->shares[level];
@@ -263,17 +261,19 @@ static void pto_core_charge(struct pto_sched *sched, struct pto_core *core)
 	pto_share_charge(user, file, ns, credit);
 	pto_share_charge(file, &ctx->share, ns, credit);
 
+	/* The cap leaves room for slices that overrun, but not for a job that cannot be paused. */
 	if (core->relief)
 		core->debt -= PTO_SLICES_PER_RELIEF * ns;
 	else if (core->contested)
-		core->debt = min_t(s64, core->debt + ns, PTO_SLICES_PER_RELIEF * slice);
+		core->debt = min_t(s64, core->debt + ns, 2 * PTO_SLICES_PER_RELIEF * slice);
 }
 
 /* Turns */
 
 static bool pto_core_slice_over(const struct pto_sched *sched, const struct pto_core *core)
 {
-	return !core->ctx || core->yielding || sched->now - core->slice_start >= pto_time_slice_ns();
+	return !core->ctx || core->yielding ||
+	       sched->now - core->slice_start >= pto_time_slice_ns();
 }
 
 static bool pto_ctx_could_take(const struct pto_sched *sched, const struct pto_ctx *ctx, u32 cores)
@@ -324,7 +324,7 @@ static struct pto_core *pto_sched_busy_core(struct pto_sched *sched, struct pto_
 {
 	struct pto_core *weakest = NULL;
 
-	for_each_core(core, sched) {
+	for (struct pto_core *core = sched->cores; core < sched->end; core++) {
 		bool displaces;
 
 		if (!(cores & BIT(core->id)))
@@ -376,7 +376,7 @@ static void pto_sched_place(struct pto_sched *sched, bool busy)
 	struct pto_ctx *ctx;
 	u32 open = 0;
 
-	for_each_core(core, sched) {
+	for (struct pto_core *core = sched->cores; core < sched->end; core++) {
 		if (!!core->ctx != busy)
 			continue;
 
@@ -470,7 +470,7 @@ static u64 pto_core_tend(struct pto_sched *sched, struct pto_core *core)
 	bool renewed = pto_core_renew(sched, core), fed = pto_core_feed(core);
 
 	/* A card that cannot pause passes a job over only when it starts another. */
-	if (fed || (renewed && pto_can_pause(sched->ptodev))) {
+	if (!core->relief && (fed || (renewed && pto_can_pause(sched->ptodev)))) {
 		core->contested = pto_core_creditor(sched, core);
 		if (!core->contested)
 			core->debt = 0;
@@ -494,7 +494,7 @@ static void pto_sched_run(struct pto_sched *sched)
 
 	sched->pass++;
 	sched->now = ktime_get_ns();
-	for_each_core(core, sched) {
+	for (struct pto_core *core = sched->cores; core < sched->end; core++) {
 		if (core->ctx) {
 			pto_core_charge(sched, core);
 			core->yielding |= sched->halted || core->ctx->moving;
@@ -506,7 +506,7 @@ static void pto_sched_run(struct pto_sched *sched)
 		pto_sched_place(sched, true);
 	}
 
-	for_each_core(core, sched) {
+	for (struct pto_core *core = sched->cores; core < sched->end; core++) {
 		if (core->ctx) {
 			ns = min(ns, pto_core_tend(sched, core));
 			busy = true;
@@ -537,7 +537,8 @@ static void pto_sched_paused(struct pto_job *job, const struct pto_hw_completion
 	bool by_user = pto_job_reached_pause(job, done);
 
 	job->receipt->status.core = job->ctx->core;
-	pto_sched_trace(trace_pto_job_pause, job, by_user ? DRM_PTO_JOB_PAUSED : DRM_PTO_JOB_PENDING);
+	pto_sched_trace(trace_pto_job_pause, job,
+			by_user ? DRM_PTO_JOB_PAUSED : DRM_PTO_JOB_PENDING);
 	if (by_user)
 		pto_receipt_settle_locked(job->receipt, DRM_PTO_JOB_PAUSED);
 	else
@@ -640,9 +641,10 @@ static const struct pto_queue_ops pto_sched_queue_ops = {
 /* Leaves a core dump of a card that is about to be reset. */
 void pto_sched_dump_locked(struct pto_device *ptodev, u32 reason)
 {
+	struct pto_sched *sched = ptodev->sched;
 	struct pto_job *jobs[PTO_HW_MAX_CORES];
 
-	for_each_core(core, ptodev->sched)
+	for (struct pto_core *core = sched->cores; core < sched->end; core++)
 		jobs[core->id] = core->ctx ? pto_core_job(core) : NULL;
 	pto_coredump_reset_locked(ptodev, reason, jobs);
 }
@@ -650,9 +652,10 @@ void pto_sched_dump_locked(struct pto_device *ptodev, u32 reason)
 /* A reset has emptied the rings and the slots. Saved contexts lose nothing. */
 void pto_sched_reset_locked(struct pto_device *ptodev)
 {
+	struct pto_sched *sched = ptodev->sched;
 	struct pto_job *job;
 
-	for_each_core(core, ptodev->sched) {
+	for (struct pto_core *core = sched->cores; core < sched->end; core++) {
 		if (!core->ctx)
 			continue;
 
@@ -790,7 +793,7 @@ void pto_sched_set_moving_locked(struct pto_ctx *ctx, bool moving)
 
 static bool pto_sched_idle(struct pto_sched *sched)
 {
-	for_each_core(core, sched) {
+	for (struct pto_core *core = sched->cores; core < sched->end; core++) {
 		if (core->ctx)
 			return false;
 	}
@@ -828,10 +831,10 @@ int pto_sched_init(struct pto_device *ptodev)
 		return -ENOMEM;
 
 	sched->ptodev = ptodev;
-	sched->num_cores = count;
+	sched->end = sched->cores + count;
 	INIT_LIST_HEAD(&sched->waiting);
 	timer_setup(&sched->timer, pto_sched_tick, 0);
-	for_each_core(core, sched) {
+	for (struct pto_core *core = sched->cores; core < sched->end; core++) {
 		core->id = core - sched->cores;
 		core->queue = ptodev->queues[PTO_HW_CORE_QUEUE(core->id)];
 		core->queue->ops = &pto_sched_queue_ops;

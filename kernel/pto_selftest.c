@@ -64,7 +64,9 @@ static const char *pto_selftest_interrupt(struct pto_device *ptodev)
 
 static const char *pto_selftest_dma(struct pto_device *ptodev)
 {
-	if (pto_control_run(ptodev, &(struct pto_request){ .opcode = PTO_HW_OP_NOP }))
+	struct pto_request nop = { .opcode = PTO_HW_OP_NOP };
+
+	if (pto_control_run(ptodev, &nop))
 		return "a NOP did not go round the rings: check bus mastering and the IOMMU";
 	return NULL;
 }

@@ -86,7 +86,8 @@ static bool pto_slot_can_hold_now(struct pto_ctx *ctx)
 	if (!pto_ctx_resident(ctx) || (!ctx->holds && pto_user_at_quota(ctx->client->user)))
 		return false;
 
-	return !pto_slot_wanted(ctx, NULL) || ktime_get_ns() - ctx->granted_at < pto_time_slice_ns();
+	return !pto_slot_wanted(ctx, NULL) ||
+	       ktime_get_ns() - ctx->granted_at < pto_time_slice_ns();
 }
 
 /**

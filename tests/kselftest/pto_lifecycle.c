@@ -58,11 +58,7 @@ TEST_F(pto, suspend_pauses_jobs_that_would_never_end)
 	stopped = submit(&paused, GATE, WORD(0), 0);
 	ASSERT_EQ(0, job_pause(&paused, stopped));
 	ASSERT_EQ(DRM_PTO_JOB_PAUSED, wait_for_pause(&paused, stopped).outcome);
-	for (uint32_t i = 0; i < a->info.num_slots && sched_info(&saved).slot != DRM_PTO_NO_SLOT; i++) {
-		struct client other = sibling(a, 0, 0);
-
-		ASSERT_TRUE(works(&other));
-	}
+	evict(&saved, a);
 
 	/* This one is larger than the driver's first guess at an image. */
 	heavy = sibling_with(a, 0);

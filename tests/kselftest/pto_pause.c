@@ -9,13 +9,6 @@
 
 #define STEP	DRM_PTO_RUN_PAUSE_AFTER
 
-/* Declares the test's long-running context. */
-#define LONG_RUNNING(name)						\
-	struct client name;						\
-									\
-	REQUIRE(can_pause(&self->a), return, NEEDS_PAUSE);		\
-	name = sibling_with(&self->a, DRM_PTO_CTX_LONG_RUNNING)
-
 static uint64_t register_of(const struct client *client, int reg)
 {
 	struct pto_state *state;
@@ -40,10 +33,12 @@ TEST_F_TIMEOUT(pto, job_outlasts_the_timeout_beside_other_work, 600)
 {
 	long seconds = atol(getenv("PTO_LONG_SECONDS") ?: "2");
 	int64_t job;
+	struct client endless;
 
-	LONG_RUNNING(endless);
+	REQUIRE(can_pause(&self->a), return, NEEDS_PAUSE);
 	REQUIRE(set_parameter("job_timeout_ms", 1000), return, NEEDS_ROOT);
 
+	endless = sibling_with(&self->a, DRM_PTO_CTX_LONG_RUNNING);
 	job = gate_shut(&endless);
 	while (sched_info(&endless).run_ns < seconds * SECOND) {
 		struct client rival = sibling(&self->a, sched_info(&endless).core, 0);
@@ -65,8 +60,11 @@ TEST_F(pto, job_waits_for_a_fence_and_tells_an_eventfd)
 	struct client *a = &self->a;
 	int64_t job;
 	int ended;
+	struct client endless;
 
-	LONG_RUNNING(endless);
+	REQUIRE(can_pause(&self->a), return, NEEDS_PAUSE);
+
+	endless = sibling_with(&self->a, DRM_PTO_CTX_LONG_RUNNING);
 	EXPECT_EQ(DRM_PTO_CTX_LONG_RUNNING, ctx_info(&endless).flags);
 
 	wait.handle = syncobj_from(a->fd, job_export(a, gate_shut(a)));
@@ -85,9 +83,11 @@ TEST_F(pto, running_job_is_paused_read_and_continued)
 {
 	int64_t job, behind;
 	int ended, paused;
+	struct client endless;
 
-	LONG_RUNNING(endless);
+	REQUIRE(can_pause(&self->a), return, NEEDS_PAUSE);
 
+	endless = sibling_with(&self->a, DRM_PTO_CTX_LONG_RUNNING);
 	job = gate_shut(&endless);
 	behind = submit(&endless, STORE, WORD(0), 6);
 	ended = notice(&endless, job, 0);
@@ -119,9 +119,11 @@ TEST_F(pto, job_steps_by_blocks_through_slots_and_cores)
 	struct drm_pto_job_status whole, status;
 	struct drm_pto_sched_info before = {}, after;
 	int64_t job;
+	struct client endless;
 
-	LONG_RUNNING(endless);
+	REQUIRE(can_pause(&self->a), return, NEEDS_PAUSE);
 
+	endless = sibling_with(&self->a, DRM_PTO_CTX_LONG_RUNNING);
 	whole = finish(&endless, submit(&endless, INCREMENT, WORD(1), 20));
 	job = submit_for(&endless, &launch, 0);
 	for (uint64_t blocks = 0; blocks < 20; blocks++) {
@@ -172,9 +174,11 @@ TEST_F(pto, registers_change_while_a_job_stays_paused)
 	struct drm_pto_launch launch = launch_of(STORE, WORD(0), 1);
 	struct drm_pto_reg_write write = { 0, A1, 77 };
 	int64_t job;
+	struct client endless;
 
-	LONG_RUNNING(endless);
+	REQUIRE(can_pause(&self->a), return, NEEDS_PAUSE);
 
+	endless = sibling_with(&self->a, DRM_PTO_CTX_LONG_RUNNING);
 	job = submit_for(&endless, &launch, 0);
 	ASSERT_EQ(DRM_PTO_JOB_PAUSED, wait_for_pause(&endless, job).outcome);
 	ASSERT_EQ(0, CALL(endless.fd, JOB_CONTINUE, job_continue, .ctx = endless.ctx, .job = job,
@@ -190,8 +194,11 @@ TEST_F(pto, registers_change_while_a_job_stays_paused)
 
 TEST_F(pto, resume_from_a_trap_can_pause)
 {
-	LONG_RUNNING(endless);
+	struct client endless;
 
+	REQUIRE(can_pause(&self->a), return, NEEDS_PAUSE);
+
+	endless = sibling_with(&self->a, DRM_PTO_CTX_LONG_RUNNING);
 	ASSERT_EQ(DRM_PTO_JOB_TRAPPED, run(&endless, TRAP, WORD(0), 8));
 	EXPECT_TRUE(readable(endless.fd, 0));
 	ASSERT_EQ(0, CALL(endless.fd, RESUME, resume, .ctx = endless.ctx, .trap_seq = 1,
@@ -208,9 +215,11 @@ TEST_F(pto, cancel_and_close_end_a_paused_job)
 	struct drm_pto_launch launch = launch_of(STORE, WORD(0), 1);
 	int64_t job;
 	int ended;
+	struct client endless;
 
-	LONG_RUNNING(endless);
+	REQUIRE(can_pause(&self->a), return, NEEDS_PAUSE);
 
+	endless = sibling_with(&self->a, DRM_PTO_CTX_LONG_RUNNING);
 	job = submit_for(&endless, &launch, 0);
 	ASSERT_EQ(DRM_PTO_JOB_PAUSED, wait_for_pause(&endless, job).outcome);
 	ASSERT_EQ(0, cancel(&endless));

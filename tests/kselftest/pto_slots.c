@@ -23,21 +23,6 @@ static uint32_t quota(const struct client *client)
 	return client->info.num_slots * 3 / 4;
 }
 
-static bool has_slot(const struct client *client)
-{
-	return sched_info(client).slot != DRM_PTO_NO_SLOT;
-}
-
-/* Runs new contexts of @other until @victim has been saved. */
-static void evict(const struct client *victim, const struct client *other)
-{
-	while (has_slot(victim)) {
-		struct client fresh = sibling_with(other, 0);
-
-		must(works(&fresh));
-	}
-}
-
 /* Has new contexts of @client hold all the slots that its user may, until data[0] is set. */
 static void fill_quota(const struct client *client)
 {

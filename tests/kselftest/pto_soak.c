@@ -92,6 +92,7 @@ static void soak_new_context(struct worker *worker)
 	struct drm_pto_ctx_create args = {};
 	struct client *client = &worker->client;
 
+	worker->tally->preemptions += sched_info(client).preemptions;
 	must(!CALL(client->fd, CTX_DESTROY, ctx_op, .ctx = client->ctx));
 	must(!call(client->fd, DRM_IOCTL_PTO_CTX_CREATE, &args));
 	client->ctx = args.ctx;
@@ -144,7 +145,6 @@ static void soak_pause(struct worker *worker)
 	uint64_t count = 1 + next_random(&worker->seed) % 20000;
 	struct drm_pto_launch launch = launch_of(INCREMENT, WORD(0), count);
 	struct client *client = &worker->keepers[0];
-	uint64_t before = sched_info(client).preemptions;
 	struct drm_pto_job_status status;
 	int64_t job;
 
@@ -164,7 +164,6 @@ static void soak_pause(struct worker *worker)
 	}
 	must(status.outcome == DRM_PTO_JOB_DONE && status.blocks == count);
 	must(client->data[0] == count);
-	worker->tally->preemptions += sched_info(client).preemptions - before;
 	worker->tally->jobs++;
 }
 
@@ -182,9 +181,11 @@ static pid_t spawn(struct tally *tally, int beacon, uint64_t seed, bool hang_fir
 		return pid;
 
 	worker.client = client_of_user(NOBODY - seed % 3);
-	for (int i = 0; i < KEEPERS; i++)
-		worker.keepers[i] = sibling_with(&worker.client, i % 2 || !can_pause(&worker.client) ?
-								 0 : DRM_PTO_CTX_LONG_RUNNING);
+	for (int i = 0; i < KEEPERS; i++) {
+		uint32_t flags = i % 2 || !can_pause(&worker.client) ? 0 : DRM_PTO_CTX_LONG_RUNNING;
+
+		worker.keepers[i] = sibling_with(&worker.client, flags);
+	}
 	worker.beacon.flags = DRM_PTO_SYNC_SIGNAL;
 	must(!drmSyncobjFDToHandle(worker.client.fd, beacon, &worker.beacon.handle));
 	soak_new_context(&worker);
@@ -251,7 +252,7 @@ TEST_F_TIMEOUT(pto, soak, 3600)
 
 	TH_LOG("%ld jobs: %ld traps, %ld faults, %ld cancels, %ld timeouts, %ld kills", tally->jobs,
 	       tally->traps, tally->faults, tally->cancels, tally->timeouts, kills);
-	TH_LOG("%ld pauses, %ld preemptions of those jobs, %ld evictions", tally->pauses,
+	TH_LOG("%ld pauses, %ld preemptions of jobs that timed out, %ld evictions", tally->pauses,
 	       tally->preemptions, tally->evictions);
 	EXPECT_TRUE(tally->evictions || self->a.info.num_slots >= WORKERS * KEEPERS);
 	EXPECT_TRUE(tally->pauses || !can_pause(&self->a));

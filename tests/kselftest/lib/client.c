@@ -141,6 +141,20 @@ bool can_pause(const struct client *client)
 	return client->info.features & DRM_PTO_FEATURE_PAUSE;
 }
 
+bool has_slot(const struct client *client)
+{
+	return sched_info(client).slot != DRM_PTO_NO_SLOT;
+}
+
+void evict(const struct client *victim, const struct client *other)
+{
+	while (has_slot(victim)) {
+		struct client fresh = sibling_with(other, 0);
+
+		must(works(&fresh));
+	}
+}
+
 struct drm_pto_launch launch_of(enum program program, uint64_t a0, uint64_t a1)
 {
 	struct drm_pto_launch launch = {

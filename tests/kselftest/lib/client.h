@@ -82,6 +82,9 @@ struct client sibling_with(const struct client *client, uint32_t flags);
 struct client client_of_user(uid_t uid);
 struct drm_pto_sched_info sched_info(const struct client *client);
 bool can_pause(const struct client *client);
+bool has_slot(const struct client *client);
+/* Runs new contexts of @other until @victim has been saved. */
+void evict(const struct client *victim, const struct client *other);
 
 /* All of these act on client->ctx. */
 struct drm_pto_launch launch_of(enum program program, uint64_t a0, uint64_t a1);

@@ -57,7 +57,8 @@ static void expect_removal(struct __test_metadata *_metadata, struct client *a, 
 	EXPECT_EQ(17, a->data[0]);
 
 	ASSERT_TRUE(restore(address));
-	ASSERT_TRUE(eventually(card_node(address) && !access(card_node(address), F_OK)));
+	/* The node appears a moment before it can be opened. */
+	ASSERT_TRUE(eventually(card_node(address) && !close(open(card_node(address), O_RDWR))));
 	fresh = client_open(0);
 	ASSERT_EQ(0, drmPrimeFDToHandle(fresh.fd, dmabuf, &handle));
 	ASSERT_EQ(0, map(fresh.fd, handle, SPARE, PAGE, RW));
