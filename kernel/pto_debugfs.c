@@ -14,6 +14,7 @@
 #include "pto_device.h"
 #include "pto_queue.h"
 #include "pto_selftest.h"
+#include "pto_sleep.h"
 #include "pto_store.h"
 #include "pto_vm.h"
 
@@ -95,6 +96,18 @@ static int pto_debugfs_selftest_show(struct seq_file *m, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(pto_debugfs_selftest);
 
+static int pto_debugfs_selftest_reset_show(struct seq_file *m, void *unused)
+{
+	const char *cause = pto_sleep_and_wake(m->private);
+
+	if (cause)
+		seq_printf(m, "reset failed: %s\n", cause);
+	else
+		seq_puts(m, "reset ok\n");
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(pto_debugfs_selftest_reset);
+
 static const struct drm_debugfs_info pto_debugfs_files[] = {
 	{ "queues", pto_debugfs_queues },
 	{ "contexts", pto_debugfs_contexts },
@@ -104,7 +117,10 @@ static const struct drm_debugfs_info pto_debugfs_files[] = {
 void pto_debugfs_init(struct pto_device *ptodev)
 {
 	drm_debugfs_add_files(&ptodev->drm, pto_debugfs_files, ARRAY_SIZE(pto_debugfs_files));
-	/* It resets the card, so it is root's alone wherever debugfs is mounted. */
+	/* They disturb the card, so they are root's alone wherever debugfs is mounted. */
 	debugfs_create_file("selftest", 0400, ptodev->drm.debugfs_root, ptodev,
 			    &pto_debugfs_selftest_fops);
+	/* Apart, since a reset would wipe out a fault that is still to be diagnosed. */
+	debugfs_create_file("selftest_reset", 0400, ptodev->drm.debugfs_root, ptodev,
+			    &pto_debugfs_selftest_reset_fops);
 }

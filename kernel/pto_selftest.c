@@ -10,7 +10,6 @@
 #include "pto_queue.h"
 #include "pto_reset.h"
 #include "pto_selftest.h"
-#include "pto_sleep.h"
 
 /* Each test returns NULL, or the likely cause of its failure. */
 
@@ -78,11 +77,7 @@ static const struct {
 	{ "registers", pto_selftest_registers },
 	{ "interrupt", pto_selftest_interrupt },
 	{ "dma", pto_selftest_dma },
-	{ "reset", pto_sleep_and_wake },
 };
-
-/* All but the reset, which the probe has made already, and which sysfs has never shown. */
-#define PTO_QUIET_RUNGS		(ARRAY_SIZE(pto_rungs) - 1)
 
 /* Brings a new card online, and logs the first thing that is wrong with it. */
 int pto_selftest_at_probe(struct pto_device *ptodev)
@@ -96,7 +91,7 @@ int pto_selftest_at_probe(struct pto_device *ptodev)
 	if (cause)
 		return dev_err_probe(ptodev->drm.dev, -EIO, "reset failed: %s\n", cause);
 
-	for (int i = 0; i < PTO_QUIET_RUNGS; i++) {
+	for (int i = 0; i < ARRAY_SIZE(pto_rungs); i++) {
 		cause = pto_rungs[i].test(ptodev);
 		if (cause)
 			return dev_err_probe(ptodev->drm.dev, -EIO, "%s failed: %s\n",
@@ -105,9 +100,10 @@ int pto_selftest_at_probe(struct pto_device *ptodev)
 	return 0;
 }
 
-static void pto_selftest_climb(struct pto_device *ptodev, struct seq_buf *out, int rungs)
+/* Runs every test but the reset, and writes a line for each up to the first that fails. */
+void pto_selftest_run(struct pto_device *ptodev, struct seq_buf *out)
 {
-	for (int i = 0; i < rungs; i++) {
+	for (int i = 0; i < ARRAY_SIZE(pto_rungs); i++) {
 		const char *cause = pto_rungs[i].test(ptodev);
 
 		if (cause) {
@@ -118,18 +114,12 @@ static void pto_selftest_climb(struct pto_device *ptodev, struct seq_buf *out, i
 	}
 }
 
-/* Runs every test, and writes a line for each up to the first that fails. */
-void pto_selftest_run(struct pto_device *ptodev, struct seq_buf *out)
-{
-	pto_selftest_climb(ptodev, out, ARRAY_SIZE(pto_rungs));
-}
-
 static ssize_t selftest_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	struct seq_buf out;
 
 	seq_buf_init(&out, buf, PAGE_SIZE);
-	pto_selftest_climb(dev_get_drvdata(dev), &out, PTO_QUIET_RUNGS);
+	pto_selftest_run(dev_get_drvdata(dev), &out);
 	return seq_buf_used(&out);
 }
 static DEVICE_ATTR_ADMIN_RO(selftest);

@@ -192,7 +192,7 @@ TEST_F(pto, card_whose_reset_does_nothing_is_not_used)
 	REQUIRE(have_monitor() && become_root(), return, NEEDS_MONITOR);
 
 	ASSERT_TRUE(inject_fault("dead-flr", "true"));
-	EXPECT_NE(NULL, strstr(read_text(card_debugfs(0, "selftest")), "dma ok\nreset failed: "));
+	EXPECT_NE(NULL, strstr(read_text(card_debugfs(0, "selftest_reset")), "reset failed: "));
 	EXPECT_EQ(-EIO, CALL(a->fd, CTX_CREATE, ctx_create));
 	client_close(a);
 	card_bind(self->address, "unbind");
