@@ -78,9 +78,14 @@ test_qtest() {
         record qtest timeout 600 "$qemu_programs/pto-test" --tap --keep-going
 }
 
-# One boot for all, and a second with an IOMMU and four slots for the programs named after those.
+# What also runs on a card as small as a first board may be: interface 1.0, and four slots.
+first_board_programs='*:pto_@(libpto|jobs|traps|sync|isolation|recovery|lifecycle|soak)'
+first_board_programs+='|*slots*|*/@(doctor|kernels|libpto|ops|paused).sh'
+
+# One boot for all, a second with an IOMMU and four slots for the programs named after those, and
+# a third for the first board. Its programs are named as in guest:1.0/pto_jobs.
 test_guest() {
-    local plain=() iommu=() program
+    local plain=() iommu=() first_board=() program
     install_packages host tests
     prepare_guest
     build_host_tests all
@@ -91,10 +96,15 @@ test_guest() {
         *iommu* | *slots*) [[ $program != *"$1"* ]] || iommu+=("$program") ;;
         *"$1"*) plain+=("$program") ;;
         esac
+        if [[ $program == @($first_board_programs) && $1 == ?(1.0?(/*)) ]]; then
+            [[ $program != *"${1##1.0?(/)}"* ]] || first_board+=("$program")
+        fi
     done
-    ((${#plain[@]} + ${#iommu[@]})) || die "no guest test has '$1' in its name"
+    ((${#plain[@]} + ${#iommu[@]} + ${#first_board[@]})) ||
+        die "no guest test has '$1' in its name"
     run_in_guest guest -- "${plain[@]}"
     run_in_guest guest-iommu --iommu --card=slots=4 -- "${iommu[@]}"
+    grouped 1.0 run_in_guest guest --card=interface=1.0 --card=slots=4 -- "${first_board[@]}"
 }
 
 # run_in_guest NAME OPTION... -- PROGRAM...: boots once, unless there is no program.

@@ -90,13 +90,37 @@ restore() {
 }
 trap restore EXIT
 
-rungs=('PCI function' driver node registers interrupt DMA MMU 'core 0' 'core 1' trap 'far block')
+rungs=('PCI function' driver node registers interrupt DMA reset MMU 'core 0' 'core 1' trap
+    'far block')
+if pto info -d $node | grep -q '^hardware: *1\.0$'; then
+    features=0x00000000 for_root_alone=4
+    ending=('pause +not checked +the card has interface 1.0' '1 could not be checked')
+else
+    features=0x00000001 for_root_alone=3
+    ending=('pause +ok' 'Every rung passed')
+fi
 healthy() {
-    expect "$1" 0 pto doctor "${@:2}" -- "${rungs[@]/%/ +ok }" 'Every rung passed'
+    expect "$1" 0 pto doctor "${@:2}" -- "${rungs[@]/%/ +ok }" "${ending[@]}"
+}
+
+# in_place_of_debugfs TEXT COMMAND...: with no TEXT, as if debugfs were not mounted.
+in_place_of_debugfs() {
+    local folder=/sys/kernel/debug/accel status
+    mount -t tmpfs tmpfs $folder
+    [[ -z $1 ]] || { mkdir "$folder/$address" && echo "$1" >"$folder/$address/selftest"; }
+    "${@:2}"
+    status=$?
+    umount $folder
+    return $status
 }
 
 drop_dump
 healthy 'every card is healthy'
+expect 'info shows FEATURES' 0 pto info -d $node -- "FEATURES: +$features"
+fails 'debugfs comes first' interrupt 'said so here' \
+    in_place_of_debugfs $'registers ok\ninterrupt failed: it said so here' pto doctor -d $node
+expect 'sysfs comes next' 0 in_place_of_debugfs '' pto doctor -d $node -- \
+    'DMA +ok' "reset +ok +the driver's probe"
 expect 'no dump yet' 1 pto dump -- 'holds no core dump'
 expect 'a node that is not there' 1 pto doctor -d /dev/accel/accel9 -- 'there is no /dev/accel/accel9'
 
@@ -106,7 +130,7 @@ chown 0:44 $node && chmod 660 $node
 fails 'not in the group' node 'join its group, video' as_nobody doctor -d $node
 chmod 666 $node
 expect 'a user climbs all but three rungs' 0 as_nobody doctor -d $node -- \
-    'interrupt +not checked +needs root' 'far block +ok' '3 could not be checked'
+    'interrupt +not checked +needs root' 'far block +ok' "$for_root_alone could not be checked"
 mv $node $node.gone
 fails 'no node' node 'is missing' pto doctor -d $node
 mv $node.gone $node
@@ -163,6 +187,13 @@ fails 'registers of all ones' registers 'ID is wrong' pto doctor -d $node
 rebind 2>/dev/null
 fails 'registers of all ones at the probe' registers 'probe gave up' pto doctor
 inject all-ones false
+rebind
+
+inject dead-flr true
+fails 'an FLR that does nothing' reset '' pto doctor -d $node
+rebind 2>/dev/null
+fails 'an FLR that does nothing at the probe' reset 'probe gave up' pto doctor
+inject dead-flr false
 rebind
 
 echo "$address" >$driver/unbind

@@ -48,10 +48,41 @@ ctrl_c_stops_an_endless_program() {
 	[ $? = 130 ] && [ ! -e never.npy ] && collatz $card card
 }
 
-echo 1..4
+# The addresses are left out.
+timeout_report() {
+	pto run -d "$1" spin.s 291 2>&1 | grep -vE '^  pc |^pto run: spin.s' | sed -E 's/(sp|ra) +\w+//'
+}
+
+a_timeout_is_reported_as_on_the_embedded_core() {
+	printf 'BSTART.STD\naddi a0, 1, ->a1\nagain: j again\nBSTOP\n' >spin.s
+	with_timeout 300 timeout_report $card >card.txt
+	timeout_report emu,timeout-ms=300 >emu.txt
+	grep 'a1   0000000000000124' card.txt && grep '=> .* # line 3' card.txt && cmp card.txt emu.txt
+}
+
+a_long_running_job_outlasts_the_timeout() {
+	printf 'x: BSTART.STD COND, x\naddi a2, 1, ->a2\nsdi a2, [a0, 0]\nsetc.ne a2, a1\nBSTOP\n' >n.s
+	with_timeout 20 pto run -d $card --long-running n.s out:n.npy:int64:1 100000000 &&
+		[ "$(tail -c 8 n.npy | od -An -td8)" -eq 100000000 ]
+}
+
+# with_timeout MS COMMAND...
+with_timeout() {
+	parameter=/sys/module/pto/parameters/job_timeout_ms
+	usual=$(cat $parameter)
+	echo "$1" >$parameter
+	shift
+	"$@"
+	status=$?
+	echo "$usual" >$parameter
+	return $status
+}
+
+echo 1..6
 n=0
 for test in the_result_and_the_timeline_match the_timeline_has_the_cards_times \
-	traps_are_shown_resumed_and_traced ctrl_c_stops_an_endless_program; do
+	traps_are_shown_resumed_and_traced ctrl_c_stops_an_endless_program \
+	a_timeout_is_reported_as_on_the_embedded_core a_long_running_job_outlasts_the_timeout; do
 	n=$((n + 1))
 	$test || printf 'not '
 	echo "ok $n $test"

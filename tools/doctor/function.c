@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/commands.h"
 #include "tools/doctor/doctor.h"
 
 #define DRIVER "pto"
@@ -21,9 +22,11 @@ static const struct {
     {"registers", "registers", "ID is right, and SCRATCH holds what is written"},
     {"interrupt", "interrupt", "each queue's MSI-X vector arrives"},
     {"dma", "DMA", "a command goes round the rings"},
+    {"reset", "reset", "a function level reset clears the card"},
 };
 
 #define SELF_TESTS (sizeof(self_tests) / sizeof(*self_tests))
+#define RESET_TEST (SELF_TESTS - 1)
 
 static bool equal(const char *text, const char *expected)
 {
@@ -52,14 +55,12 @@ struct udev_device *function_find_node(struct udev_device *function)
     return node;
 }
 
-/* Reads the start of a sysfs file as a string. Returns 0 or an errno value. */
-static int read_attribute(struct udev_device *function, const char *name, char *text, size_t size)
+/* Reads the start of a file as a string. Returns 0 or an errno value. */
+static int read_text(const char *path, char *text, size_t size)
 {
-    char path[PATH_MAX];
     FILE *file;
     int error;
 
-    snprintf(path, sizeof(path), "%s/%s", udev_device_get_syspath(function), name);
     memset(text, 0, size);
     file = fopen(path, "re");
     if (!file)
@@ -67,6 +68,24 @@ static int read_attribute(struct udev_device *function, const char *name, char *
     error = fread(text, 1, size - 1, file) ? 0 : EIO;
     fclose(file);
     return error;
+}
+
+static int read_attribute(struct udev_device *function, const char *name, char *text, size_t size)
+{
+    char path[PATH_MAX];
+
+    snprintf(path, sizeof(path), "%s/%s", udev_device_get_syspath(function), name);
+    return read_text(path, text, size);
+}
+
+/* The driver has it in debugfs, and without the reset in sysfs. */
+static int read_self_test(struct udev_device *function, char *text, size_t size)
+{
+    char path[PATH_MAX];
+
+    snprintf(path, sizeof(path), "/sys/kernel/debug/accel/%s/selftest",
+             udev_device_get_sysname(function));
+    return read_text(path, text, size) ? read_attribute(function, "selftest", text, size) : 0;
 }
 
 static bool check_function(struct udev_device *function)
@@ -183,36 +202,52 @@ static bool check_access(const char *path)
                    group ? group->gr_name : "which has no name");
 }
 
-static bool check_self_tests(struct udev_device *function)
+/* `error` is from reading `text`. */
+static bool check_self_test(size_t test, const char *text, int error)
 {
-    char text[1024];
-    int error = read_attribute(function, "selftest", text, sizeof(text));
+    const char *rung = self_tests[test].rung;
 
-    for (size_t test = 0; test < SELF_TESTS; test++) {
-        const char *rung = self_tests[test].rung;
+    if (error == EACCES)
+        return verdict(UNCHECKED, rung, "needs root; it passed when the driver was bound");
+    if (error)
+        return verdict(UNCHECKED, rung, "cannot read the driver's selftest: %s", strerror(error));
+    if (!pass_unless_failed(test, text, ""))
+        return false;
+    if (!has_passed(test, text))
+        return verdict(UNCHECKED, rung, "the driver's selftest does not report it");
+    return verdict(PASSED, rung, "%s", self_tests[test].meaning);
+}
 
-        if (error == EACCES)
-            verdict(UNCHECKED, rung, "needs root; it passed when the driver was bound");
-        else if (error)
-            verdict(UNCHECKED, rung, "cannot read the driver's selftest: %s", strerror(error));
-        else if (!pass_unless_failed(test, text, ""))
-            return false;
-        else if (has_passed(test, text))
-            verdict(PASSED, rung, "%s", self_tests[test].meaning);
-        else
-            verdict(UNCHECKED, rung, "the driver's selftest does not report it");
-    }
-    return true;
+/* Only debugfs repeats this test. Without it, a bound card has passed it in the probe. */
+static bool check_reset(const char *text, const struct pto_device *device)
+{
+    if (has_passed(RESET_TEST, text))
+        return verdict(PASSED, "reset", "%s", self_tests[RESET_TEST].meaning);
+    if (pto_device_get_info(device)->driver_version < DRIVER_1_1)
+        return verdict(UNCHECKED, "reset", "this driver does not test it");
+    return verdict(PASSED, "reset", "the driver's probe saw a function level reset clear the card");
 }
 
 /* The node is opened last, since on a card that fails its self-test that would fail too. */
 static bool climb_node(struct udev_device *function, const char *path, struct pto_device **device)
 {
+    char text[1024];
+    int error;
+
     if (!path)
         return verdict(FAILED, "node", "the driver made none: see dmesg");
-    if (!check_access(path) || !check_self_tests(function))
+    if (!check_access(path))
         return false;
-    return !pto_device_open(path, device) || verdict(FAILED, "node", "%s", pto_last_error());
+    error = read_self_test(function, text, sizeof(text));
+    for (size_t test = 0; test < RESET_TEST; test++) {
+        if (!check_self_test(test, text, error))
+            return false;
+    }
+    if (!pass_unless_failed(RESET_TEST, text, ""))
+        return false;
+    if (pto_device_open(path, device))
+        return verdict(FAILED, "node", "%s", pto_last_error());
+    return check_reset(text, *device);
 }
 
 bool climb_function(struct udev_device *function, struct pto_device **device)

@@ -4,9 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include <pto/pto.h>
 
+#include "tools/commands.h"
 #include "tools/doctor/doctor.h"
 
 #define SIDE 16
@@ -29,6 +31,7 @@ struct trial {
     struct pto_buffer *buffer, *pages;
     struct memory *memory;
     struct pto_launch launch;
+    struct pto_job *job;
     struct pto_result result;
 };
 
@@ -240,10 +243,61 @@ static bool check_far(struct trial *trial)
     return verdict(PASSED, trial->rung, "core %u executes it for core %u", far, trial->core);
 }
 
-static bool climb(struct pto_device *device, const char *rung, unsigned core,
+/* Waits for a job to pause, as `expected` is -EINPROGRESS, or to end, as it is 0. */
+static bool stops(const struct trial *trial, int expected, const char *cause)
+{
+    int64_t timeout_ms = (int64_t)pto_device_get_info(trial->device)->job_timeout_ms;
+    int error = pto_job_wait_pause(trial->job, timeout_ms * 1000000);
+
+    if (error == expected)
+        return true;
+    return !error || error == -EINPROGRESS || error == -ETIME
+               ? verdict(FAILED, trial->rung, "%s", cause)
+               : called(trial, error);
+}
+
+/* The product, paused with its first tiles loaded and moved to another slot and core. */
+static bool product_survives_a_move(struct trial *trial)
+{
+    trial->launch.flags = PTO_LAUNCH_PAUSE;
+    trial->launch.pause_after = 2 * (uint64_t)PTO_PES;
+    return prepare_product(trial, 0) &&
+           called(trial, pto_context_submit(trial->context, &trial->launch, &trial->job)) &&
+           stops(trial, -EINPROGRESS, "a job did not pause at its count: check PAUSE_AT") &&
+           called(trial, pto_job_continue(trial->job, PTO_CONTINUE_MOVE, 0)) &&
+           stops(trial, 0, "a paused job did not finish: check CONTINUE") &&
+           product_is_right(trial, "SAVE and RESTORE lose a part of a paused job");
+}
+
+static bool loop_is_paused_and_let_go(struct trial *trial)
+{
+    static const char source[] = "loop: BSTART.STD COND, loop; addi a1, 1, ->t; sdi t#1, [a0, 0]; "
+                                 "setc.eq a1, zero; BSTOP";
+    uint64_t deadline = now_ms() + pto_device_get_info(trial->device)->job_timeout_ms;
+    const volatile uint64_t *word = &trial->memory->word;
+
+    pto_launch_set_gpr(&trial->launch, PTO_GPR_A0, pto_buffer_get_address(trial->buffer));
+    if (!called(trial, pto_program_from_source(source, strlen(source), NULL, NULL, NULL,
+                                               &trial->launch.program)) ||
+        !called(trial, pto_context_submit(trial->context, &trial->launch, &trial->job)))
+        return false;
+    /* A job that has yet to start would pause without the card's help. */
+    while (!*word && now_ms() < deadline)
+        usleep(1000);
+    if (!*word)
+        return verdict(FAILED, trial->rung, "a long-running job did not start");
+    return called(trial, pto_job_pause(trial->job)) &&
+           stops(trial, -EINPROGRESS, "a running job did not pause: check the PAUSE register") &&
+           called(trial, pto_job_set_gpr(trial->job, 0, PTO_GPR_A1, 1)) &&
+           called(trial, pto_job_continue(trial->job, 0, 0)) &&
+           stops(trial, 0, "a changed register did not end a loop: check CONTINUE's writes") &&
+           verdict(PASSED, trial->rung, "a job pauses by count and on request, moves, and goes on");
+}
+
+static bool climb(struct pto_device *device, const char *rung, uint32_t flags, unsigned core,
                   bool (*check)(struct trial *trial))
 {
-    struct pto_context_params params = {sizeof(params), PTO_CONTEXT_PIN_CORE, .core = core};
+    struct pto_context_params params = {sizeof(params), flags, .core = core};
     struct trial trial = {rung, core, device, .launch.struct_size = sizeof(trial.launch),
                           .result.struct_size = sizeof(trial.result)};
     int error = pto_context_new(device, &params, &trial.context);
@@ -259,6 +313,7 @@ static bool climb(struct pto_device *device, const char *rung, unsigned core,
         trial.memory = pto_buffer_get_data(trial.buffer);
         passed = check(&trial);
     }
+    pto_job_free(trial.job);
     pto_context_free(trial.context);
     pto_program_unref(trial.launch.program);
     pto_buffer_free(trial.pages);
@@ -268,14 +323,28 @@ static bool climb(struct pto_device *device, const char *rung, unsigned core,
 
 bool climb_jobs(struct pto_device *device)
 {
-    if (!climb(device, "MMU", 0, check_mmu))
+    if (!climb(device, "MMU", PTO_CONTEXT_PIN_CORE, 0, check_mmu))
         return false;
     for (unsigned core = 0; core < pto_device_get_info(device)->cores; core++) {
         char rung[16];
 
         snprintf(rung, sizeof(rung), "core %u", core);
-        if (!climb(device, rung, core, check_core))
+        if (!climb(device, rung, PTO_CONTEXT_PIN_CORE, core, check_core))
             return false;
     }
-    return climb(device, "trap", 0, check_trap) && climb(device, "far block", 0, check_far);
+    return climb(device, "trap", PTO_CONTEXT_PIN_CORE, 0, check_trap) &&
+           climb(device, "far block", PTO_CONTEXT_PIN_CORE, 0, check_far);
+}
+
+bool climb_pause(struct pto_device *device)
+{
+    const struct pto_device_info *info = pto_device_get_info(device);
+
+    if (info->driver_version < DRIVER_1_1)
+        return verdict(UNCHECKED, "pause", "this driver cannot pause a job");
+    if (!(info->features & PTO_FEATURE_PAUSE))
+        return verdict(UNCHECKED, "pause", "the card has interface %u.%u, without the feature",
+                       info->hw_version >> 16, info->hw_version & 0xffff);
+    return climb(device, "pause", PTO_CONTEXT_LONG_RUNNING, 0, product_survives_a_move) &&
+           climb(device, "pause", PTO_CONTEXT_LONG_RUNNING, 0, loop_is_paused_and_let_go);
 }
