@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: MIT
 """Usage: layers.py FILE...
 
-Report each include that goes against the arrows of docs/architecture.md. Run it at the top.
+Report each include that goes against the arrows of docs/architecture.md, and any cycle
+among the files of the driver. Run it at the top.
 """
 
+import graphlib
 import os
 import re
 import sys
@@ -37,6 +39,9 @@ LAYERS: dict[str, tuple[str, ...]] = {
 # Tests may include anything, and nothing else may include them.
 TESTS = "tests/"
 
+# No file here may come back to itself through includes, where X.c and X.h count as one.
+ACYCLIC = "kernel/"
+
 # Where the builds look for a header, after the including file's own folder.
 SEARCHED = (".", PUBLIC)
 # Python may hold C in its strings, for cffi.
@@ -60,14 +65,29 @@ def find_header(source: str, name: str, quoted: bool) -> str | None:
     return None
 
 
-def violations(source: str) -> Iterator[str]:
+def includes(source: str) -> Iterator[tuple[int, str]]:
+    """The line and the path of each of the project's files that a file includes."""
     text = Path(source).read_text(encoding="utf-8-sig", errors="replace")
-    layer = layer_of(source)
     for include in INCLUDE.finditer(text):
-        header = find_header(source, include[2], quoted=include[1] == '"')
-        if header is None:
-            continue
-        line = text.count("\n", 0, include.end()) + 1
+        if header := find_header(source, include[2], quoted=include[1] == '"'):
+            yield text.count("\n", 0, include.end()) + 1, header
+
+
+def cycles(folder: str) -> Iterator[str]:
+    graph: dict[str, set[str]] = {}
+    for path in sorted(Path(folder).glob("*.[ch]")):
+        used = {Path(header).stem for _, header in includes(str(path))
+                if header.startswith(folder)}
+        graph.setdefault(path.stem, set()).update(used - {path.stem})
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        yield f"{folder}: a cycle of includes: {' -> '.join(reversed(error.args[1]))}"
+
+
+def violations(source: str) -> Iterator[str]:
+    layer = layer_of(source)
+    for line, header in includes(source):
         if layer is None:
             yield f"{source}:{line}: this file is in no layer; add its folder to scripts/layers.py"
         elif layer_of(header) not in (layer, *LAYERS[layer]):
@@ -79,6 +99,8 @@ def main(paths: list[str]) -> int:
     sources = [path for path in map(os.path.relpath, paths)
                if Path(path).suffix in SUFFIXES and not path.startswith(TESTS)]
     found = [violation for source in sources for violation in violations(source)]
+    if any(source.startswith(ACYCLIC) for source in sources):
+        found += cycles(ACYCLIC)
     for violation in found:
         print(violation, file=sys.stderr)
     return 1 if found else 0

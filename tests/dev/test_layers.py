@@ -77,3 +77,16 @@ def test_a_new_folder_needs_a_layer(tmp_path):
     run = check(tmp_path, "debugger/main.c", "#include <pto/job.h>\n")
 
     assert run.returncode == 1 and "in no layer" in run.stderr
+
+
+def test_a_cycle_in_the_driver_is_named(tmp_path):
+    (tmp_path / "kernel").mkdir()
+    (tmp_path / "kernel/pto_ctx.h").write_text('#include "pto_job.h"\n')
+    (tmp_path / "uapi").mkdir()
+    (tmp_path / "uapi/pto_ctx.h").touch()
+    harmless = '#include "pto_job.h"\n#include "uapi/pto_ctx.h"\n'
+    assert check(tmp_path, "kernel/pto_job.c", harmless).returncode == 0
+
+    run = check(tmp_path, "kernel/pto_job.c", '#include "pto_ctx.h"\n')
+
+    assert run.returncode == 1 and "includes: pto_ctx -> pto_job -> pto_ctx" in run.stderr
