@@ -94,7 +94,7 @@ rungs=('PCI function' driver node registers interrupt DMA reset MMU 'core 0' 'co
     'far block')
 if pto info -d $node | grep -q '^hardware: *1\.0$'; then
     features=0x00000000 for_root_alone=4
-    ending=('pause +not checked +the card has interface 1.0' '1 could not be checked')
+    ending=('pause +not checked +the card has interface 1.0' 'No rung failed')
 else
     features=0x00000001 for_root_alone=3
     ending=('pause +ok' 'Every rung passed')

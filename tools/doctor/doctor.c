@@ -56,8 +56,8 @@ static unsigned climb_cards(struct udev_enumerate *search, const dev_t *number)
         if (function && function_is_card(function) && (!number || has_node(function, *number))) {
             if (count++)
                 putchar('\n');
-            if (climb_function(function, &device) && climb_jobs(device))
-                climb_pause(device);
+            if (climb_function(function, &device) && climb_jobs(device) && climb_pause(device))
+                climb_reset(function, device);
             pto_device_close(device);
         }
         udev_device_unref(function);

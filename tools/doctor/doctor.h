@@ -23,13 +23,16 @@ bool function_is_card(struct udev_device *function);
 /* The function's accel node, which the caller unrefs, or NULL. */
 struct udev_device *function_find_node(struct udev_device *function);
 
-/* The rungs from the PCI function to the reset. If `*device` is set, the caller closes it. */
+/* The rungs from the PCI function to DMA. If `*device` is set, the caller closes it. */
 bool climb_function(struct udev_device *function, struct pto_device **device);
 
 /* The rungs that run jobs: the MMU, each core, a trap and a far block. */
 bool climb_jobs(struct pto_device *device);
 
-/* The last rung, for what interface 1.1 adds to a card. */
+/* The rung for what interface 1.1 adds to a card. */
 bool climb_pause(struct pto_device *device);
+
+/* The last rung, since a reset would wipe out a fault that one of the others might find. */
+bool climb_reset(struct udev_device *function, const struct pto_device *device);
 
 #endif

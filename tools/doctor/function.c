@@ -78,14 +78,13 @@ static int read_attribute(struct udev_device *function, const char *name, char *
     return read_text(path, text, size);
 }
 
-/* The driver has it in debugfs, and without the reset in sysfs. */
-static int read_self_test(struct udev_device *function, char *text, size_t size)
+static int read_debugfs(struct udev_device *function, const char *name, char *text, size_t size)
 {
     char path[PATH_MAX];
 
-    snprintf(path, sizeof(path), "/sys/kernel/debug/accel/%s/selftest",
-             udev_device_get_sysname(function));
-    return read_text(path, text, size) ? read_attribute(function, "selftest", text, size) : 0;
+    snprintf(path, sizeof(path), "/sys/kernel/debug/accel/%s/%s", udev_device_get_sysname(function),
+             name);
+    return read_text(path, text, size);
 }
 
 static bool check_function(struct udev_device *function)
@@ -218,16 +217,6 @@ static bool check_self_test(size_t test, const char *text, int error)
     return verdict(PASSED, rung, "%s", self_tests[test].meaning);
 }
 
-/* Only debugfs repeats this test. Without it, a bound card has passed it in the probe. */
-static bool check_reset(const char *text, const struct pto_device *device)
-{
-    if (has_passed(RESET_TEST, text))
-        return verdict(PASSED, "reset", "%s", self_tests[RESET_TEST].meaning);
-    if (pto_device_get_info(device)->driver_version < DRIVER_1_1)
-        return verdict(UNCHECKED, "reset", "this driver does not test it");
-    return verdict(PASSED, "reset", "the driver's probe saw a function level reset clear the card");
-}
-
 /* The node is opened last, since on a card that fails its self-test that would fail too. */
 static bool climb_node(struct udev_device *function, const char *path, struct pto_device **device)
 {
@@ -238,16 +227,14 @@ static bool climb_node(struct udev_device *function, const char *path, struct pt
         return verdict(FAILED, "node", "the driver made none: see dmesg");
     if (!check_access(path))
         return false;
-    error = read_self_test(function, text, sizeof(text));
+    error = read_debugfs(function, "selftest", text, sizeof(text));
+    if (error)
+        error = read_attribute(function, "selftest", text, sizeof(text));
     for (size_t test = 0; test < RESET_TEST; test++) {
         if (!check_self_test(test, text, error))
             return false;
     }
-    if (!pass_unless_failed(RESET_TEST, text, ""))
-        return false;
-    if (pto_device_open(path, device))
-        return verdict(FAILED, "node", "%s", pto_last_error());
-    return check_reset(text, *device);
+    return !pto_device_open(path, device) || verdict(FAILED, "node", "%s", pto_last_error());
 }
 
 bool climb_function(struct udev_device *function, struct pto_device **device)
@@ -261,4 +248,16 @@ bool climb_function(struct udev_device *function, struct pto_device **device)
     passed = climb_node(function, node ? udev_device_get_devnode(node) : NULL, device);
     udev_device_unref(node);
     return passed;
+}
+
+bool climb_reset(struct udev_device *function, const struct pto_device *device)
+{
+    char text[256];
+
+    if (!read_debugfs(function, "selftest_reset", text, sizeof(text)))
+        return check_self_test(RESET_TEST, text, 0);
+    /* Only debugfs repeats this test, but a card that is bound has passed it in the probe. */
+    if (pto_device_get_info(device)->driver_version < DRIVER_1_1)
+        return verdict(UNCHECKED, "reset", "this driver does not test it");
+    return verdict(PASSED, "reset", "the driver's probe saw a function level reset clear the card");
 }
