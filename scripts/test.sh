@@ -4,7 +4,7 @@
 
 results=$build/results
 suites=(host fuzz qtest guest vm)
-extra_suites=(aarch64 released tsan)
+extra_suites=(aarch64 paused released tsan)
 
 command_test() {
     local request
@@ -105,6 +105,15 @@ test_guest() {
     run_in_guest guest -- "${plain[@]}"
     run_in_guest guest-iommu --iommu --card=slots=4 -- "${iommu[@]}"
     grouped 1.0 run_in_guest guest --card=interface=1.0 --card=slots=4 -- "${first_board[@]}"
+}
+
+# The guest suite takes only a sample of the vectors.
+test_paused() {
+    install_packages host
+    prepare_guest
+    build_host pto
+    cd "$top"
+    PTO_TEST_EVERY=1 grouped paused run_in_guest guest -- tests/guest/paused.sh
 }
 
 # run_in_guest NAME OPTION... -- PROGRAM...: boots once, unless there is no program.

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # The conformance vectors on the card, moved to another slot and core after every block.
+# It takes one vector in every $PTO_TEST_EVERY.
 card=/dev/accel/accel0
 
 if pto info -d $card | grep -q '^hardware: *1\.0$'; then
