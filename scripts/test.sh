@@ -79,7 +79,7 @@ test_qtest() {
 }
 
 # What also runs on a card as small as a first board may be: interface 1.0, and four slots.
-first_board_programs='*:pto_@(libpto|jobs|traps|sync|isolation|recovery|lifecycle|soak)'
+first_board_programs='*:pto_@(libpto|jobs|traps|sync|isolation|recovery|lifecycle)'
 first_board_programs+='|*slots*|*/@(doctor|kernels|libpto|ops|paused).sh'
 
 # One boot for all, a second with an IOMMU and four slots for the programs named after those, and
