@@ -6,12 +6,24 @@
 #include "pto_ctx.h"
 #include "pto_device.h"
 
+/* A line's place is that of its last turn, so a submit that a signal restarts loses none. */
+static void pto_line_enter(struct pto_device *ptodev, struct pto_line *line)
+{
+	struct list_head *next;
+
+	list_for_each(next, &ptodev->lines) {
+		if (list_entry(next, struct pto_line, node)->served_at > line->served_at)
+			break;
+	}
+	list_add_tail(&line->node, next);
+}
+
 void pto_claim_join_locked(struct pto_ctx *ctx, enum pto_claim_kind kind)
 {
 	struct pto_line *line = &ctx->client->user->lines[kind];
 
 	if (list_empty(&line->claims))
-		list_add_tail(&line->node, &ctx->ptodev->lines);
+		pto_line_enter(ctx->ptodev, line);
 	list_add_tail(&ctx->claim_node, &line->claims);
 	ctx->line = line;
 	pto_device_serve_lines_locked(ctx->ptodev);
@@ -29,8 +41,11 @@ void pto_claim_leave_locked(struct pto_ctx *ctx)
 /* Keeps a context from being evicted, and counts it against its user's part of the slots. */
 void pto_claim_hold_locked(struct pto_ctx *ctx)
 {
-	if (!ctx->holds++)
-		ctx->client->user->held_slots++;
+	if (ctx->holds++)
+		return;
+
+	ctx->client->user->held_slots++;
+	ctx->ptodev->held_slots++;
 }
 
 void pto_claim_unhold_locked(struct pto_ctx *ctx)
@@ -39,5 +54,6 @@ void pto_claim_unhold_locked(struct pto_ctx *ctx)
 		return;
 
 	ctx->client->user->held_slots--;
+	ctx->ptodev->held_slots--;
 	pto_device_serve_lines_locked(ctx->ptodev);
 }

@@ -44,11 +44,13 @@ static int pto_control_result(struct pto_device *ptodev, struct pto_request *req
  * @request: The command.
  *
  * Return: 0; -EOVERFLOW for a SAVE with too little room; -ENOMEM if the card has no
- * storage; or -EIO if it fails, is offline or had to be reset.
+ * storage; -ENXIO if it is offline, and never saw the command; or -EIO if the command
+ * fails or the card had to be reset.
  */
 int pto_control_run(struct pto_device *ptodev, struct pto_request *request)
 {
 	struct pto_queue *queue = ptodev->queues[PTO_HW_CONTROL_QUEUE];
+	int ret = -ENXIO;
 
 	scoped_guard(mutex, &ptodev->hw_lock) {
 		guard(spinlock_irq)(&ptodev->lock);
@@ -61,9 +63,10 @@ int pto_control_run(struct pto_device *ptodev, struct pto_request *request)
 				    ptodev->lock);
 		if (!ptodev->fault)
 			return pto_control_result(ptodev, request, &queue->done);
+		ret = -EIO;
 	}
 
 	/* Until then the card may still be using the caller's buffer. */
 	pto_device_wait_for_reset(ptodev);
-	return -EIO;
+	return ret;
 }

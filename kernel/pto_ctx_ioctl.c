@@ -11,7 +11,6 @@
 #include "pto_ctx_ioctl.h"
 #include "pto_device.h"
 #include "pto_limits.h"
-#include "pto_reset.h"
 #include "pto_sched.h"
 #include "pto_slot.h"
 #include "pto_store.h"
@@ -45,13 +44,6 @@ static bool pto_ctx_args_valid(struct pto_device *ptodev, const struct drm_pto_c
 
 	return !args->pad && !(args->flags & ~flags) && args->core < cores &&
 	       args->priority >= DRM_PTO_PRIORITY_LOW && args->priority <= DRM_PTO_PRIORITY_HIGH;
-}
-
-/* A slot now spares the first submit the wait, and shows that the card answers. */
-static int pto_ctx_move_in(struct pto_ctx *ctx)
-{
-	guard(mutex)(&ctx->ptodev->store->lock);
-	return pto_reset_revive(ctx->ptodev) ?: pto_slot_take_if_free(ctx);
 }
 
 static int pto_ctx_publish(struct pto_ctx *ctx, u32 *handle)
@@ -91,7 +83,7 @@ int pto_ioctl_ctx_create(struct drm_device *drm, void *data, struct drm_file *fi
 	if (atomic_inc_return(&client->num_contexts) > PTO_MAX_CONTEXTS)
 		ret = -ENOSPC;
 	else
-		ret = pto_ctx_move_in(ctx) ?: pto_ctx_publish(ctx, &args->ctx);
+		ret = pto_slot_welcome(ctx) ?: pto_ctx_publish(ctx, &args->ctx);
 	if (ret)
 		pto_ctx_close(ctx);
 	return ret;
@@ -200,7 +192,7 @@ static int pto_ctx_try_read(struct pto_ctx *ctx, struct pto_image *image, u64 ro
 		discard.slot = ctx->residence.slot;
 		ret = pto_control_run(ptodev, &discard);
 		if (ret)
-			return ret;
+			return -EIO;
 
 		scoped_guard(spinlock_irq, &ptodev->lock)
 			ctx->unfinished = false;

@@ -52,6 +52,8 @@ struct pto_device {
 
 	/** @online: The queues work. Changed under @reset_lock, @hw_lock and @lock. */
 	bool online;
+	/** @stops: Times that it has gone offline. Changed as @online is. */
+	u32 stops;
 	/** @asleep: It is offline on purpose, and will be back. Changed under @reset_lock. */
 	bool asleep;
 	/** @unbound: It is no longer ours. Changed under @reset_lock. */
@@ -76,6 +78,8 @@ struct pto_device {
 
 	/** @lines: Each &struct pto_line that has claims, in turn. Protected by @lock. */
 	struct list_head lines;
+	/** @held_slots: Contexts that are held in their slots. Protected by @lock. */
+	u32 held_slots;
 	/** @slot_work: Serves @lines. */
 	struct delayed_work slot_work;
 	/** @contexts: Every &struct pto_ctx. Protected by &pto_store.lock. */

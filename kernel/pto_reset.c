@@ -37,8 +37,10 @@ void pto_reset_stop_locked(struct pto_device *ptodev, bool saved)
 
 	cookie = dma_fence_begin_signalling();
 	scoped_guard(mutex, &ptodev->hw_lock) {
-		scoped_guard(spinlock_irq, &ptodev->lock)
+		scoped_guard(spinlock_irq, &ptodev->lock) {
 			ptodev->online = false;
+			WRITE_ONCE(ptodev->stops, ptodev->stops + 1);
+		}
 		pto_device_flr_locked(ptodev);
 	}
 
@@ -116,13 +118,16 @@ static void pto_reset_work(struct work_struct *work)
  * pto_reset_revive() - Finish any recovery, and try again one that failed.
  * @ptodev: The card.
  *
- * Return: 0 if the card is online, or -EIO.
+ * Return: 0 if the card is online, -ENXIO if it will be back, or -EIO.
  */
 int pto_reset_revive(struct pto_device *ptodev)
 {
 	guard(mutex)(&ptodev->reset_lock);
 	pto_reset_recover_locked(ptodev);
-	if (!ptodev->online && !ptodev->asleep) {
+	if (ptodev->asleep)
+		return -ENXIO;
+
+	if (!ptodev->online) {
 		pto_reset_stop_locked(ptodev, false);
 		pto_reset_start_locked(ptodev);
 	}
@@ -149,7 +154,7 @@ static void pto_reset_prepare(struct pci_dev *pdev)
 	struct pto_device *ptodev = pci_get_drvdata(pdev);
 
 	guard(mutex)(&ptodev->reset_lock);
-	ptodev->asleep = true;
+	WRITE_ONCE(ptodev->asleep, true);
 	pto_reset_stop_locked(ptodev, false);
 }
 
@@ -159,7 +164,7 @@ static void pto_reset_done(struct pci_dev *pdev)
 
 	guard(mutex)(&ptodev->reset_lock);
 	pto_reset_start_or_log(ptodev);
-	ptodev->asleep = false;
+	WRITE_ONCE(ptodev->asleep, false);
 }
 
 const struct pci_error_handlers pto_error_handlers = {

@@ -245,10 +245,27 @@ static struct pto_job *pto_core_job(const struct pto_core *core)
 	return NULL;
 }
 
+/* Accounts for @ns more of a job that has had @held_ns in all. */
+static void pto_core_update_debt(struct pto_core *core, u64 ns, u64 held_ns)
+{
+	/* Room for slices that overrun, but not for a job that cannot be paused. */
+	s64 most = 2 * PTO_SLICES_PER_RELIEF * pto_time_slice_ns(), least = 0;
+
+	/* Where relief lasts for a whole job, it pays in advance. */
+	if (core->relief && !pto_can_pause(core->queue->ptodev))
+		least = -PTO_SLICES_PER_RELIEF * held_ns;
+
+	/* With nobody passed over, the core may be serving the very job that it owes. */
+	if (core->contested && !core->relief)
+		core->debt = min_t(s64, core->debt + ns, most);
+	else
+		core->debt = max_t(s64, core->debt - PTO_SLICES_PER_RELIEF * ns, least);
+}
+
 static void pto_core_charge(struct pto_sched *sched, struct pto_core *core)
 {
-	u64 slice = pto_time_slice_ns();
-	u64 credit = PTO_CREDIT_SLICES * sched->ptodev->info.num_cores * slice;
+	u64 credit = PTO_CREDIT_SLICES * sched->ptodev->info.num_cores * pto_time_slice_ns();
+	struct pto_job *job = pto_core_job(core);
 	struct pto_ctx *ctx = core->ctx;
 	unsigned int level = pto_ctx_level(ctx);
 	struct pto_share *user = &ctx->client->user->shares[level];
@@ -256,16 +273,11 @@ static void pto_core_charge(struct pto_sched *sched, struct pto_core *core)
 	u64 ns = sched->now - core->charged_to;
 
 	core->charged_to = sched->now;
-	pto_core_job(core)->held_ns += ns;
+	job->held_ns += ns;
 	pto_share_charge(&sched->shares[level], user, ns, credit);
 	pto_share_charge(user, file, ns, credit);
 	pto_share_charge(file, &ctx->share, ns, credit);
-
-	/* The cap leaves room for slices that overrun, but not for a job that cannot be paused. */
-	if (core->relief)
-		core->debt -= PTO_SLICES_PER_RELIEF * ns;
-	else if (core->contested)
-		core->debt = min_t(s64, core->debt + ns, 2 * PTO_SLICES_PER_RELIEF * slice);
+	pto_core_update_debt(core, ns, job->held_ns);
 }
 
 /* Turns */
@@ -319,7 +331,17 @@ static struct pto_core *pto_sched_free_core(struct pto_sched *sched, struct pto_
 	return &sched->cores[cores & BIT(ctx->core) ? ctx->core : __ffs(cores)];
 }
 
-/* Of the busy @cores: one whose turn is ending, or the weakest that @ctx may end, or NULL. */
+/* Whether a core's job could make way at no loss, by moving to a core that is free. */
+static bool pto_core_can_move_over(struct pto_sched *sched, const struct pto_core *busy)
+{
+	for (struct pto_core *core = sched->cores; core < sched->end; core++) {
+		if (!core->ctx && busy->ctx->cores & BIT(core->id))
+			return pto_can_pause(sched->ptodev);
+	}
+	return false;
+}
+
+/* Of the busy @cores: one that is easy to get, or the weakest that @ctx may take, or NULL. */
 static struct pto_core *pto_sched_busy_core(struct pto_sched *sched, struct pto_ctx *ctx, u32 cores)
 {
 	struct pto_core *weakest = NULL;
@@ -329,7 +351,7 @@ static struct pto_core *pto_sched_busy_core(struct pto_sched *sched, struct pto_
 
 		if (!(cores & BIT(core->id)))
 			continue;
-		if (core->yielding)
+		if (core->yielding || pto_core_can_move_over(sched, core))
 			return core;
 
 		if (pto_core_slice_over(sched, core))
@@ -346,7 +368,9 @@ static struct pto_core *pto_sched_busy_core(struct pto_sched *sched, struct pto_
 static void pto_core_give(struct pto_sched *sched, struct pto_core *core, struct pto_ctx *ctx,
 			  bool relief)
 {
-	ctx->placed = sched->pass;
+	/* A job that cannot be paused may take long, so the context asks other cores too. */
+	if (!core->ctx || pto_can_pause(sched->ptodev))
+		ctx->placed = sched->pass;
 	if (core->ctx) {
 		core->yielding = true;
 		return;
@@ -470,11 +494,10 @@ static u64 pto_core_tend(struct pto_sched *sched, struct pto_core *core)
 	bool renewed = pto_core_renew(sched, core), fed = pto_core_feed(core);
 
 	/* A card that cannot pause passes a job over only when it starts another. */
-	if (!core->relief && (fed || (renewed && pto_can_pause(sched->ptodev)))) {
+	if (fed || (renewed && pto_can_pause(sched->ptodev)))
 		core->contested = pto_core_creditor(sched, core);
-		if (!core->contested)
-			core->debt = 0;
-	}
+	else if (list_empty(&sched->waiting))
+		core->contested = false;
 	pto_core_interrupt(core);
 
 	if (list_empty(&sched->waiting) || pto_core_slice_over(sched, core))
@@ -751,6 +774,9 @@ void pto_sched_continue_locked(struct pto_job *job, struct pto_hw_resume *writes
 	job->resume = writes;
 	if (check_add_overflow(job->receipt->status.blocks, pause_after, &job->pause_at))
 		job->pause_at = PTO_NO_PAUSE;
+	/* A count that has been reached lets a job end, if nothing is left of it. 0 does not. */
+	if (!pause_after)
+		job->pause_at = 0;
 	if (elsewhere)
 		ctx->cores = ctx->cores & ~BIT(ctx->core) ?: ctx->cores;
 	WRITE_ONCE(job->receipt->status.outcome, DRM_PTO_JOB_PENDING);

@@ -112,7 +112,7 @@ static void pto_sleep_restore_and_run(struct pto_device *ptodev)
 		struct pto_ctx *ctx = pto_ctx_in_slot(ptodev, slot);
 
 		if (ctx && (!ctx->residence.room || !ctx->residence.saved.size ||
-			    pto_store_restore(ptodev->store, &ctx->residence)))
+			    pto_store_restore(ptodev->store, &ctx->residence, slot)))
 			pto_sleep_lose(ctx);
 	}
 	pto_sched_unhalt(ptodev);
@@ -162,7 +162,7 @@ static int pto_suspend(struct device *dev)
 
 	guard(mutex)(&ptodev->reset_lock);
 	pto_sleep_stop_locked(ptodev);
-	ptodev->asleep = true;
+	WRITE_ONCE(ptodev->asleep, true);
 	return 0;
 }
 
@@ -174,7 +174,7 @@ static int pto_resume(struct device *dev)
 	guard(mutex)(&ptodev->store->lock);
 	scoped_guard(mutex, &ptodev->reset_lock) {
 		cause = pto_reset_start_locked(ptodev);
-		ptodev->asleep = false;
+		WRITE_ONCE(ptodev->asleep, false);
 	}
 	pto_sleep_restore_and_run(ptodev);
 	if (!cause)

@@ -17,6 +17,7 @@
 #include "pto_ctx.h"
 #include "pto_device.h"
 #include "pto_limits.h"
+#include "pto_reset.h"
 #include "pto_sched.h"
 #include "pto_slot.h"
 #include "pto_store.h"
@@ -30,10 +31,16 @@ static struct pto_ctx *pto_line_first(struct pto_line *line)
 	return list_first_entry(&line->claims, struct pto_ctx, claim_node);
 }
 
-/* A user gets three quarters of the slots, so that no number of jobs shuts others out. */
+/*
+ * So that no number of jobs shuts others out, a user may hold three quarters of the slots,
+ * and the last sixteenth is for users who hold none.
+ */
 static bool pto_user_at_quota(const struct pto_user *user)
 {
-	return user->held_slots >= max(user->ptodev->info.num_slots * 3 / 4, 1);
+	u32 slots = user->ptodev->info.num_slots;
+
+	return user->held_slots >= slots - slots / 4 ||
+	       (user->held_slots && slots >= 16 && user->ptodev->held_slots >= slots - slots / 16);
 }
 
 /**
@@ -41,7 +48,8 @@ static bool pto_user_at_quota(const struct pto_user *user)
  * @ctx: The context.
  *
  * An eviction cannot be refused, and a context can grow while it has a slot. So this is
- * where a user's saved contexts are bounded: to one image past the limit, besides this.
+ * where saved contexts are bounded: none comes back while the user's others are more than
+ * one image past the limit. Only those that have slots by then can add to that.
  *
  * Return: 0, or -ENOMEM.
  */
@@ -189,11 +197,11 @@ static struct pto_line *pto_slot_next_line(struct pto_device *ptodev, struct pto
 	return NULL;
 }
 
-/* Ends a move. Any failure but a lack of memory costs the context its state. */
+/* Ends a move. A failure costs the context its state, unless the move can be tried again. */
 static void pto_slot_moved(struct pto_ctx *ctx, int error)
 {
 	guard(spinlock_irq)(&ctx->ptodev->lock);
-	if (error && error != -ENOMEM)
+	if (error && error != -ENOMEM && error != -ENXIO)
 		pto_sched_lose_locked(ctx, DRM_PTO_LOSS_DEVICE_ERROR);
 	pto_sched_set_moving_locked(ctx, false);
 }
@@ -223,7 +231,8 @@ static int pto_slot_move_in(struct pto_ctx *ctx, u32 slot)
 
 	scoped_guard(spinlock_irq, &ctx->ptodev->lock)
 		pto_sched_set_moving_locked(ctx, true);
-	ret = pto_store_enter(ctx->ptodev->store, &ctx->residence, slot, ctx->card_route);
+	ret = pto_reset_revive(ctx->ptodev) ?:
+	      pto_store_enter(ctx->ptodev->store, &ctx->residence, slot, ctx->card_route);
 	if (!ret)
 		trace_pto_slot(ctx->client->id, ctx->handle, slot, true);
 	pto_slot_moved(ctx, ret);
@@ -233,7 +242,8 @@ static int pto_slot_move_in(struct pto_ctx *ctx, u32 slot)
 /* Hands the worker's hold to the ioctl that waits, if it has not given up. */
 static void pto_slot_answer_locked(struct pto_ctx *ctx, int result)
 {
-	bool waits = ctx->line && ctx->line->kind == PTO_CLAIM_HOLD;
+	/* After a reset that got in the way, the claim stays in its line. */
+	bool waits = ctx->line && ctx->line->kind == PTO_CLAIM_HOLD && result != -ENXIO;
 
 	if (waits) {
 		ctx->claim_result = result;
@@ -244,28 +254,31 @@ static void pto_slot_answer_locked(struct pto_ctx *ctx, int result)
 		pto_claim_unhold_locked(ctx);
 }
 
-/* Serves one claim, and says whether it got a slot. */
-static bool pto_slot_serve(struct pto_device *ptodev)
+/* Serves one claim. Gives -ENOENT if none can be served yet. */
+static int pto_slot_serve(struct pto_device *ptodev)
 {
 	struct pto_ctx *ctx, *victim;
 	struct pto_line *line;
-	int ret = 0;
+	int ret;
 
 	scoped_guard(spinlock_irq, &ptodev->lock) {
 		line = pto_slot_next_line(ptodev, &victim);
 		if (!line)
-			return false;
+			return -ENOENT;
 
 		ctx = pto_line_first(line);
+		line->served_at = ktime_get_ns();
 		list_move_tail(&line->node, &ptodev->lines);
 		/* Now, so that the user's other contexts cannot use up the quota meanwhile. */
 		if (line->kind == PTO_CLAIM_HOLD)
 			pto_claim_hold_locked(ctx);
-		if (victim)
+		/* The user's memory may have grown since the claim was made. */
+		ret = pto_slot_check_memory_locked(ctx);
+		if (!ret && victim)
 			pto_sched_set_moving_locked(victim, true);
 	}
 
-	if (victim)
+	if (!ret && victim)
 		ret = pto_slot_move_out(victim);
 	if (!ret && ctx->residence.slot == DRM_PTO_NO_SLOT)
 		ret = pto_slot_move_in(ctx, pto_store_find_free(ptodev->store));
@@ -276,7 +289,7 @@ static bool pto_slot_serve(struct pto_device *ptodev)
 	ctx->used_at = ctx->granted_at;
 	if (line->kind == PTO_CLAIM_HOLD)
 		pto_slot_answer_locked(ctx, ret);
-	return !ret;
+	return ret;
 }
 
 static void pto_slot_work(struct work_struct *work)
@@ -284,27 +297,36 @@ static void pto_slot_work(struct work_struct *work)
 	struct pto_device *ptodev = container_of(work, struct pto_device, slot_work.work);
 	unsigned long retry = min(nsecs_to_jiffies(pto_time_slice_ns()) + 1,
 				  msecs_to_jiffies(PTO_TICK_MS));
-	bool asleep, served;
+	int ret;
 
-	scoped_guard(mutex, &ptodev->store->lock) {
-		/* Waits for a recovery, which would otherwise cost a saved context its state. */
-		scoped_guard(mutex, &ptodev->reset_lock)
-			asleep = ptodev->asleep;
-		served = !asleep && pto_slot_serve(ptodev);
-	}
+	/* Asleep, the card has its contexts saved in their slots, and none can be evicted. */
+	scoped_guard(mutex, &ptodev->store->lock)
+		ret = READ_ONCE(ptodev->asleep) ? -ENOENT : pto_slot_serve(ptodev);
+
+	guard(spinlock_irq)(&ptodev->lock);
+	if (list_empty(&ptodev->lines))
+		return;
 
 	/* Time alone can end a visit, and no event tells of freed memory. */
-	guard(spinlock_irq)(&ptodev->lock);
-	if (!list_empty(&ptodev->lines))
-		queue_delayed_work(system_freezable_wq, &ptodev->slot_work, served ? 0 : retry);
+	if (ret == -ENOENT)
+		queue_delayed_work(system_freezable_wq, &ptodev->slot_work, retry);
+	else
+		mod_delayed_work(system_freezable_wq, &ptodev->slot_work, ret ? retry : 0);
 }
 
-/* Gives a new context a slot that nobody wants. The caller holds &pto_store.lock. */
-int pto_slot_take_if_free(struct pto_ctx *ctx)
+/* Gives a new context a slot if one is free, which spares its first submit the wait. */
+int pto_slot_welcome(struct pto_ctx *ctx)
 {
-	u32 slot = pto_store_find_free(ctx->ptodev->store);
+	struct pto_device *ptodev = ctx->ptodev;
+	u32 slot;
+	int ret;
 
-	return slot == DRM_PTO_NO_SLOT ? 0 : pto_slot_move_in(ctx, slot);
+	guard(mutex)(&ptodev->store->lock);
+	scoped_guard(spinlock_irq, &ptodev->lock)
+		ctx->used_at = ktime_get_ns();
+	slot = pto_store_find_free(ptodev->store);
+	ret = slot == DRM_PTO_NO_SLOT ? pto_reset_revive(ptodev) : pto_slot_move_in(ctx, slot);
+	return ret == -ENXIO ? 0 : ret;
 }
 
 /* Saves a long-running context, whose &pto_ctx.submit_lock the caller holds. */
@@ -314,6 +336,8 @@ int pto_slot_evict(struct pto_ctx *ctx)
 	if (ctx->residence.slot == DRM_PTO_NO_SLOT)
 		return 0;
 
+	/* Its own slot is then the last that it would get. */
+	ctx->ptodev->store->last_taken = ctx->residence.slot;
 	scoped_guard(spinlock_irq, &ctx->ptodev->lock)
 		pto_sched_set_moving_locked(ctx, true);
 	return pto_slot_move_out(ctx);

@@ -89,7 +89,7 @@ static int pto_store_stage(struct pto_store *store, u32 slot, u64 room, size_t *
 
 	ret = pto_control_run(store->ptodev, &request);
 	*size = !ret || ret == -EOVERFLOW ? request.size : 0;
-	return ret;
+	return ret == -ENXIO ? -EIO : ret;
 }
 
 /* Moves an image out of the buffer, or only drops it if it has nowhere to go. */
@@ -142,12 +142,12 @@ int pto_store_save_reserved(struct pto_store *store, struct pto_residence *resid
 	       pto_store_unstage(store, &residence->saved);
 }
 
-/* Puts a saved context into its slot, with no allocation, and keeps the copy. */
-int pto_store_restore(struct pto_store *store, struct pto_residence *residence)
+/* Puts a saved context into a slot, with no allocation, and keeps the copy. */
+int pto_store_restore(struct pto_store *store, struct pto_residence *residence, u32 slot)
 {
 	struct pto_request request = {
 		.opcode = PTO_HW_OP_RESTORE,
-		.slot = residence->slot,
+		.slot = slot,
 		.root = store->vm->mmu.root_dma,
 		.size = residence->saved.size,
 	};
@@ -178,27 +178,31 @@ void pto_store_leave(struct pto_store *store, struct pto_residence *residence)
  * @slot: The slot.
  * @route: The far route, in case the context is new.
  *
- * Return: 0, or a negative error, which leaves the context where it was.
+ * Return: 0, or a negative error, which leaves the context where it was. With -ENXIO
+ * a reset got in the way, and the context had no part in it.
  */
 int pto_store_enter(struct pto_store *store, struct pto_residence *residence, u32 slot, u32 route)
 {
 	struct pto_request init = { .opcode = PTO_HW_OP_INIT, .slot = slot, .route = route };
+	struct pto_device *ptodev = store->ptodev;
+	u32 stops = READ_ONCE(ptodev->stops);
 	int ret;
 
-	/* First, so that a reset from now on finds whom it has robbed. */
-	scoped_guard(spinlock_irq, &store->ptodev->lock) {
+	ret = residence->saved.data ? pto_store_restore(store, residence, slot) :
+				      pto_control_run(ptodev, &init);
+	if (ret)
+		return ret;
+
+	scoped_guard(spinlock_irq, &ptodev->lock) {
+		if (ptodev->stops != stops)
+			return -ENXIO;
+
 		store->slots[slot] = residence;
 		residence->slot = slot;
 	}
 	store->last_taken = slot;
-
-	ret = residence->saved.data ? pto_store_restore(store, residence) :
-				      pto_control_run(store->ptodev, &init);
-	if (ret)
-		pto_store_leave(store, residence);
-	else
-		pto_store_unreserve(residence);
-	return ret;
+	pto_store_unreserve(residence);
+	return 0;
 }
 
 /* Drops the state of a context that is going, wherever it is. */

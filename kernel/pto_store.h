@@ -69,6 +69,6 @@ int pto_store_read(struct pto_store *store, struct pto_residence *residence,
 int pto_store_reserve(struct pto_residence *residence, size_t room);
 void pto_store_unreserve(struct pto_residence *residence);
 int pto_store_save_reserved(struct pto_store *store, struct pto_residence *residence);
-int pto_store_restore(struct pto_store *store, struct pto_residence *residence);
+int pto_store_restore(struct pto_store *store, struct pto_residence *residence, u32 slot);
 
 #endif

@@ -41,6 +41,8 @@ enum pto_claim_kind {
 struct pto_line {
 	/** @kind: The reason. */
 	enum pto_claim_kind kind;
+	/** @served_at: When it was last served. The longest ago comes first. */
+	u64 served_at;
 	/** @claims: The contexts, oldest first. */
 	struct list_head claims;
 	/** @node: Link in &pto_device.lines, while there are any. */

@@ -487,9 +487,11 @@ struct drm_pto_ctx_set_route {
  * Reads the registers and tiles of an idle, parked or paused context as the card's
  * state image, which carries its own version and which the kernel does not parse.
  * A short buffer is not an error: it gets nothing, and @image_size says what it
- * would take.
+ * would take. It waits for a slot, as a submit does, if the context has never had
+ * one, or has none and has abandoned a job.
  *
- * Errors: ENOENT for an unknown context; EBUSY if it is busy; EIO if it is lost.
+ * Errors: ENOENT for an unknown context; EBUSY if it is busy; EIO if it is lost;
+ * ENOMEM.
  */
 struct drm_pto_ctx_read_state {
 	/** @ctx: The context. */
@@ -628,8 +630,8 @@ struct drm_pto_trace {
  */
 #define DRM_PTO_RUN_PAUSE_AFTER		0x1u
 /*
- * For a continue: save the context first, and go on in another slot and, unless it
- * is pinned, on another core. It is for testing that a pause changes nothing.
+ * For a continue: save the context first, and go on in another slot if one is free,
+ * and on another core unless it is pinned. It tests that a pause changes nothing.
  */
 #define DRM_PTO_RUN_MOVE		0x2u
 
@@ -736,8 +738,8 @@ struct drm_pto_job_pause {
  * Lets a paused job go on. Its counters, flags and trace go on too. To change
  * registers and stay paused, pause after 0 blocks.
  *
- * Errors: ENOENT for an unknown context; EINVAL for a bad write; ESTALE if @job is
- * not paused; EIO if the context is lost; ENOMEM.
+ * Errors: ENOENT for an unknown context; EINVAL for a bad write, or if the context is
+ * not long-running; ESTALE if @job is not paused; EIO if the context is lost; ENOMEM.
  */
 struct drm_pto_job_continue {
 	/** @ctx: The context. */
@@ -763,8 +765,8 @@ enum drm_pto_job_outcome {
 	/** @DRM_PTO_JOB_TRAPPED: It trapped, and parked its context. ENOEXEC. */
 	DRM_PTO_JOB_TRAPPED = 2,
 	/**
-	 * @DRM_PTO_JOB_CANCELLED: It was stopped on request, or never ran since
-	 * its context trapped, was cancelled or was lost. ECANCELED.
+	 * @DRM_PTO_JOB_CANCELLED: It was stopped on request, or its context
+	 * trapped, was cancelled or was lost before it was runnable. ECANCELED.
 	 */
 	DRM_PTO_JOB_CANCELLED = 3,
 	/** @DRM_PTO_JOB_TIMED_OUT: It outran the timeout, and lost its context. ETIMEDOUT. */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Time slices: who gets a core, and what the timeout counts. */
 
+#include <pthread.h>
+
 #include "lib/fixture.h"
 
 #define OTHER_USER	(NOBODY - 1)
@@ -202,10 +204,65 @@ TEST_F(pto, paused_job_moves_over_for_a_pinned_one)
 
 	ASSERT_EQ(1, submit(&mover, SPIN, 0, 0));
 	core = sched_info(&mover).core;
-	pinned = sibling(a, core, 0);
+	/* With endless slices and the lower priority, it could not take the core by right. */
+	turn_slices_off(a);
+	pinned = sibling(a, core, DRM_PTO_PRIORITY_LOW);
 	gate_shut(&pinned);
 	EXPECT_TRUE(eventually(sched_info(&mover).state == DRM_PTO_SCHED_RUNNING &&
 			       sched_info(&mover).core != core));
+}
+
+static void *submit_once(void *client)
+{
+	return (void *)submit(client, EMPTY, 0, 0);
+}
+
+TEST_F(pto, two_users_with_endless_jobs_leave_slots_for_a_third)
+{
+	struct client *a = &self->a, second, third, waiter;
+	uint32_t slots = a->info.num_slots;
+	pthread_t thread;
+	void *job;
+
+	REQUIRE(slots >= 16 && slots <= 64, return, "needs a card with 16 to 64 slots");
+	REQUIRE(can_pause(a), return, NEEDS_PAUSE);
+	REQUIRE(set_parameter("time_slice_ms", 1), return, NEEDS_ROOT);
+
+	second = client_of_user(OTHER_USER);
+	third = client_of_user(OTHER_USER - 1);
+	for (uint32_t i = 0; i < slots - slots / 16; i++) {
+		struct client holder = sibling(i < slots - slots / 4 ? a : &second, 0, 0);
+
+		ASSERT_EQ(1, submit(&holder, GATE, WORD(0), 0));
+	}
+	waiter = sibling_with(&second, 0);
+	ASSERT_EQ(0, pthread_create(&thread, NULL, submit_once, &waiter));
+	usleep(100 * 1000);
+
+	EXPECT_TRUE(works(&third));
+	EXPECT_EQ(0, ctx_info(&waiter).last_job);
+	second.data[0] = 1;
+	pthread_join(thread, &job);
+	EXPECT_EQ(1, (int64_t)job);
+}
+
+TEST_F(pto, minimum_share_survives_gaps_in_the_stronger_work)
+{
+	struct client *a = &self->a, low = sibling(a, 0, DRM_PTO_PRIORITY_LOW);
+	uint64_t longest = 0, before;
+
+	REQUIRE(can_pause(a), return, NEEDS_PAUSE);
+	REQUIRE(set_parameter("time_slice_ms", 20), return, NEEDS_ROOT);
+
+	/* In a gap it runs for a moment. Only the minimum share gives it a whole slice. */
+	ASSERT_EQ(1, submit(&low, SPIN, 0, 0));
+	ASSERT_TRUE(works(a));
+	for (int64_t end = now() + PATIENCE; longest < 15 * MS && now() < end;) {
+		before = sched_info(&low).run_ns;
+		ASSERT_EQ(DRM_PTO_JOB_DONE, run(a, INCREMENT, WORD(0), 100000));
+		longest = sched_info(&low).run_ns - before;
+	}
+	EXPECT_LE(15 * MS, longest);
 }
 
 TEST_HARNESS_MAIN

@@ -20,13 +20,13 @@ static bool has_few_slots(const struct client *client)
 
 static uint32_t quota(const struct client *client)
 {
-	return client->info.num_slots * 3 / 4;
+	return client->info.num_slots - client->info.num_slots / 4;
 }
 
-/* Has new contexts of @client hold all the slots that its user may, until data[0] is set. */
-static void fill_quota(const struct client *client)
+/* Has new contexts of @client hold slots, until data[0] is set. */
+static void hold_slots(const struct client *client, uint32_t count)
 {
-	for (uint32_t i = 0; i < quota(client); i++) {
+	for (uint32_t i = 0; i < count; i++) {
 		struct client holder = sibling(client, 0, 0);
 
 		must(submit(&holder, GATE, WORD(0), 0) == 1);
@@ -109,7 +109,7 @@ TEST_F(pto, submit_past_the_quota_waits_interruptibly_and_makes_no_fence)
 
 	REQUIRE(has_few_slots(a), return, NEEDS_FEW_SLOTS);
 
-	fill_quota(a);
+	hold_slots(a, quota(a));
 	args.syncs = ARRAY(&signal, 1);
 	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = ignore }, NULL);
 	setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 200000 }, { 0, 200000 } }, NULL);
@@ -154,6 +154,14 @@ static void *hog(void *data)
 	}
 	must(outcome(&hog->client, job) == DRM_PTO_JOB_DONE);
 	hog->jobs++;
+	return NULL;
+}
+
+static void *submit_once(void *data)
+{
+	struct hog *hog = data;
+
+	hog->result = submit(&hog->client, EMPTY, 0, 0);
 	return NULL;
 }
 
@@ -280,6 +288,20 @@ TEST_F(pto, eviction_never_fails_for_the_limit_of_its_victim)
 	EXPECT_TRUE(bank_has(a, 40));
 }
 
+TEST_F(pto, saved_context_outlives_a_reset_that_its_own_submit_meets)
+{
+	struct client *a = &self->a;
+
+	REQUIRE(have_monitor(), return, NEEDS_MONITOR);
+
+	mark_bank(a, 60);
+	evict(a, a);
+	/* The next command is the SAVE that makes room for it. */
+	ASSERT_TRUE(inject_fault("corrupt-completion", "1"));
+	EXPECT_TRUE(bank_has(a, 60));
+	EXPECT_EQ(a->info.resets + 1, reset_count(a->fd));
+}
+
 TEST_F(pto, reset_spares_a_saved_context)
 {
 	struct client *a = &self->a;
@@ -292,14 +314,6 @@ TEST_F(pto, reset_spares_a_saved_context)
 	EXPECT_TRUE(bank_has(a, 50));
 }
 
-static void *submit_once(void *data)
-{
-	struct hog *hog = data;
-
-	hog->result = submit(&hog->client, EMPTY, 0, 0);
-	return NULL;
-}
-
 TEST_F(pto, destroy_and_unbind_end_the_wait_for_a_slot)
 {
 	struct client *a = &self->a;
@@ -308,7 +322,7 @@ TEST_F(pto, destroy_and_unbind_end_the_wait_for_a_slot)
 	REQUIRE(has_few_slots(a), return, NEEDS_FEW_SLOTS);
 	REQUIRE(become_root(), return, NEEDS_ROOT);
 
-	fill_quota(a);
+	hold_slots(a, quota(a));
 	for (int i = 0; i < 2; i++) {
 		waiters[i].client = sibling_with(a, 0);
 		ASSERT_EQ(0, pthread_create(&waiters[i].thread, NULL, submit_once, &waiters[i]));
