@@ -60,7 +60,8 @@ static bool pto_queue_consume(struct pto_queue *queue)
 	return true;
 }
 
-static bool pto_queue_reap(struct pto_queue *queue)
+/* Takes the completions that have come, on a card that is online. Says whether any had. */
+bool pto_queue_reap_locked(struct pto_queue *queue)
 {
 	struct pto_device *ptodev = queue->ptodev;
 	bool progress = false;
@@ -85,7 +86,7 @@ static irqreturn_t pto_queue_interrupt(int irq, void *data)
 	guard(spinlock_irqsave)(&queue->ptodev->lock);
 	queue->interrupts++;
 	if (queue->ptodev->online)
-		pto_queue_reap(queue);
+		pto_queue_reap_locked(queue);
 	return IRQ_HANDLED;
 }
 
@@ -117,7 +118,7 @@ static void pto_queue_watchdog(struct timer_list *timer)
 	if (!ptodev->online)
 		return;
 
-	queue->polled += pto_queue_reap(queue);
+	queue->polled += pto_queue_reap_locked(queue);
 	if (ptodev->fault || pto_queue_idle(queue))
 		return;
 

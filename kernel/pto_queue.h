@@ -93,6 +93,7 @@ void pto_queue_enable(struct pto_queue *queue);
 struct pto_hw_command *pto_queue_add_locked(struct pto_queue *queue, enum pto_hw_opcode opcode,
 					    u32 slot, struct pto_job *job);
 void pto_queue_kick_locked(struct pto_queue *queue);
+bool pto_queue_reap_locked(struct pto_queue *queue);
 void pto_queue_request_locked(struct pto_queue *queue, u32 index, u32 request);
 
 #endif

@@ -792,6 +792,9 @@ void pto_sched_discard_locked(struct pto_ctx *ctx)
 
 void pto_sched_cancel_locked(struct pto_ctx *ctx)
 {
+	/* Whoever has seen a later job start must find the earlier ones ended. */
+	if (ctx->on_core && ctx->ptodev->online)
+		pto_queue_reap_locked(ctx->ptodev->sched->cores[ctx->core].queue);
 	pto_ctx_cancel_jobs(ctx);
 	pto_sched_changed(ctx);
 }
@@ -800,8 +803,8 @@ void pto_sched_close_locked(struct pto_ctx *ctx)
 {
 	WRITE_ONCE(ctx->closed, true);
 	wake_up_all(&ctx->claim_wait);
-	pto_trap_clear_locked(ctx);
 	pto_sched_cancel_locked(ctx);
+	pto_sched_discard_locked(ctx);
 }
 
 void pto_sched_lose_locked(struct pto_ctx *ctx, enum drm_pto_loss loss)

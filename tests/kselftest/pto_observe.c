@@ -93,7 +93,8 @@ TEST_F(pto, self_test_in_debugfs_resets_the_card_under_its_users)
 
 	mark_bank(a, 300);
 	job = can_pause(a) ? gate_shut(&busy) : submit(&busy, EMPTY, 0, 0);
-	EXPECT_STREQ("registers ok\ninterrupt ok\ndma ok\n", read_text(card_debugfs(0, "selftest")));
+	EXPECT_STREQ("registers ok\ninterrupt ok\ndma ok\n",
+		     read_text(card_debugfs(0, "selftest")));
 	EXPECT_STREQ("reset ok\n", read_text(card_debugfs(0, "selftest_reset")));
 	ASSERT_EQ(0, query(a->fd, DRM_PTO_QUERY_CORE, 0, &core, sizeof(core)));
 	EXPECT_EQ(0, core.jobs);
