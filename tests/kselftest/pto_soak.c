@@ -12,6 +12,7 @@
 #define WORKERS		8
 #define BATCH		16
 #define DEFAULT_JOBS	5000
+#define JOBS_PER_KILL	150
 #define TIMEOUT_MS	1000
 #define SLICE_MS	2
 /* Enough that the workers have more contexts than a default card has slots. */
@@ -240,8 +241,11 @@ TEST_F_TIMEOUT(pto, soak, 3600)
 	while (__test_passed(_metadata) && (tally->jobs < target || !tally->timeouts)) {
 		/* The first is spared until it has seen its timeout. */
 		int i = tally->timeouts ? next_random(&seed) % WORKERS : 1;
+		long next = tally->jobs + JOBS_PER_KILL;
 
-		usleep(200 * 1000);
+		/* By the clock, a slow machine would kill its workers before they had begun. */
+		usleep(100 * 1000);
+		EXPECT_TRUE(eventually(tally->jobs >= next));
 		EXPECT_TRUE(kill_worker(fd, pids[i], beacons[i]));
 		pids[i] = spawn(tally, shared[i], next_random(&seed), false);
 		kills++;
