@@ -85,7 +85,8 @@ int crew_init(struct crew *crew, struct pto_device *device, unsigned cores, int 
     unsigned present = pto_device_get_info(device)->cores;
 
     crew->device = device;
-    crew->params = (struct pto_context_params){sizeof(crew->params), .priority = priority};
+    crew->params =
+        (struct pto_context_params){sizeof(crew->params), PTO_CONTEXT_PRIVATE_TRAPS, priority};
     crew->size = MIN(MIN(cores ?: present, present), LANES_MAX);
     for (unsigned i = 0; i < LANES_MAX; i++)
         crew->lane[i].fd = -1;

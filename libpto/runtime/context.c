@@ -8,7 +8,7 @@
 #include "libpto/sized.h"
 
 #define DEFAULT_STACK (64u << 10)
-#define FLAGS         (PTO_CONTEXT_PIN_CORE | PTO_CONTEXT_FAR_ROUTE | PTO_CONTEXT_LONG_RUNNING)
+#define DRIVER_FLAGS  (PTO_CONTEXT_PIN_CORE | PTO_CONTEXT_FAR_ROUTE | PTO_CONTEXT_LONG_RUNNING)
 
 _Static_assert(PTO_CONTEXT_PIN_CORE == DRM_PTO_CTX_PIN_CORE &&
                    PTO_CONTEXT_FAR_ROUTE == DRM_PTO_CTX_FAR_ROUTE &&
@@ -34,7 +34,7 @@ static int read_params(const struct pto_device *device, const struct pto_context
 
     if (error)
         return error;
-    if (params->flags & ~FLAGS)
+    if (params->flags & ~(DRIVER_FLAGS | PTO_CONTEXT_PRIVATE_TRAPS))
         return pto_fail(-EINVAL, "%#x is not a set of PTO_CONTEXT_* flags", params->flags);
     if (params->flags & PTO_CONTEXT_LONG_RUNNING && !(device->info.features & PTO_FEATURE_PAUSE))
         return pto_fail(-EOPNOTSUPP,
@@ -61,7 +61,7 @@ static int create_handle(struct pto_device *device, const struct pto_context_par
                          uint32_t *handle)
 {
     struct drm_pto_ctx_create create = {
-        .flags = params->flags,
+        .flags = params->flags & DRIVER_FLAGS,
         .priority = params->priority,
         .core = params->core,
         .far_core = params->far_core,
@@ -111,6 +111,7 @@ int pto_context_new(struct pto_device *device, const struct pto_context_params *
     made->stack_size =
         roundup(ours.stack_size ? ours.stack_size : DEFAULT_STACK, device->info.page_size);
     made->long_running = ours.flags & PTO_CONTEXT_LONG_RUNNING;
+    made->private_traps = ours.flags & PTO_CONTEXT_PRIVATE_TRAPS;
     made->route = made->backend_route =
         ours.flags & PTO_CONTEXT_FAR_ROUTE ? (int)ours.far_core : PTO_ROUTE_NEXT;
     made->oldest_fd = -1;
@@ -183,6 +184,7 @@ void pto_context_free(struct pto_context *context)
 
     pthread_mutex_lock(&device->lock);
     drain(context);
+    unread_forget(context);
     LIST_REMOVE(context, link);
     backend->ops->context_free(backend, context->handle);
     context->handle = 0;

@@ -114,6 +114,7 @@ static int open_named(const char *name, struct pto_device **result)
     pthread_cond_init(&device->changed, NULL);
     LIST_INIT(&device->contexts);
     TAILQ_INIT(&device->code);
+    device->unread.pipe[0] = device->unread.pipe[1] = -1;
     describe(device);
     device->space = (struct space){
         .start = PTO_AUTO_ADDRESS_START,
@@ -154,6 +155,7 @@ void pto_device_close(struct pto_device *device)
     if (!device || device_is_inherited(device) || atomic_fetch_sub(&device->references, 1) > 1)
         return;
     relay_stop(device);
+    unread_close(device);
     code_trim(device, 0);
     device->backend->ops->close(device->backend);
     pthread_cond_destroy(&device->changed);
@@ -206,9 +208,4 @@ int pto_device_read_counters(struct pto_device *device, unsigned core,
     };
     return pto_sized_write(counters, &ours, sizeof(ours),
                            SIZE_THROUGH(struct pto_core_counters, busy_ns), "pto_core_counters");
-}
-
-int pto_device_get_fd(const struct pto_device *device)
-{
-    return device_check_owner(device) ?: device->backend->trap_fd;
 }

@@ -99,6 +99,9 @@ static void read_status(struct pto_job *job, uint32_t flags, int64_t deadline,
         job->status = *status;
         job->error = error;
     }
+    /* Whoever learns of the trap must find the device's descriptor readable. */
+    if (status->outcome == DRM_PTO_JOB_TRAPPED)
+        unread_follow(context->device);
 }
 
 bool context_retire_oldest(struct pto_context *context)

@@ -16,4 +16,5 @@ libpto_sources += files(
   'submit.c',
   'trace.c',
   'trap.c',
+  'unread.c',
 )

@@ -43,6 +43,10 @@ struct pto_device {
         pthread_t thread;
         int epoll, wake;
     } relay;
+    struct {
+        uint64_t count; /* of all that have been collected */
+        int pipe[2];    /* behind pto_device_get_fd(), which makes it; or -1 */
+    } unread;
 
     /* Guards what follows, buffers' names and mappings, and the backend's memory. */
     pthread_mutex_t memory_lock;
@@ -115,7 +119,8 @@ struct pto_context {
     LIST_ENTRY(pto_context) link;
     uint32_t handle;       /* 0 once freed */
     unsigned handle_users; /* threads that use the handle without the lock */
-    bool long_running;
+    bool long_running, private_traps;
+    uint64_t unread; /* its trap's place in the device's order, or 0 once that has been read */
     int route, backend_route; /* for the next job, and as the backend has it */
 
     /* Jobs that have not been retired, oldest first. Each has a reference. */
@@ -159,6 +164,7 @@ void buffer_unmap_all(struct pto_buffer *buffer);
 
 /* Ends the relay's thread, once the device has no context. */
 void relay_stop(struct pto_device *device);
+void unread_close(const struct pto_device *device);
 
 void context_unref(struct pto_context *context);
 /* Fails with -EINVAL unless the context is long-running. */

@@ -58,6 +58,19 @@ bool held_advance(struct pto_context *context);
 /* Cancels the context's held jobs. Each ends once the jobs ahead of it have. */
 void held_drop_all(struct pto_context *context);
 
+/* unread.c */
+
+/* NULL if it has been freed. */
+struct pto_context *device_find_context(struct pto_device *device, uint32_t handle);
+/* Takes the backend's unread traps. Sets no sentence. */
+int unread_collect(struct pto_device *device);
+/* Collects them if the device's descriptor is in use, now and later. False if it must be retried.
+ */
+bool unread_follow(struct pto_device *device);
+/* The context of the oldest that has been collected, or NULL. */
+struct pto_context *unread_oldest(struct pto_device *device);
+void unread_forget(struct pto_context *context);
+
 /* relay.c */
 
 /* Starts the device's relay, unless it runs already. Sets no sentence. */

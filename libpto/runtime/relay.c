@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The thread that acts while the application is elsewhere: it sends held jobs, and signals the
- * descriptors of jobs that have no fence. A device has none until one of those first occurs.
+ * descriptors of traps and of jobs that have no fence. A device has none until one of those first
+ * occurs.
  */
 #include <sys/epoll.h>
 
@@ -85,7 +86,7 @@ static void *relay(void *argument)
     while (device->relay.running) {
         struct epoll_event events[16];
         struct pto_context *context;
-        bool settled = true;
+        bool settled = unread_follow(device);
         eventfd_t wakes;
 
         eventfd_read(device->relay.wake, &wakes);

@@ -124,20 +124,35 @@ static void retire_through(struct pto_context *context, uint64_t number)
     }
 }
 
+/* Handle 0 asks for the oldest unread trap. */
+static int find_trap(struct pto_device *device, uint32_t handle, struct backend_trap *found,
+                     struct pto_context **context)
+{
+    int error = handle ? 0 : unread_collect(device);
+
+    while (!error) {
+        *context = handle ? device_find_context(device, handle) : unread_oldest(device);
+        if (!*context)
+            return -ENODATA;
+        error = device->backend->ops->get_trap(device->backend, (*context)->handle, found);
+        unread_forget(*context);
+        /* A reset may have taken a trap since it was collected. */
+        if (handle || (error != -ENODATA && error != -EIO))
+            break;
+        error = 0;
+    }
+    return error;
+}
+
 static int read_locked(struct pto_device *device, uint32_t handle, struct pto_trap *trap)
 {
-    struct pto_context *context = LIST_FIRST(&device->contexts);
+    struct pto_context *context;
     struct backend_trap found;
     struct code *code;
-    int error = device->backend->ops->get_trap(device->backend, handle, &found);
+    int error = find_trap(device, handle, &found, &context);
 
     if (error)
         return error;
-    while (context && context->handle != found.job.context)
-        context = LIST_NEXT(context, link);
-    if (!context)
-        return -ENODATA;
-
     atomic_fetch_add(&context->references, 1);
     retire_through(context, found.job.number);
     trap->context = context;

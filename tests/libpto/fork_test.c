@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,6 +32,18 @@ struct heritage {
     int node; /* a card's descriptor, or -1 */
     atomic_bool done;
 };
+
+/* The descriptor through which a card is open. */
+static int find_node(const struct pto_device *device)
+{
+    struct stat node, opened;
+    int fd = 0;
+
+    assert_int_equal(stat(pto_device_get_info(device)->name, &node), 0);
+    while (fstat(fd, &opened) || !S_ISCHR(opened.st_mode) || opened.st_rdev != node.st_rdev)
+        assert_true(++fd < 1024);
+    return fd;
+}
 
 static void in_child(void (*act)(struct heritage *), struct heritage *h)
 {
@@ -158,7 +171,7 @@ static void expect_no_harm(void **state, void (*act)(struct heritage *))
     struct pto_job *resumed;
     pthread_t thread;
 
-    h.node = pto_device_get_info(h.f.device)->embedded ? -1 : pto_device_get_fd(h.f.device);
+    h.node = pto_device_get_info(h.f.device)->embedded ? -1 : find_node(h.f.device);
     h.launch.program = assemble(INCREMENT);
     assert_ok(pto_context_new(h.f.device, NULL, &other.context));
     h.parked = other.context;

@@ -41,6 +41,30 @@ static void a_trap_parks_its_context_until_it_is_resumed(void **state)
     pto_trap_free(trap);
 }
 
+static void a_private_trap_reaches_only_its_context(void **state)
+{
+    const struct fixture *f = *state;
+    const struct pto_context_params params = {sizeof(params), PTO_CONTEXT_PRIVATE_TRAPS};
+    int fd = pto_device_get_fd(f->device);
+    struct pto_context *hidden, *freed;
+    struct pto_trap *trap;
+
+    assert_ok(pto_context_new(f->device, &params, &hidden));
+    assert_ok(pto_context_new(f->device, NULL, &freed));
+    assert_int_equal(finish_job(submit(f, hidden, TRAP INCREMENT, NULL)), -ENOEXEC);
+    assert_false(readable(fd, 0));
+    assert_int_equal(finish_job(submit(f, freed, TRAP, NULL)), -ENOEXEC);
+    assert_true(readable(fd, 0));
+    pto_context_free(freed);
+    assert_false(readable(fd, 0));
+    assert_int_equal(pto_device_next_trap(f->device, &trap), -ENODATA);
+    assert_ok(pto_context_get_trap(hidden, &trap));
+    assert_ok(resume(trap));
+    assert_int_equal(f->words[0], 1);
+    pto_trap_free(trap);
+    pto_context_free(hidden);
+}
+
 static void an_old_trap_cannot_touch_a_new_one(void **state)
 {
     const struct fixture *f = *state;
@@ -256,6 +280,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         RUNTIME_TEST(a_trap_parks_its_context_until_it_is_resumed),
         RUNTIME_TEST(an_old_trap_cannot_touch_a_new_one),
+        RUNTIME_TEST(a_private_trap_reaches_only_its_context),
         RUNTIME_TEST(a_parked_program_stays_loaded),
         RUNTIME_TEST(a_resume_changes_registers),
         RUNTIME_TEST(a_handler_serves_page_faults),

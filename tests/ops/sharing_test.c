@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Streams on a device that is busy, shared with another process, or quick to time out. */
+#include <poll.h>
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -153,7 +155,30 @@ static void a_slow_operation_does_not_time_out(void **state)
     close_hasty(&hasty);
 }
 
-/* One row is one piece, and this one has many times a job's fuel. */
+struct watch {
+    struct pto_device *device;
+    atomic_bool over;
+    unsigned signals, traps;
+};
+
+/* As an application's event loop does. */
+static void *watch_for_traps(void *argument)
+{
+    struct watch *watch = argument;
+    struct pollfd fd = {pto_device_get_fd(watch->device), POLLIN};
+    struct pto_trap *trap;
+
+    while (!watch->over) {
+        watch->signals += poll(&fd, 1, 50) != 0;
+        if (!pto_device_next_trap(watch->device, &trap)) {
+            watch->traps++;
+            pto_trap_free(trap);
+        }
+    }
+    return NULL;
+}
+
+/* One row is one piece, and this one has many times a job's fuel. It yields by traps of its own. */
 static void one_long_row_goes_on_from_job_to_job(void **state)
 {
     const size_t columns = 1 << 24;
@@ -161,11 +186,17 @@ static void one_long_row_goes_on_from_job_to_job(void **state)
     const struct pto_rms_norm_params norm = {sizeof(norm), PTO_FP32, 1, columns, 0,
                                              hasty.x,      hasty.x};
     float *x = pto_buffer_get_data(hasty.buffer);
+    struct watch watch = {hasty.device};
+    pthread_t watcher;
     uint64_t jobs = 0;
 
     for (size_t i = 0; i < columns; i++)
         x[i] = 0.1f;
+    assert_int_equal(pthread_create(&watcher, NULL, watch_for_traps, &watch), 0);
     assert_ok(pto_rms_norm(hasty.kernels, &norm));
+    watch.over = true;
+    pthread_join(watcher, NULL);
+    assert_int_equal(watch.signals + watch.traps, 0);
     for (size_t i = 0; i < columns; i++)
         assert_true(fabsf(x[i] - 1) < 1e-6f);
     for (unsigned core = 0; core < 2; core++) {

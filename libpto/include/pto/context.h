@@ -27,6 +27,11 @@ enum pto_priority {
 #define PTO_CONTEXT_FAR_ROUTE (1u << 1)
 /** Its jobs have no timeout, and may be paused (pto/job.h). This needs PTO_FEATURE_PAUSE. */
 #define PTO_CONTEXT_LONG_RUNNING (1u << 2)
+/**
+ * Its traps reach neither pto_device_next_trap() nor the device's descriptor. This is for a
+ * library that shares a device with its caller, as streams and the ready kernels do.
+ */
+#define PTO_CONTEXT_PRIVATE_TRAPS (1u << 16)
 
 struct pto_context_params {
     size_t struct_size;

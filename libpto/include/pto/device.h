@@ -87,7 +87,8 @@ int pto_device_read_counters(struct pto_device *device, unsigned core,
 /**
  * A descriptor that poll() finds readable while the device has a trap that neither
  * pto_device_next_trap() nor pto_context_get_trap() has returned. It belongs to the device: do not
- * read or close it. In the child of a fork() this gives -ECHILD.
+ * read or close it. Private traps (pto/context.h) do not count. The first call starts a thread, and
+ * may fail with a negative errno value. In the child of a fork() this gives -ECHILD.
  */
 int pto_device_get_fd(const struct pto_device *device);
 

@@ -41,7 +41,10 @@ struct pto_trap_record {
 /** Gives the trap that a context is parked on. @return 0, or -ENODATA if there is none. */
 int pto_context_get_trap(struct pto_context *context, struct pto_trap **trap);
 
-/** Gives the oldest trap that has not been returned yet. @return 0, or -ENODATA. */
+/**
+ * Gives the oldest trap that has not been returned yet, but none of a stream, a ready kernel or a
+ * context with PTO_CONTEXT_PRIVATE_TRAPS. @return 0, or -ENODATA.
+ */
 int pto_device_next_trap(struct pto_device *device, struct pto_trap **trap);
 
 /** Frees the handle. The context stays parked, unless the trap was resumed or discarded. */
