@@ -54,7 +54,7 @@ static inline bool block_has(const struct block *block, enum pto_option option)
 
 /* defaults.c: fills in the type, the dimensions and the function that the sources imply. */
 bool block_take_defaults(struct pto_builder *b, struct block *block);
-unsigned block_least_capacity(unsigned dtype);
+unsigned block_least_capacity(const struct pto_builder *b, unsigned dtype);
 /* The source that has the block's type and shape; of a matrix product, its left factor. */
 unsigned block_data_source(const struct block *block);
 unsigned block_right_factor(const struct pto_builder *b, const struct block *block);

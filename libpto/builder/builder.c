@@ -110,6 +110,7 @@ int pto_builder_new(struct pto_builder **builder)
     if (!b)
         return pto_fail_memory();
     b->mask = PTO_ALL_PES;
+    b->room = PTO_ROOM_DEFAULT;
     builder_grow(b, &b->code, 1, 0);
     builder_grow(b, &b->values, sizeof(struct value), 1);
     builder_grow(b, &b->labels, sizeof(struct label), 1);

@@ -158,6 +158,7 @@ struct pto_builder {
     struct position position; /* that errors name */
 
     uint8_t mask;
+    unsigned room; /* the fewest elements that a tile has room for by default */
     uint32_t options_given;
     uint32_t option[OPTION_COUNT];
     struct extent extent[AXES];

@@ -4,11 +4,11 @@
 
 #include "isa/ops/cube.h"
 
-#define LEAST_ELEMENTS 256 /* those of the smallest tile of the narrowest type */
-
-unsigned block_least_capacity(unsigned dtype)
+unsigned block_least_capacity(const struct pto_builder *b, unsigned dtype)
 {
-    return isa_dtype_valid(dtype) ? LEAST_ELEMENTS * isa_dtype_bits(dtype) / 8 : ISA_TILE_MIN;
+    unsigned bytes = isa_dtype_valid(dtype) ? b->room * isa_dtype_bits(dtype) / 8 : 0;
+
+    return bytes > ISA_TILE_MIN ? bytes : ISA_TILE_MIN;
 }
 
 static void suggest(struct block *block, enum pto_option option, uint32_t value)

@@ -13,6 +13,15 @@ void pto_mask(struct pto_builder *b, unsigned mask)
     b->mask = mask;
 }
 
+void pto_room(struct pto_builder *b, unsigned elements)
+{
+    if (!elements || elements > PTO_ROOM_DEFAULT || (elements & (elements - 1)))
+        builder_fail(b, -EINVAL, "a tile's room is a power of two from 1 to %u, not %u",
+                     PTO_ROOM_DEFAULT, elements);
+    else
+        b->room = elements;
+}
+
 void pto_with(struct pto_builder *b, enum pto_option option, uint32_t value)
 {
     if ((unsigned)option >= OPTION_COUNT) {

@@ -158,8 +158,9 @@ static void prefer_roomy_sizes(struct pto_builder *b, struct block *block, struc
     for (unsigned i = block_has(block, PTO_WITH_CAPACITY); i < sized; i++) {
         const struct isa_tile *result = &block->plan.result[i];
 
-        if (!(result->flags & ISA_TILE_PREDICATE) && least[i] < block_least_capacity(result->dtype))
-            least[i] = block_least_capacity(result->dtype);
+        if (!(result->flags & ISA_TILE_PREDICATE) &&
+            least[i] < block_least_capacity(b, result->dtype))
+            least[i] = block_least_capacity(b, result->dtype);
     }
     if (find_sizes(b, &roomy, trial, sized, least) == ISA_OK)
         *block = roomy;

@@ -84,7 +84,7 @@ pto_tile pto_shared(struct pto_builder *b, unsigned id, enum pto_dtype dtype, un
                     unsigned columns)
 {
     struct isa_shape shape = {rows, columns, isa_physical_columns(columns)};
-    struct isa_tile tile = {.capacity = block_least_capacity(dtype), .mask = b->mask};
+    struct isa_tile tile = {.capacity = block_least_capacity(b, dtype), .mask = b->mask};
     struct isa_cause cause = {&block_terms};
 
     if (b->options_given & 1u << PTO_WITH_CAPACITY)

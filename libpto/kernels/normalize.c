@@ -7,7 +7,7 @@
 int pto_softmax(struct pto_kernels *kernels, const struct pto_softmax_params *params)
 {
     static const struct op_alias alias = {"softmax"};
-    struct pto_row_softmax_params call = {sizeof(call)};
+    struct pto_row_softmax_params call = {sizeof(call), PTO_SOFTMAX_NAN_IF_MASKED};
     struct pto_softmax_params p;
 
     return pto_sized_read(&p, sizeof(p), params, SIZE_THROUGH(struct pto_softmax_params, out),

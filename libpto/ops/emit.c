@@ -92,6 +92,12 @@ void op_check_range(struct pto_builder *b, enum pto_gpr index, enum pto_gpr limi
              STACK_LANE, operand, pto_gpr_name(index), pto_gpr_name(limit));
 }
 
+void op_use_tiles(struct pto_builder *b, unsigned bytes, unsigned mask)
+{
+    pto_room(b, MIN(bytes / sizeof(float), PTO_ROOM_DEFAULT));
+    pto_mask(b, mask);
+}
+
 void op_with_window(struct pto_builder *b, enum pto_dtype dtype, struct op_window window)
 {
     pto_with_shape(b, dtype, window.rows, window.columns);

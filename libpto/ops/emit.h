@@ -71,6 +71,8 @@ struct op_window {
     enum pto_gpr valid_rows, valid_columns;
 };
 
+/* Gives later tiles this mask, and rounds no FP32 one up to more than these bytes. */
+void op_use_tiles(struct pto_builder *b, unsigned bytes, unsigned mask);
 /* Gives the next operation this type and shape. */
 void op_with_window(struct pto_builder *b, enum pto_dtype dtype, struct op_window window);
 pto_tile op_load(struct pto_builder *b, enum pto_dtype dtype, struct op_window window,

@@ -37,6 +37,7 @@ struct options {
     struct link link[PTO_CHAIN_LINKS];
     uint8_t type, keeps_first_type;
     uint8_t operand_type[TENSORS], access[TENSORS];
+    uint16_t tile_bytes;
 };
 
 _Static_assert(sizeof(struct options) <= sizeof(((struct op_variant *)0)->option), "fits");
@@ -68,7 +69,9 @@ static struct op_window window_of(const struct options *options, unsigned shape)
     for (unsigned i = 0; i < TENSORS; i++)
         widest = MAX(widest, options->access[i] ? bytes_of(options, i) : 0);
 
-    unsigned elements = OP_TILE_BYTES / widest, columns = widths[shape] ?: elements;
+    unsigned elements =
+        options->tile_bytes == OP_ROOMY_BYTES ? PTO_ROOM_DEFAULT : options->tile_bytes / widest;
+    unsigned columns = widths[shape] ?: elements;
 
     return (struct op_window){elements / columns, columns, VALID_ROWS, VALID_COLUMNS};
 }
@@ -170,6 +173,7 @@ static void build(struct pto_builder *b, const struct op_variant *variant)
 
     struct op_window window = window_of(&options, variant->shape);
 
+    op_use_tiles(b, options.tile_bytes, PTO_PE(0));
     op_coordinates(b, ARGUMENT(grid), OP_GRID_MAX);
     op_extent(b, VALID_ROWS, ARGUMENT(rows), A(ROWS), pto_imm(window.rows));
     op_fetch(b, VALID_COLUMNS, ARGUMENT(span));
@@ -337,6 +341,7 @@ int map_add_stage(struct op_call *call, const struct map *map)
     if (!op_elements(&map->out))
         return 0;
     lay_out(map, &options, dimension);
+    options.tile_bytes = op_tile_bytes(call, 1, OP_ROOMY_BYTES);
     memcpy(stage.variant.option, &options, sizeof(options));
     memcpy(arguments.scalar, map->scalar, sizeof(arguments.scalar));
     arguments.rows = dimension[ROWS].size;

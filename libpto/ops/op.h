@@ -22,6 +22,7 @@
 #define OP_OPERANDS_MAX 12
 #define OP_ROW          (PTO_RANK_MAX - 1) /* the dimension that a row runs along */
 #define OP_TILE_BYTES   8192
+#define OP_ROOMY_BYTES  1024 /* a smaller tile cannot be converted to every type */
 
 /*
  * Costs are in multiply-adds of a large FP32 product, and need only be roughly right. An element
@@ -110,8 +111,13 @@ struct op_stage {
     const struct pto_feature_map *feature_map; /* for TIMG2COL, or NULL */
 };
 
-/* step.c. Each gives 0 or a negative errno value. */
+/* step.c. Each int is 0 or a negative errno value. */
 int op_add_stage(struct op_call *call, const struct op_stage *wanted);
+/*
+ * OP_TILE_BYTES, or less, down to `least`, if the device's tile capacity cannot fill the hands with
+ * that. A tile counts once for each of the `pes` in its mask, even if they do not run.
+ */
+unsigned op_tile_bytes(const struct op_call *call, unsigned pes, unsigned least);
 /* Device memory that lasts through the call's stages, aligned to 64 bytes, and not cleared. */
 int op_scratch(struct op_call *call, uint64_t bytes, uint64_t *address);
 /* The same, as a view with no gaps. */

@@ -30,9 +30,9 @@ enum {
     OFFSET
 };
 
-static pto_tile element(const struct strip *strip)
+static pto_tile element(struct strip *strip)
 {
-    return strip_load(strip, STRIP_X);
+    return strip_kept(strip).id ? strip_kept(strip) : strip_keep(strip, strip_load(strip, STRIP_X));
 }
 
 /* Checks types, and that the inputs past x broadcast. */
@@ -51,41 +51,52 @@ static int take_floats(const struct op_call *call, struct strip_plan *plan)
     return error;
 }
 
-static pto_tile score(const struct strip *strip)
+/* Bits of a softmax's detail. */
+enum {
+    SCALED = 1,
+    NAN_IF_MASKED = 2
+};
+
+static pto_tile score(struct strip *strip)
 {
     struct pto_builder *b = strip->b;
-    bool is_scaled = strip->detail;
-    pto_tile x = is_scaled ? pto_tmuls(b, element(strip), pto_reg(STRIP_SCALAR)) : element(strip);
+    pto_tile x = strip_load(strip, STRIP_X);
 
+    if (strip->detail & SCALED)
+        x = pto_tmuls(b, x, pto_reg(STRIP_SCALAR));
     if (!strip_has(strip, MASK))
-        return x;
+        return strip_keep(strip, x);
 
     pto_tile mask = strip_load(strip, MASK);
     pto_tile sum = pto_tadd(
         b, x, strip_has(strip, SLOPES) ? pto_trowexpandmul(b, mask, strip->held[SLOPE]) : mask);
 
-    return pto_tsels(b, pto_tcmps(b, mask, PTO_NE, pto_fp32(-INFINITY)), sum, pto_fp32(-INFINITY));
+    x = pto_tsels(b, pto_tcmps(b, mask, PTO_NE, pto_fp32(-INFINITY)), sum, pto_fp32(-INFINITY));
+    return strip_keep(strip, x);
 }
 
-/* The output can keep the exponentials for the last pass only if it would not round them. */
-static bool keeps_powers(const struct strip *strip)
+/* The output can keep a long row's exponentials for the last pass, unless it would round them. */
+static bool stores_powers(const struct strip *strip)
 {
-    return strip->operand_type[STRIP_OUT] == PTO_FP32;
+    return !strip->tiles && strip->operand_type[STRIP_OUT] == PTO_FP32;
 }
 
-static pto_tile power(const struct strip *strip)
+static pto_tile power(struct strip *strip)
 {
-    pto_tile tile = pto_trowexpandexpdif(strip->b, score(strip), strip->held[PEAK]);
+    pto_tile x = strip->tiles ? strip_kept(strip) : score(strip);
+    pto_tile tile = pto_trowexpandexpdif(strip->b, x, strip->held[PEAK]);
 
-    if (keeps_powers(strip))
+    if (stores_powers(strip))
         strip_store(strip, tile);
-    return tile;
+    return strip_keep(strip, tile);
 }
 
-static pto_tile share(const struct strip *strip)
+static pto_tile share(struct strip *strip)
 {
-    pto_tile tile = keeps_powers(strip) ? strip_load(strip, STRIP_OUT) : power(strip);
+    pto_tile tile = strip_kept(strip);
 
+    if (!tile.id)
+        tile = stores_powers(strip) ? strip_load(strip, STRIP_OUT) : power(strip);
     return pto_trowexpandmul(strip->b, tile, strip->held[FACTOR]);
 }
 
@@ -106,24 +117,28 @@ static void emit_softmax(struct strip *strip)
     if (strip_has(strip, SINKS))
         sum = pto_tadd(b, sum,
                        pto_trowexpandexpdif(b, strip_load_column(strip, SINKS), strip->held[PEAK]));
-    strip->held[FACTOR] = pto_trecip(b, pto_tadds(b, sum, pto_fp32(FLT_MIN)));
+    if (!(strip->detail & NAN_IF_MASKED))
+        sum = pto_tadds(b, sum, pto_fp32(FLT_MIN));
+    strip->held[FACTOR] = pto_trecip(b, sum);
     strip_write(strip, share);
 }
 
 static int plan_softmax(struct op_call *call, const void *params)
 {
     const struct pto_row_softmax_params *p = params;
-    struct strip_plan plan = {emit_softmax, .detail = p->scale != 0,
+    struct strip_plan plan = {emit_softmax,
+                              .detail = (p->scale != 0 ? SCALED : 0) |
+                                        (p->flags & PTO_SOFTMAX_NAN_IF_MASKED ? NAN_IF_MASKED : 0),
                               .narrow = 1u << SLOPES | 1u << SINKS,
                               .scalar = pto_fp32(p->scale).offset, .operations = 16};
 
     if (call->view[SLOPES].name && !call->view[MASK].name)
         return op_refuse(call, "it has slopes, and no mask for them to scale");
-    return op_check_flags(call, p->flags, 0) ?: take_floats(call, &plan)
+    return op_check_flags(call, p->flags, PTO_SOFTMAX_NAN_IF_MASKED) ?: take_floats(call, &plan)
                                              ?: strip_add_stage(call, &plan);
 }
 
-static pto_tile size(const struct strip *strip)
+static pto_tile size(struct strip *strip)
 {
     return pto_tabs(strip->b, element(strip));
 }
@@ -142,7 +157,7 @@ static void find_scale(struct strip *strip)
 }
 
 /* The scaled element, less whatever means have been found so far. */
-static pto_tile deviation(const struct strip *strip)
+static pto_tile deviation(struct strip *strip)
 {
     pto_tile x = pto_trowexpandmul(strip->b, element(strip), strip->held[SCALE]);
 
@@ -151,19 +166,19 @@ static pto_tile deviation(const struct strip *strip)
     return x;
 }
 
-static pto_tile squared_deviation(const struct strip *strip)
+static pto_tile squared_deviation(struct strip *strip)
 {
     pto_tile x = deviation(strip);
 
     return pto_tmul(strip->b, x, x);
 }
 
-static pto_tile mean_of(const struct strip *strip, strip_term *term)
+static pto_tile mean_of(struct strip *strip, strip_term *term)
 {
     return pto_tdivs(strip->b, strip_sum(strip, term), pto_reg(STRIP_LENGTH));
 }
 
-static pto_tile normalized(const struct strip *strip)
+static pto_tile normalized(struct strip *strip)
 {
     struct pto_builder *b = strip->b;
     pto_tile x = pto_trowexpandmul(b, deviation(strip), strip->held[FACTOR]);

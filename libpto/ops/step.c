@@ -10,7 +10,8 @@
 #include "libpto/ops/stream.h"
 #include "libpto/ops/view.h"
 
-#define SCRATCH_LEAST (UINT64_C(1) << 16)
+#define SCRATCH_LEAST  (UINT64_C(1) << 16)
+#define TILES_IN_HANDS 64
 
 struct step *step_new(struct pto_stream *stream, enum step_type type, const struct op_kind *kind)
 {
@@ -168,6 +169,18 @@ int op_add_stage(struct op_call *call, const struct op_stage *wanted)
     memcpy(stage->arguments, wanted->arguments, wanted->size);
     STAILQ_INSERT_TAIL(&step->stages, stage, link);
     return 0;
+}
+
+/* A tile takes its room until it ages out of its hand, however long ago it was last read. */
+unsigned op_tile_bytes(const struct op_call *call, unsigned pes, unsigned least)
+{
+    const struct pto_stream *stream = ((const struct step *)call)->stream;
+    uint64_t capacity = pto_device_get_info(stream->device)->tile_capacity;
+    unsigned bytes = OP_TILE_BYTES;
+
+    while (capacity && bytes > least && (uint64_t)bytes * pes * TILES_IN_HANDS > capacity)
+        bytes /= 2;
+    return bytes;
 }
 
 /* Steps run one at a time, so all use the same memory. Queued ones may still need the old buffer.

@@ -10,6 +10,7 @@
 #include "libpto/ops/emit.h"
 
 #define STRIP_OPERANDS 5
+#define STRIP_TILES    4 /* the most tiles of a short row, whose passes have no loops */
 #define STRIP_OUT      0
 #define STRIP_X        1
 #define STRIP_LENGTH   S(5) /* the row's, as the bits of an FP64 */
@@ -18,7 +19,7 @@
 struct strip;
 
 /* Gives a tile for the current columns. */
-typedef pto_tile strip_term(const struct strip *strip);
+typedef pto_tile strip_term(struct strip *strip);
 
 struct strip_plan {
     void (*emit)(struct strip *strip);
@@ -37,6 +38,8 @@ struct strip {
     struct op_window window;
     uint8_t operand_type[STRIP_OPERANDS]; /* PTO_DTYPE_NONE if it was left out */
     pto_tile held[4];                     /* for emit() to share with its terms */
+    unsigned tiles, current;              /* in a short row; 0 tiles in a long one */
+    pto_tile kept[STRIP_TILES];
 };
 
 int strip_add_stage(struct op_call *call, const struct strip_plan *plan);
@@ -47,19 +50,33 @@ static inline bool strip_has(const struct strip *strip, unsigned operand)
 }
 
 /* These two, in a term, reach the current columns, in the type of the arithmetic. */
-pto_tile strip_load(const struct strip *strip, unsigned operand);
-void strip_store(const struct strip *strip, pto_tile tile);
+pto_tile strip_load(struct strip *strip, unsigned operand);
+void strip_store(struct strip *strip, pto_tile tile);
+
+/* A short row keeps one tile of the current columns for later passes. A long row keeps none. */
+static inline pto_tile strip_keep(struct strip *strip, pto_tile tile)
+{
+    if (strip->tiles)
+        strip->kept[strip->current] = tile;
+    return tile;
+}
+
+/* That tile, or no tile. */
+static inline pto_tile strip_kept(const struct strip *strip)
+{
+    return strip->kept[strip->current];
+}
 
 /* The rest give and take a column, with an element for each row. */
-pto_tile strip_load_column(const struct strip *strip, unsigned operand);
-void strip_store_column(const struct strip *strip, pto_tile column);
-pto_tile strip_column_of(const struct strip *strip, enum pto_dtype dtype, pto_scalar value);
+pto_tile strip_load_column(struct strip *strip, unsigned operand);
+void strip_store_column(struct strip *strip, pto_tile column);
+pto_tile strip_column_of(struct strip *strip, enum pto_dtype dtype, pto_scalar value);
 
 /* Folds the terms into `start` by "MAX", "MIN" or, for integers, "SUM". */
-pto_tile strip_fold(const struct strip *strip, const char *how, pto_tile start, strip_term *term);
+pto_tile strip_fold(struct strip *strip, const char *how, pto_tile start, strip_term *term);
 /* The FP64 sum of FP32 terms, within 48 * 2^-24 of the sum of their sizes at any length. */
-pto_tile strip_sum(const struct strip *strip, strip_term *term);
+pto_tile strip_sum(struct strip *strip, strip_term *term);
 /* Stores the terms as the output. */
-void strip_write(const struct strip *strip, strip_term *term);
+void strip_write(struct strip *strip, strip_term *term);
 
 #endif

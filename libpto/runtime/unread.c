@@ -100,9 +100,8 @@ static int open_pipe(struct pto_device *device)
     return 0;
 }
 
-int pto_device_get_fd(const struct pto_device *given)
+static int get_fd(struct pto_device *device)
 {
-    struct pto_device *device = (struct pto_device *)given;
     int error = device_check_owner(device);
 
     if (error)
@@ -115,4 +114,9 @@ int pto_device_get_fd(const struct pto_device *given)
     pthread_mutex_unlock(&device->lock);
     return error ? device_fail(device, error, "make a descriptor for traps")
                  : device->unread.pipe[READ_END];
+}
+
+int pto_device_get_fd(const struct pto_device *device)
+{
+    return get_fd((struct pto_device *)device);
 }

@@ -187,6 +187,26 @@ static void softmax(void **state)
     check_softmax(PTO_FP32, 523, 1030, 0);
 }
 
+static void softmax_of_nothing_but_minus_infinity_is_nan(void **state)
+{
+    for (size_t columns = 1; columns < 3000; columns *= 7) {
+        struct matrix x = matrix_new(PTO_FP32, 2, columns, 0, 12);
+
+        for (size_t j = 0; j < columns; j++)
+            matrix_set(&x, 0, j, -INFINITY);
+        for (unsigned side = 0; side < SIDES; side++) {
+            struct pto_softmax_params params = {sizeof(params), PTO_FP32,  2, columns, 0,
+                                                x.on[side],     x.on[side]};
+
+            assert_ok(pto_softmax(kernels_on[side], &params));
+        }
+        matrix_collect(&x);
+        for (size_t j = 0; j < columns; j++)
+            assert_true(isnan(matrix_at(&x, 0, j)) && matrix_at(&x, 1, j) > 0);
+        matrix_free(&x);
+    }
+}
+
 /* In place. */
 static void check_rms_norm(enum pto_dtype dtype, size_t rows, size_t columns, size_t gap,
                            bool weighted)
@@ -499,6 +519,7 @@ int main(void)
         cmocka_unit_test(gemm_keeps_a_negative_zero_through_its_tails),
         cmocka_unit_test(elementwise),
         cmocka_unit_test(softmax),
+        cmocka_unit_test(softmax_of_nothing_but_minus_infinity_is_nan),
         cmocka_unit_test(rms_norm),
         cmocka_unit_test(gelu),
         cmocka_unit_test(transpose),

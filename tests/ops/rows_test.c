@@ -198,6 +198,27 @@ static void layer_norm_of_all_but_equal_elements(void **state)
 }
 
 /* Whether x comes before y. */
+/* Each number of tiles in a short row has code of its own. */
+static void rows_at_the_edge_of_each_tile(void **state)
+{
+    for (unsigned i = 0; i < 10; i++) {
+        struct shape shape = SHAPE(9, 256 * (i / 2 + 1) + i % 2);
+        struct softmax s = {array_random(random_float_type(), shape, DENSE, 30),
+                            array_random(random_float_type(), shape, DENSE, 4),
+                            array_random(PTO_FP32, with_row(shape, 1), DENSE, 2),
+                            maybe(with_row(shape, 1), 30), 0.3f};
+
+        for (size_t at = 0; at < shape.size[3]; at++)
+            array_set(&s.mask, at, -INFINITY);
+        check_softmax(s, random_float_type());
+        for (unsigned norm = PTO_NORM_RMS; norm <= PTO_NORM_LAYER; norm++)
+            check_norm((struct pto_normalize_params){.norm = norm, .epsilon = 1e-5f},
+                       array_random(random_float_type(), shape, DENSE, 30),
+                       array_random(random_float_type(), shape, DENSE, 2),
+                       array_random(random_float_type(), shape, DENSE, 2));
+    }
+}
+
 static bool precedes(double x, double y, bool descending)
 {
     return isnan(y) ? !isnan(x) : descending ? x > y : x < y;
@@ -419,6 +440,7 @@ int main(void)
         cmocka_unit_test(norms_of_any_shape_and_magnitude),
         cmocka_unit_test(norms_of_equal_elements),
         cmocka_unit_test(layer_norm_of_all_but_equal_elements),
+        cmocka_unit_test(rows_at_the_edge_of_each_tile),
         cmocka_unit_test(reductions),
         cmocka_unit_test(argsort_and_top_k),
         cmocka_unit_test(rope),

@@ -157,7 +157,7 @@ static void a_slow_operation_does_not_time_out(void **state)
 
 struct watch {
     struct pto_device *device;
-    atomic_bool over;
+    _Atomic bool over;
     unsigned signals, traps;
 };
 

@@ -195,6 +195,14 @@ typedef struct pto_tile {
 /** Sets the PEs that later tile operations run on. It starts as PTO_ALL_PES, and is never 0. */
 void pto_mask(struct pto_builder *builder, unsigned mask);
 
+#define PTO_ROOM_DEFAULT 256U /**< The elements of the smallest tile of the narrowest type. */
+
+/**
+ * Sets the fewest elements that later results have room for: a power of two up to the default.
+ * Less saves tile capacity, but TCVT cannot narrow a tile to below 128 bytes.
+ */
+void pto_room(struct pto_builder *builder, unsigned elements);
+
 /** For PTO_WITH_ATTRIBUTES: the flags of B.CATR. */
 #define PTO_BLOCK_ATOMIC  (1u << 0) /**< The block is one transaction. */
 #define PTO_BLOCK_ACQUIRE (1u << 1)
@@ -219,7 +227,7 @@ enum pto_option {
     PTO_WITH_PHYSICAL_COLUMNS, /**< By default, the valid columns rounded up to a power of two. */
     /**
      * The first result's TSize, in bytes. By default it is the smallest that is legal and has room
-     * for 256 elements, so that TCVT can narrow any tile.
+     * for pto_room() elements, so that TCVT can narrow it.
      */
     PTO_WITH_CAPACITY,
     PTO_WITH_SHARED,     /**< TLOAD and TMOV: write this Shared register, and no Local tile. */

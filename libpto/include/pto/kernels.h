@@ -86,7 +86,7 @@ struct pto_softmax_params {
 
 /**
  * Each row becomes exp(x - max(x)) / sum(exp(x - max(x))), to a relative error of 1e-5 at any
- * length. A row that is all -infinity gives zeros.
+ * length. A row that is all -infinity gives NaNs.
  */
 int pto_softmax(struct pto_kernels *kernels, const struct pto_softmax_params *params);
 

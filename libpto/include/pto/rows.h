@@ -11,9 +11,12 @@
 
 PTO_BEGIN_DECLS
 
+/** A row whose scores are all -infinity gives NaNs, as the formula does, and not zeros. */
+#define PTO_SOFTMAX_NAN_IF_MASKED (1u << 0)
+
 struct pto_row_softmax_params {
     size_t struct_size;
-    uint32_t flags;        /**< Zero. */
+    uint32_t flags;        /**< PTO_SOFTMAX_* flags. */
     float scale;           /**< 0 for 1. */
     struct pto_tensor out; /**< Of x's shape. It may be the same view. */
     struct pto_tensor x;

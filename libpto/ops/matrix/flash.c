@@ -17,11 +17,11 @@
 
 #include "libpto/ops/matrix/coded.h"
 
-#define QUERIES 32
-#define KEYS    64
-#define WIDTH   32 /* of a tile, along a head */
-#define TILES   4  /* of the output, in one pass over the keys */
-#define LAG     1  /* how far a score may pass the reference before that follows it */
+#define KEYS  64 /* in a block: the only size of a tile that a result's bits depend on */
+#define TILES 4  /* of the output, in one pass over the keys */
+#define LAG   1  /* how far a score may pass the reference before that follows it */
+
+#define KEY_COLUMN_BYTES (KEYS * (unsigned)sizeof(float))
 
 #define COLUMN_PIECE A(2) /* coordinates, after the batch's two */
 #define ROW_PIECE    A(3)
@@ -44,6 +44,7 @@
 struct options {
     uint16_t type[FLASH_OPERANDS];
     uint8_t causal, capped;
+    uint16_t side; /* the queries of a strip, and the width of a tile along a head */
 };
 
 struct arguments {
@@ -72,7 +73,7 @@ enum {
 struct strip {
     struct pto_builder *b;
     struct options options;
-    unsigned tiles;
+    unsigned side, tiles; /* `side` is the options' */
     bool careful;
     bool whole; /* the block has all its keys, and the head sizes fill their tiles */
     pto_tile state[MEANS + (UNBOUNDED + 1) * TILES];
@@ -88,9 +89,9 @@ static pto_tile *mean_of(struct strip *strip, unsigned tile)
     return &strip->state[MEANS + tile * (UNBOUNDED + strip->careful)];
 }
 
-static struct op_window padded(unsigned columns)
+static struct op_window padded(const struct strip *strip, unsigned columns)
 {
-    return (struct op_window){QUERIES, columns, PADDED_ROWS};
+    return (struct op_window){strip->side, columns, PADDED_ROWS};
 }
 
 static pto_tile constant(struct pto_builder *b, struct op_window window, float value)
@@ -121,11 +122,12 @@ static pto_tile load_by_query(const struct strip *strip, unsigned operand, pto_s
                               unsigned columns, enum pto_gpr valid_columns, float fill)
 {
     struct pto_builder *b = strip->b;
-    struct op_window valid = {QUERIES, columns, VALID_ROWS, valid_columns};
+    struct op_window valid = {strip->side, columns, VALID_ROWS, valid_columns};
     pto_tile tile = op_load(b, strip->options.type[operand], valid,
                             address_of(strip, operand, column), pto_reg(TEMPORARY(1)));
 
-    return matrix_pad(b, op_convert(b, tile, PTO_FP32), valid, padded(columns), pto_fp32(fill));
+    return matrix_pad(b, op_convert(b, tile, PTO_FP32), valid, padded(strip, columns),
+                      pto_fp32(fill));
 }
 
 static void seek_block(const struct strip *strip, unsigned operand)
@@ -141,14 +143,15 @@ static pto_tile load_by_key(const struct strip *strip, unsigned operand, pto_sca
 {
     struct pto_builder *b = strip->b;
     unsigned type = strip->options.type[operand];
-    struct op_window whole = {KEYS, WIDTH}, valid = {KEYS, WIDTH, VALID_KEYS, valid_columns};
+    struct op_window whole = {KEYS, strip->side},
+                     valid = {KEYS, strip->side, VALID_KEYS, valid_columns};
     struct cursor at = {b,
                         {{type, PTO_DTYPE_NONE, PTO_DTYPE_NONE}},
                         ARGUMENT(strides[operand]),
                         BLOCK,
                         0,
                         column,
-                        {KEYS, WIDTH, strip->whole ? PTO_GPR_ZERO : VALID_KEYS}};
+                        {KEYS, strip->side, strip->whole ? PTO_GPR_ZERO : VALID_KEYS}};
     pto_tile tile;
 
     valid = strip->whole ? whole : valid;
@@ -165,21 +168,21 @@ static pto_tile load_by_key(const struct strip *strip, unsigned operand, pto_sca
 static pto_tile score(const struct strip *strip)
 {
     struct pto_builder *b = strip->b;
-    pto_tile scores = constant(b, padded(KEYS), 0);
+    pto_tile scores = constant(b, padded(strip, KEYS), 0);
 
     seek_block(strip, FLASH_K);
     pto_set(b, COLUMN, pto_imm(0));
     op_fetch(b, SPARE, ARGUMENT(head));
     pto_while_begin(b, pto_reg(COLUMN), PTO_LT, pto_reg(SPARE), &scores, 1);
     pto_alu(b, PTO_ALU_SUB, VALID_WIDTH, pto_reg(SPARE), pto_reg(COLUMN));
-    pto_alu(b, PTO_ALU_MIN, VALID_WIDTH, pto_reg(VALID_WIDTH), pto_imm(WIDTH));
+    pto_alu(b, PTO_ALU_MIN, VALID_WIDTH, pto_reg(VALID_WIDTH), pto_imm(strip->side));
 
-    pto_tile q = load_by_query(strip, FLASH_Q, pto_reg(COLUMN), WIDTH, VALID_WIDTH, 0);
+    pto_tile q = load_by_query(strip, FLASH_Q, pto_reg(COLUMN), strip->side, VALID_WIDTH, 0);
     pto_tile k = load_by_key(strip, FLASH_K, pto_reg(COLUMN), VALID_WIDTH);
 
     scores = pto_tmatmul_acc(b, scores, q, pto_ttrans(b, k));
-    pto_add(b, COLUMN, pto_reg(COLUMN), pto_imm(WIDTH));
-    op_checkpoint(b, 4 * QUERIES * KEYS * WIDTH);
+    pto_add(b, COLUMN, pto_reg(COLUMN), pto_imm(strip->side));
+    op_checkpoint(b, 4 * strip->side * strip->side * KEYS);
     pto_loop_end(b, &scores, 1);
 
     scores = pto_tmuls(b, scores, scalar_at(b, ARGUMENT(scale)));
@@ -190,15 +193,17 @@ static pto_tile score(const struct strip *strip)
 }
 
 /* Sets -infinity where a key is in the future. */
-static pto_tile hide_future(struct pto_builder *b, pto_tile tile)
+static pto_tile hide_future(const struct strip *strip, pto_tile tile)
 {
+    struct pto_builder *b = strip->b;
+
     /* TTRI takes a diagonal of 17 bits, and any beyond the tile means the same. */
     pto_alu(b, PTO_ALU_SUB, SPARE, pto_reg(DIAGONAL), pto_reg(FIRST_KEY));
-    pto_alu(b, PTO_ALU_MAX, SPARE, pto_reg(SPARE), pto_imm(-QUERIES));
+    pto_alu(b, PTO_ALU_MAX, SPARE, pto_reg(SPARE), pto_imm(-(int64_t)strip->side));
     pto_if_begin(b, pto_reg(SPARE), PTO_LT, pto_imm(KEYS - 1), &tile, 1);
-    op_with_window(b, PTO_FP32, padded(KEYS));
+    op_with_window(b, PTO_FP32, padded(strip, KEYS));
 
-    pto_tile past = pto_ttri(b, PTO_FP32, QUERIES, KEYS, pto_reg(SPARE), false);
+    pto_tile past = pto_ttri(b, PTO_FP32, strip->side, KEYS, pto_reg(SPARE), false);
 
     tile = pto_tsels(b, pto_tcmps(b, past, PTO_NE, pto_fp32(0)), tile, pto_fp32(-INFINITY));
     pto_if_end(b, &tile, 1);
@@ -209,11 +214,12 @@ static pto_tile hide_future(struct pto_builder *b, pto_tile tile)
 static pto_tile hide(const struct strip *strip, pto_tile tile)
 {
     struct pto_builder *b = strip->b;
-    struct op_window valid = {QUERIES, KEYS, PADDED_ROWS, VALID_KEYS};
+    struct op_window valid = {strip->side, KEYS, PADDED_ROWS, VALID_KEYS};
 
     if (!strip->whole)
-        tile = matrix_pad(b, matrix_trim(b, tile, valid), valid, padded(KEYS), pto_fp32(-INFINITY));
-    return strip->options.causal ? hide_future(b, tile) : tile;
+        tile = matrix_pad(b, matrix_trim(b, tile, valid), valid, padded(strip, KEYS),
+                          pto_fp32(-INFINITY));
+    return strip->options.causal ? hide_future(strip, tile) : tile;
 }
 
 static pto_tile load_mask(const struct strip *strip)
@@ -275,23 +281,26 @@ static pto_tile weigh(struct strip *strip, pto_tile scores, pto_tile *share)
 }
 
 /* `infinity` in each column where a row sees it, or a NaN, in v; and elsewhere 0. */
-static pto_tile find_infinity(struct pto_builder *b, pto_tile seen, pto_tile v, float infinity)
+static pto_tile find_infinity(const struct strip *strip, pto_tile seen, pto_tile v, float infinity)
 {
+    struct pto_builder *b = strip->b;
     pto_tile short_of = pto_tcmps(b, v, infinity > 0 ? PTO_LT : PTO_GT, pto_fp32(infinity));
-    pto_tile zeros = constant(b, (struct op_window){KEYS, WIDTH}, 0);
+    pto_tile zeros = constant(b, (struct op_window){KEYS, strip->side}, 0);
     pto_tile count = pto_tmatmul(b, seen, pto_tsels(b, short_of, zeros, pto_fp32(1)));
 
     return pto_tsels(b, pto_tcmps(b, count, PTO_EQ, pto_fp32(0)), count, pto_fp32(infinity));
 }
 
 /* Moves the infinities and NaNs of v to `unbounded`, for the rows that see them. */
-static pto_tile set_aside(struct pto_builder *b, pto_tile seen, pto_tile v, pto_tile *unbounded)
+static pto_tile set_aside(const struct strip *strip, pto_tile seen, pto_tile v, pto_tile *unbounded)
 {
+    struct pto_builder *b = strip->b;
+
     v = op_convert(b, v, PTO_FP32);
 
-    pto_tile found = pto_tadd(b, *unbounded, find_infinity(b, seen, v, INFINITY));
+    pto_tile found = pto_tadd(b, *unbounded, find_infinity(strip, seen, v, INFINITY));
 
-    *unbounded = pto_tadd(b, found, find_infinity(b, seen, v, -INFINITY));
+    *unbounded = pto_tadd(b, found, find_infinity(strip, seen, v, -INFINITY));
     return pto_tsels(b, pto_tcmps(b, pto_tabs(b, v), PTO_LT, pto_fp32(INFINITY)), v, pto_fp32(0));
 }
 
@@ -308,17 +317,18 @@ static void attend_block(struct strip *strip)
     scores = hide(strip, has(strip, FLASH_MASK) ? add_mask(strip, scores) : scores);
     if (strip->careful)
         seen = pto_tsels(b, pto_tcmps(b, scores, PTO_EQ, pto_fp32(-INFINITY)),
-                         constant(b, padded(KEYS), 0), pto_fp32(1));
+                         constant(b, padded(strip, KEYS), 0), pto_fp32(1));
 
     pto_tile weights = weigh(strip, scores, &share);
 
     seek_block(strip, FLASH_V);
     for (unsigned i = 0; i < strip->tiles; i++) {
         pto_tile *mean = mean_of(strip, i);
-        pto_tile v = load_by_key(strip, FLASH_V, pto_imm((int64_t)i * WIDTH), width_of(strip, i));
+        pto_tile v =
+            load_by_key(strip, FLASH_V, pto_imm((int64_t)i * strip->side), width_of(strip, i));
 
         if (strip->careful)
-            v = set_aside(b, seen, v, &mean[UNBOUNDED]);
+            v = set_aside(strip, seen, v, &mean[UNBOUNDED]);
 
         pto_tile term = pto_tsub(b, mean[MEAN_ERROR], pto_trowexpandmul(b, mean[MEAN], share));
 
@@ -333,12 +343,12 @@ static void start(struct strip *strip, unsigned count)
     pto_tile *state = strip->state;
     pto_tile sink = has(strip, FLASH_SINKS)
                         ? load_by_query(strip, FLASH_SINKS, pto_imm(0), 1, PTO_GPR_ZERO, 0)
-                        : constant(b, padded(1), -INFINITY);
+                        : constant(b, padded(strip, 1), -INFINITY);
 
     state[REFERENCE] = pto_tmaxs(b, sink, pto_fp32(-FLT_MAX));
     state[TOTAL] = pto_trowexpandexpdif(b, sink, state[REFERENCE]);
     for (unsigned i = TOTAL_ERROR; i < count; i++)
-        state[i] = constant(b, padded(i < MEANS ? 1 : WIDTH), 0);
+        state[i] = constant(b, padded(strip, i < MEANS ? 1 : strip->side), 0);
 }
 
 /* Leaves a verdict of 0 if the result is finite. */
@@ -346,7 +356,7 @@ static void store(struct strip *strip)
 {
     struct pto_builder *b = strip->b;
     pto_tile taint = pto_tsub(b, strip->state[TOTAL], strip->state[TOTAL]);
-    pto_tile verdict = matrix_trim(b, taint, (struct op_window){QUERIES, 1, VALID_ROWS});
+    pto_tile verdict = matrix_trim(b, taint, (struct op_window){strip->side, 1, VALID_ROWS});
 
     for (unsigned i = 0; i < strip->tiles; i++) {
         const pto_tile *mean = mean_of(strip, i);
@@ -354,12 +364,12 @@ static void store(struct strip *strip)
 
         if (strip->careful)
             out = pto_trowexpandadd(b, pto_tadd(b, out, mean[UNBOUNDED]), taint);
-        out =
-            matrix_trim(b, out, (struct op_window){QUERIES, WIDTH, VALID_ROWS, width_of(strip, i)});
+        out = matrix_trim(
+            b, out, (struct op_window){strip->side, strip->side, VALID_ROWS, width_of(strip, i)});
         if (!strip->careful)
             verdict = pto_tadd(b, verdict, pto_trowsum(b, pto_tsub(b, out, out)));
         out = op_convert(b, out, strip->options.type[FLASH_OUT]);
-        pto_tstore(b, out, address_of(strip, FLASH_OUT, pto_imm((int64_t)i * WIDTH)),
+        pto_tstore(b, out, address_of(strip, FLASH_OUT, pto_imm((int64_t)i * strip->side)),
                    pto_reg(TEMPORARY(1)));
     }
     if (!strip->careful)
@@ -385,6 +395,8 @@ static void attend(struct strip *strip)
     struct pto_builder *b = strip->b;
     unsigned count = mean_of(strip, strip->tiles) - strip->state;
 
+    /* Only the output is ever narrowed, so the columns before it can do with less room. */
+    op_use_tiles(b, strip->side * KEY_COLUMN_BYTES / 2, PTO_ALL_PES);
     start(strip, count);
     pto_set(b, FIRST_KEY, pto_imm(0));
     if (!strip->careful) {
@@ -392,6 +404,7 @@ static void attend(struct strip *strip)
         attend_blocks(strip, count, true);
     }
     attend_blocks(strip, count, false);
+    op_use_tiles(b, strip->side * KEY_COLUMN_BYTES, PTO_ALL_PES);
     store(strip);
 }
 
@@ -400,7 +413,7 @@ static void locate(const struct strip *strip)
     struct pto_builder *b = strip->b;
 
     op_coordinates(b, ARGUMENT(grid), PTO_RANK_MAX);
-    op_extent(b, VALID_ROWS, ARGUMENT(queries), ROW_PIECE, pto_imm(QUERIES));
+    op_extent(b, VALID_ROWS, ARGUMENT(queries), ROW_PIECE, pto_imm(strip->side));
     matrix_round_up(b, PADDED_ROWS, VALID_ROWS);
     op_fetch(b, LAST_WIDTH, ARGUMENT(columns));
     for (unsigned i = 0; i < FLASH_OPERANDS; i++) {
@@ -412,7 +425,8 @@ static void locate(const struct strip *strip)
     op_fetch(b, END_KEY, ARGUMENT(keys));
     if (!strip->options.causal)
         return;
-    pto_madd(b, DIAGONAL, pto_reg(ROW_PIECE), pto_imm(QUERIES), scalar_at(b, ARGUMENT(diagonal)));
+    pto_madd(b, DIAGONAL, pto_reg(ROW_PIECE), pto_imm(strip->side),
+             scalar_at(b, ARGUMENT(diagonal)));
     pto_add(b, SPARE, pto_reg(DIAGONAL), pto_reg(VALID_ROWS));
     pto_alu(b, PTO_ALU_MIN, END_KEY, pto_reg(END_KEY), pto_reg(SPARE));
 }
@@ -422,6 +436,7 @@ static void build(struct pto_builder *b, const struct op_variant *variant)
     struct strip strip = {b, .tiles = variant->shape + 1};
 
     memcpy(&strip.options, variant->option, sizeof(strip.options));
+    strip.side = strip.options.side;
     locate(&strip);
     attend(&strip);
     pto_scalar_load(b, SPARE, PTO_U32, LOCAL_VERDICT);
@@ -432,19 +447,20 @@ static void build(struct pto_builder *b, const struct op_variant *variant)
 }
 
 /* For `pieces` runs of `columns` columns of the output, from `first`. */
-static int add_stage(struct op_call *call, const struct flash *flash, uint64_t first,
+static int add_stage(struct op_call *call, const struct flash *flash, unsigned side, uint64_t first,
                      uint64_t pieces, uint64_t columns)
 {
     const struct op_view *out = &flash->view[FLASH_OUT], *k = &flash->view[FLASH_K];
-    const unsigned tiles = op_divide_up(columns, WIDTH);
-    struct options options = {.causal = flash->causal, .capped = flash->soft_cap != 0};
+    const unsigned tiles = op_divide_up(columns, side);
+    struct options options = {
+        .causal = flash->causal, .capped = flash->soft_cap != 0, .side = side};
     struct arguments arguments = {
-        {{out->shape[0], out->shape[1], pieces, op_divide_up(out->shape[MATRIX_ROWS], QUERIES)}},
+        {{out->shape[0], out->shape[1], pieces, op_divide_up(out->shape[MATRIX_ROWS], side)}},
         .queries = out->shape[MATRIX_ROWS],
         .keys = k->shape[MATRIX_ROWS],
         .head = k->shape[MATRIX_COLUMNS],
-        .columns = (columns - 1) % WIDTH + 1,
-        .whole_mask = (k->shape[MATRIX_COLUMNS] | columns) % WIDTH ? 0 : -(uint64_t)KEYS,
+        .columns = (columns - 1) % side + 1,
+        .whole_mask = (k->shape[MATRIX_COLUMNS] | columns) % side ? 0 : -(uint64_t)KEYS,
         .diagonal = flash->diagonal,
         .scale = pto_fp32(flash->scale / (flash->soft_cap ?: 1)).offset,
         .soft_cap = pto_fp32(flash->soft_cap).offset,
@@ -460,13 +476,13 @@ static int add_stage(struct op_call *call, const struct flash *flash, uint64_t f
 
         options.type[i] = view->name ? view->type : PTO_DTYPE_NONE;
         arguments.place[i] = batch_place_of(view, out, (int64_t)(across * (columns / block)),
-                                            (int64_t)(down * QUERIES));
+                                            (int64_t)(down * side));
         arguments.place[i].place.address += across * (first / block);
         arguments.strides[i] = coded_strides_of(&(struct coded){{*view}});
     }
     memcpy(stage.variant.option, &options, sizeof(options));
     stage.pieces = columns ? op_grid_pieces(&arguments.grid, PTO_RANK_MAX) : 0;
-    stage.cost = 2 * (MIN(arguments.queries, QUERIES) + OP_ELEMENT_COST) * (arguments.keys + KEYS) *
+    stage.cost = 2 * (MIN(arguments.queries, side) + OP_ELEMENT_COST) * (arguments.keys + KEYS) *
                  (arguments.head + columns);
     return op_add_stage(call, &stage);
 }
@@ -474,8 +490,14 @@ static int add_stage(struct op_call *call, const struct flash *flash, uint64_t f
 int flash_add_stages(struct op_call *call, const struct flash *flash)
 {
     const uint64_t columns = flash->view[FLASH_OUT].shape[MATRIX_COLUMNS];
-    const uint64_t most = (uint64_t)TILES * WIDTH, rest = columns % most;
+    /* A quantised block needs the width of a full tile. */
+    const bool has_blocks =
+        format_of(flash->view[FLASH_K].type) || format_of(flash->view[FLASH_V].type);
+    const unsigned side =
+        op_tile_bytes(call, PTO_PES, has_blocks ? OP_TILE_BYTES : KEY_COLUMN_BYTES) /
+        KEY_COLUMN_BYTES;
+    const uint64_t most = (uint64_t)TILES * side, rest = columns % most;
 
-    return add_stage(call, flash, 0, columns / most, most)
-               ?: add_stage(call, flash, columns - rest, 1, rest);
+    return add_stage(call, flash, side, 0, columns / most, most)
+               ?: add_stage(call, flash, side, columns - rest, 1, rest);
 }

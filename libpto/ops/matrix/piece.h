@@ -34,6 +34,7 @@ struct product_options {
     struct coding b;
     uint8_t a_type, out_type, bias_type, experts_type, experts_operand;
     uint8_t along_k, bias_by_row, accumulate, scaled, activation;
+    uint16_t tile_bytes;
 };
 
 struct product_arguments {

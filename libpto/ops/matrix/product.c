@@ -13,6 +13,8 @@
 
 #define STORE_COST 64 /* of an element of the output; it outweighs the terms if K is small */
 
+#define LEAST_BYTES 128 /* of any tile */
+
 #define COLUMN_PIECE A(2) /* coordinates, after the batch's two */
 #define ROW_PIECE    A(3)
 
@@ -23,6 +25,45 @@ static const struct cut column_cuts[] = {
 
 #define ROW_CUTS    (sizeof(row_cuts) / sizeof(row_cuts[0]))
 #define COLUMN_CUTS (sizeof(column_cuts) / sizeof(column_cuts[0]))
+
+#define SMALL_CUTS 2
+
+struct cuts {
+    unsigned tile_bytes, rows, columns;
+    struct cut row[ROW_CUTS], column[COLUMN_CUTS];
+};
+
+/* Where the device has no room for full tiles, a piece is one tile, and as square as it can be. */
+static struct cuts cuts_for(unsigned tile_bytes)
+{
+    struct cuts cuts = {tile_bytes, ROW_CUTS, COLUMN_CUTS};
+    unsigned elements = tile_bytes / sizeof(float), rows = 1;
+
+    if (tile_bytes == OP_TILE_BYTES) {
+        memcpy(cuts.row, row_cuts, sizeof(row_cuts));
+        memcpy(cuts.column, column_cuts, sizeof(column_cuts));
+        return cuts;
+    }
+    while (4 * rows * rows <= elements)
+        rows *= 2;
+    return (struct cuts){tile_bytes,
+                         SMALL_CUTS,
+                         SMALL_CUTS,
+                         {{rows, 1, true}, {1, 1}},
+                         {{elements / rows, 1, true}, {1, 1}}};
+}
+
+/* The layouts of quantised and packed weights fix their tiles. */
+static unsigned tile_bytes_for(const struct op_call *call, const struct product *p)
+{
+    const struct coding coding = coding_of(&p->b);
+    bool converts = p->activation || pto_type_block_bytes(p->out.type) != sizeof(float) ||
+                    (p->bias.name && p->bias.type != p->out.type);
+
+    if ((coding.type[CODES] & PTO_PACKED) || coding_is_quantized(coding))
+        return OP_TILE_BYTES;
+    return op_tile_bytes(call, PTO_PES, converts ? OP_ROOMY_BYTES : LEAST_BYTES);
+}
 
 _Static_assert(sizeof(struct product_options) <= sizeof(((struct op_variant *)0)->option), "fits");
 
@@ -112,10 +153,15 @@ static void locate(const struct piece *piece)
 
 static void build(struct pto_builder *b, const struct op_variant *variant)
 {
-    struct piece piece = {b, .m = row_cuts[variant->shape / COLUMN_CUTS],
-                          .n = column_cuts[variant->shape % COLUMN_CUTS]};
+    struct piece piece = {b};
 
     memcpy(&piece.options, variant->option, sizeof(piece.options));
+
+    const struct cuts cuts = cuts_for(piece.options.tile_bytes);
+
+    piece.m = cuts.row[variant->shape / cuts.columns];
+    piece.n = cuts.column[variant->shape % cuts.columns];
+    op_use_tiles(b, cuts.tile_bytes, PTO_ALL_PES);
     if (packing_of(piece.options.b.type[CODES])) {
         /* Packed weights have an even number of rows, so this shape is never run. */
         if (piece.n.tile == 1)
@@ -148,18 +194,19 @@ static unsigned choose_cut(const struct cut *cuts, uint64_t left)
 }
 
 /* The next stage's rows, from `first`. */
-static struct range rows_from(uint64_t first, uint64_t end)
+static struct range rows_from(const struct cut *cuts, uint64_t first, uint64_t end)
 {
-    const unsigned cut = choose_cut(row_cuts, end - first);
-    const uint64_t left = end - first, size = span_of(row_cuts[cut]);
+    const unsigned cut = choose_cut(cuts, end - first);
+    const uint64_t left = end - first, size = span_of(cuts[cut]);
 
-    return (struct range){first, row_cuts[cut].ragged ? left : left - left % size, size, cut};
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no cut is empty */
+    return (struct range){first, cuts[cut].ragged ? left : left - left % size, size, cut};
 }
 
-static struct range columns_from(uint64_t first, uint64_t end)
+static struct range columns_from(const struct cut *cuts, uint64_t first, uint64_t end)
 {
-    const unsigned cut = choose_cut(column_cuts, end - first);
-    uint64_t left = end - first, size = span_of(column_cuts[cut]);
+    const unsigned cut = choose_cut(cuts, end - first);
+    uint64_t left = end - first, size = span_of(cuts[cut]);
 
     while (size > left)
         size /= 2;
@@ -171,9 +218,11 @@ static uint8_t type_of(const struct op_view *view)
     return view->name ? view->type : PTO_DTYPE_NONE;
 }
 
-static struct op_variant variant_of(const struct product *p, unsigned row_cut, unsigned column_cut)
+static struct op_variant variant_of(const struct product *p, const struct cuts *cuts,
+                                    unsigned row_cut, unsigned column_cut)
 {
-    struct op_variant variant = {build, row_cut * COLUMN_CUTS + column_cut, ROW_CUTS * COLUMN_CUTS};
+    struct op_variant variant = {build, row_cut * cuts->columns + column_cut,
+                                 cuts->rows * cuts->columns};
     struct product_options options = {
         .b = coding_of(&p->b),
         .a_type = p->a.type,
@@ -186,6 +235,7 @@ static struct op_variant variant_of(const struct product *p, unsigned row_cut, u
         .accumulate = p->accumulate,
         .scaled = p->scale != 1,
         .activation = p->activation,
+        .tile_bytes = cuts->tile_bytes,
     };
 
     /* A panel of floating weights is a plain matrix. */
@@ -222,7 +272,7 @@ static void place_panels(const struct op_view *b, struct range n, struct product
 
 /* `rounded` is what round_rows() made of A, if B is packed codes. */
 static int add_stage(struct op_call *call, const struct product *p, const struct coded *rounded,
-                     struct range m, struct range n)
+                     const struct cuts *cuts, struct range m, struct range n)
 {
     const struct op_view *b = &p->b.part[CODES], *out = &p->out;
     const struct op_view *others[] = {[LEFT_FACTOR] = &p->a, out, &p->bias, &p->experts};
@@ -255,9 +305,9 @@ static int add_stage(struct op_call *call, const struct product *p, const struct
         a.stride[LEFT_FACTOR] = (int64_t)out->shape[MATRIX_ROWS];
     }
     return op_add_stage(call, &(struct op_stage){
-                                  variant_of(p, m.cut, n.cut),
+                                  variant_of(p, cuts, m.cut, n.cut),
                                   op_grid_pieces(&a.grid, PTO_RANK_MAX),
-                                  term_cost(row_cuts[m.cut], column_cuts[n.cut]) *
+                                  term_cost(cuts->row[m.cut], cuts->column[n.cut]) *
                                       (MIN(a.depth, UINT32_MAX) + STORE_COST),
                                   &a,
                                   sizeof(a),
@@ -268,16 +318,17 @@ int product_add_stages(struct op_call *call, const struct product *product)
 {
     const uint64_t rows = product->out.shape[MATRIX_ROWS], columns = product->out.shape[OP_ROW];
     const unsigned type = product->b.part[CODES].type;
+    const struct cuts cuts = cuts_for(tile_bytes_for(call, product));
     struct coded rounded = {0};
     int error = 0;
 
     if (packing_of(type))
         error = round_rows(call, &product->a, format_of(unpacked_type(type))->step, &rounded);
     for (struct range m = {0}; m.first < rows && !error; m.first += m.count) {
-        m = rows_from(m.first, rows);
+        m = rows_from(cuts.row, m.first, rows);
         for (struct range n = {0}; n.first < columns && !error; n.first += n.count) {
-            n = columns_from(n.first, columns);
-            error = add_stage(call, product, &rounded, m, n);
+            n = columns_from(cuts.column, n.first, columns);
+            error = add_stage(call, product, &rounded, &cuts, m, n);
         }
     }
     return error;

@@ -28,7 +28,7 @@ static unsigned depth_of(const struct piece *piece)
         return format_of(unpacked_type(type))->step;
     if (coding_is_quantized(options->b))
         return coding_step(options->b);
-    return OP_TILE_BYTES /
+    return options->tile_bytes /
            MAX(piece->m.tile * bytes_of(options->a_type), piece->n.tile * bytes_of(type));
 }
 
