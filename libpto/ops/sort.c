@@ -3,7 +3,8 @@
  * Argsort, top-k and argmax. A piece is one row. Each element has a key, with its rank above its
  * index, and a heap keeps the k lowest keys so far, the highest of them at its root. A tile
  * operation finds the best of each group of elements, so that most groups of a long row are passed
- * over after one comparison with the root.
+ * over after one comparison with the root. Where much of a long row is wanted, a radix sort of all
+ * the keys is quicker.
  */
 #include <pto/rows.h>
 
@@ -15,6 +16,21 @@
 #define WORD       4
 #define KEY_BYTES  8
 #define SIFT_COST  (1 << 14)
+
+#define DIGITS      3 /* of a rank; the last has its sign */
+#define DIGIT_BITS  11
+#define TABLE_BYTES (KEY_BYTES << DIGIT_BITS) /* for each digit, in local memory */
+#define RADIX_LEAST 1024      /* results, below which the tables cost more than the heap */
+#define RUN         1024      /* keys between two checkpoints */
+#define KEY_COST    (1 << 10) /* in one pass */
+
+_Static_assert(DIGITS *TABLE_BYTES <= OP_LOCAL_BYTES, "the tables fit");
+
+enum {
+    BY_HEAP,
+    BY_RADIX,
+    METHODS
+};
 
 /* The assembly below uses these by their own names, and a4. */
 #define KEY       A(0)
@@ -34,6 +50,12 @@
 #define OUT       S(6)
 #define SOURCE    S(7)
 #define VALUES    S(8)
+/* A radix sort has two arrays of keys where the heap would be, and these in place of its registers.
+ */
+#define CURSOR  A(2)
+#define TABLE   A(4)
+#define END     A(6)
+#define RUN_END A(7)
 
 enum {
     WORD_TYPE, /* FP32, S32 or U32 */
@@ -171,26 +193,128 @@ static pto_scalar element(struct pto_builder *b, enum pto_gpr base, enum pto_gpr
     return pto_reg(TEMPORARY);
 }
 
-/* The root is the last of the results that are left. */
-static void drain_heap(struct pto_builder *b, const uint32_t *option)
+/* Stores INDEX, and its element, as result number `place`. It overwrites KEY. */
+static void store_result(struct pto_builder *b, const uint32_t *option, enum pto_gpr place)
 {
     enum pto_dtype carrier = op_carrier(option[VALUE_BYTES]);
 
-    pto_while_begin(b, pto_reg(HEAP_LAST), PTO_GT, pto_imm(0), NULL, 0);
-    alu(b, PTO_ALU_AND, INDEX, ROOT, pto_imm(UINT32_MAX));
-    pto_alu(b, PTO_ALU_DIVU, CHILD, pto_reg_plus(HEAP_LAST, -KEY_BYTES), pto_imm(KEY_BYTES));
     pto_scalar_store(b, option[INDEX_TYPE], pto_reg(INDEX),
-                     element(b, OUT, CHILD, ARGUMENT(out_stride)));
+                     element(b, OUT, place, ARGUMENT(out_stride)));
     if (option[VALUE_BYTES]) {
         pto_scalar_load(b, KEY, carrier, element(b, SOURCE, INDEX, ARGUMENT(source_stride)));
         pto_scalar_store(b, carrier, pto_reg(KEY),
-                         element(b, VALUES, CHILD, ARGUMENT(values_stride)));
+                         element(b, VALUES, place, ARGUMENT(values_stride)));
     }
+}
+
+/* The root is the last of the results that are left. */
+static void drain_heap(struct pto_builder *b, const uint32_t *option)
+{
+    pto_while_begin(b, pto_reg(HEAP_LAST), PTO_GT, pto_imm(0), NULL, 0);
+    alu(b, PTO_ALU_AND, INDEX, ROOT, pto_imm(UINT32_MAX));
+    pto_alu(b, PTO_ALU_DIVU, CHILD, pto_reg_plus(HEAP_LAST, -KEY_BYTES), pto_imm(KEY_BYTES));
+    store_result(b, option, CHILD);
     pto_add(b, TEMPORARY, pto_reg(HEAP), pto_reg(HEAP_LAST));
     pto_scalar_load(b, KEY, PTO_S64, pto_reg(TEMPORARY));
     store_key(b, HEAP_LAST, pto_imm(INT64_MIN));
     pto_add(b, HEAP_LAST, pto_reg(HEAP_LAST), pto_imm(-KEY_BYTES));
     sink(b, pto_imm(KEY_BYTES));
+    pto_loop_end(b, NULL, 0);
+}
+
+/* Begins a loop whose body takes `cursor` to RUN_END, until that is `end`. */
+static void begin_runs(struct pto_builder *b, enum pto_gpr cursor, enum pto_gpr end, int64_t step)
+{
+    pto_while_begin(b, pto_reg(cursor), PTO_LT, pto_reg(end), NULL, 0);
+    op_checkpoint(b, RUN * KEY_COST);
+    pto_alu(b, PTO_ALU_MIN, RUN_END, pto_reg_plus(cursor, RUN * step), pto_reg(end));
+}
+
+/* Assembly that leaves in x0 the address of the entry for KEY's digit, in the table at a4. */
+static struct op_text entry_of(unsigned digit)
+{
+    struct op_text code;
+
+    if (digit + 1 < DIGITS)
+        snprintf(code.text, sizeof(code.text), "bxu a0, %u, %d, ->x0; add a4, x0<<3, ->x0",
+                 32 + digit * DIGIT_BITS, DIGIT_BITS);
+    else
+        snprintf(code.text, sizeof(code.text), "srai a0, %u, ->x0; add a4, x0<<3, ->x0",
+                 32 + digit * DIGIT_BITS);
+    return code;
+}
+
+/* The entry for a digit of 0. */
+static pto_scalar table_of(unsigned digit)
+{
+    return op_local((size_t)digit * TABLE_BYTES + (digit + 1 < DIGITS ? 0 : TABLE_BYTES / 2));
+}
+
+static void make_keys(struct pto_builder *b, const uint32_t *option)
+{
+    pto_set(b, INDEX, pto_imm(0));
+    begin_runs(b, INDEX, COLUMNS, 1);
+    pto_while_begin(b, pto_reg(INDEX), PTO_LT, pto_reg(RUN_END), NULL, 0);
+    load_key_at_index(b, option);
+    pto_emit(b, "C.BSTART.STD FALL; add s1, a5<<3, ->x0; sdi a0, [x0]; addi a5, 1, ->a5; C.BSTOP");
+    pto_loop_end(b, NULL, 0);
+    pto_loop_end(b, NULL, 0);
+}
+
+/* gpr = the address of the first array of keys, of the second, or of their end. */
+static void point_at_keys(struct pto_builder *b, enum pto_gpr gpr, unsigned array)
+{
+    pto_madd(b, gpr, pto_reg(COLUMNS), pto_imm((int64_t)array * KEY_BYTES), pto_reg(HEAP));
+}
+
+/* Moves each key's entry on by one key. With `moves`, the key first goes where that points. */
+static void pass_over_keys(struct pto_builder *b, unsigned digit, bool moves)
+{
+    point_at_keys(b, CURSOR, digit % 2);
+    point_at_keys(b, END, digit % 2 + 1);
+    pto_set(b, TABLE, table_of(digit));
+    begin_runs(b, CURSOR, END, KEY_BYTES);
+    pto_emit(b,
+             "again: BSTART.STD COND, again; ldi [a2], ->a0; %s; ldi [x0], ->x2; %s\n"
+             "addi x2, 8, ->x2; sdi x2, [x0]; addi a2, 8, ->a2; setc.lt a2, a7; C.BSTOP",
+             entry_of(digit).text, moves ? "sdi a0, [x2]" : "");
+    pto_loop_end(b, NULL, 0);
+}
+
+/* A stable counting sort by one digit, from one array to the other. */
+static void sort_by_digit(struct pto_builder *b, unsigned digit)
+{
+    const size_t table = (size_t)digit * TABLE_BYTES;
+    const struct op_window row = {1, OP_ROOMY_BYTES / KEY_BYTES};
+    pto_tile zeros = op_splat(b, PTO_U64, row, pto_imm(0));
+
+    for (size_t done = 0; done < TABLE_BYTES; done += OP_ROOMY_BYTES)
+        pto_tstore(b, zeros, op_local(table + done), pto_imm(0));
+    pass_over_keys(b, digit, false);
+    /* Each count becomes the address at which the keys with that digit start. */
+    pto_set(b, CURSOR, op_local(table));
+    pto_set(b, END, op_local(table + TABLE_BYTES));
+    point_at_keys(b, TEMPORARY, 1 - digit % 2);
+    pto_emit(b, "again: BSTART.STD COND, again; ldi [a2], ->x0; sdi a1, [a2]; add a1, x0, ->a1\n"
+                "addi a2, 8, ->a2; setc.lt a2, a6; C.BSTOP");
+    pass_over_keys(b, digit, true);
+}
+
+static void sort_by_radix(struct pto_builder *b, const uint32_t *option)
+{
+    make_keys(b, option);
+    for (unsigned digit = 0; digit < DIGITS; digit++)
+        sort_by_digit(b, digit);
+    point_at_keys(b, CURSOR, DIGITS % 2);
+    alu(b, PTO_ALU_DIVU, END, HEAP_LAST, pto_imm(KEY_BYTES));
+    pto_set(b, CHILD, pto_imm(0));
+    begin_runs(b, CHILD, END, 1);
+    pto_while_begin(b, pto_reg(CHILD), PTO_LT, pto_reg(RUN_END), NULL, 0);
+    pto_scalar_load(b, INDEX, PTO_U32, pto_reg(CURSOR));
+    store_result(b, option, CHILD);
+    pto_add(b, CURSOR, pto_reg(CURSOR), pto_imm(KEY_BYTES));
+    pto_add(b, CHILD, pto_reg(CHILD), pto_imm(1));
+    pto_loop_end(b, NULL, 0);
     pto_loop_end(b, NULL, 0);
 }
 
@@ -204,6 +328,10 @@ static void build(struct pto_builder *b, const struct op_variant *variant)
     op_locate(b, VALUES, ARGUMENT(values), DIMENSIONS);
     op_fetch(b, COLUMNS, ARGUMENT(columns));
     op_fetch(b, HEAP_LAST, ARGUMENT(heap_last));
+    if (variant->shape == BY_RADIX) {
+        sort_by_radix(b, variant->option);
+        return;
+    }
     make_heap(b, variant->option);
     pto_while_begin(b, pto_reg_plus(INDEX, GROUP), PTO_LE, pto_reg(COLUMNS), NULL, 0);
     offer_tile(b, variant->option);
@@ -235,16 +363,18 @@ int op_argsort(struct op_call *call, const struct op_view *out, const struct op_
                const struct op_view *values, bool descending)
 {
     unsigned type = op_is_float(x->type) ? PTO_FP32 : x->type == PTO_U32 ? PTO_U32 : PTO_S32;
-    uint64_t kept = out->shape[OP_ROW];
+    uint64_t kept = out->shape[OP_ROW], columns = x->shape[OP_ROW];
+    bool by_radix = kept >= RADIX_LEAST && kept >= columns / 8;
+    uint64_t keys = by_radix ? 2 * columns : kept + 3;
     struct op_view words = *x, heap;
     int error = check(call, out, x, values);
 
     if (error || !op_elements(out))
         return error;
-    error = op_pack(call, &words, type)
-                ?: op_scratch_view(call, PTO_S64,
-                                   (uint64_t[]){x->shape[0], x->shape[1], x->shape[2], kept + 3},
-                                   &heap);
+    error =
+        op_pack(call, &words, type)
+            ?: op_scratch_view(call, PTO_S64,
+                               (uint64_t[]){x->shape[0], x->shape[1], x->shape[2], keys}, &heap);
     if (error)
         return error;
 
@@ -262,12 +392,14 @@ int op_argsort(struct op_call *call, const struct op_view *out, const struct op_
         values->stride[OP_ROW],
     };
     const struct op_stage stage = {
-        {build, .option = {[WORD_TYPE] = type,
-                           descending,
-                           out->type,
-                           values->name ? pto_type_block_bytes(x->type) : 0}},
+        {build, by_radix ? BY_RADIX : BY_HEAP, METHODS,
+         .option = {[WORD_TYPE] = type,
+                    descending,
+                    out->type,
+                    values->name ? pto_type_block_bytes(x->type) : 0}},
         op_grid_pieces(&arguments.grid, DIMENSIONS),
-        x->shape[OP_ROW] * GROUP * OP_ELEMENT_COST + kept * SIFT_COST,
+        by_radix ? columns * (2 * DIGITS + 2) * KEY_COST
+                 : columns * GROUP * OP_ELEMENT_COST + kept * SIFT_COST,
         &arguments,
         sizeof(arguments),
     };

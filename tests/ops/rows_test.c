@@ -346,6 +346,23 @@ static void argsort_and_top_k(void **state)
     check_argsort(array_random(PTO_FP32, SHAPE(32000), DENSE, 10), 64, true);
 }
 
+/* From 1024 results on, the method is another. */
+static void argsort_of_long_rows(void **state)
+{
+    static const unsigned types[] = {PTO_FP32, PTO_BF16, PTO_S32, PTO_U32, PTO_S8};
+
+    for (unsigned i = 0; i < rounds(20); i++) {
+        unsigned type = types[i % COUNT(types)];
+        uint64_t columns = i ? 1024 + random_below(4000) : 32000;
+        struct array x =
+            array_random(type, SHAPE(2, columns), ANY_LAYOUT, type == PTO_S8 ? 100 : 2e9);
+
+        if (type == PTO_FP32 || type == PTO_BF16)
+            array_add_edges(&x);
+        check_argsort(x, i % 3 == 2 ? 1024 : columns, i % 2);
+    }
+}
+
 static double rope_angle(const struct pto_rope_params *p, double position, size_t pair)
 {
     double size = p->dimensions, base = p->base, spared = 0;
@@ -443,6 +460,7 @@ int main(void)
         cmocka_unit_test(rows_at_the_edge_of_each_tile),
         cmocka_unit_test(reductions),
         cmocka_unit_test(argsort_and_top_k),
+        cmocka_unit_test(argsort_of_long_rows),
         cmocka_unit_test(rope),
     };
 
