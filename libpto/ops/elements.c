@@ -145,6 +145,28 @@ static int copy_or_recode(struct op_call *call, const struct op_view *out, struc
                                     : op_dequantize(call, out, &x);
 }
 
+/* Unless an input broadcasts to `out` as it is, it becomes its copies in working memory. */
+static int repeat_input(struct op_call *call, const struct op_view *out, struct op_view *input)
+{
+    uint64_t shape[PTO_RANK_MAX];
+    struct op_view copies;
+
+    for (unsigned d = 0; d < PTO_RANK_MAX; d++)
+        shape[d] = input->shape[d] == 1 ? 1 : out->shape[d];
+    if (!memcmp(shape, input->shape, sizeof(shape)))
+        return 0;
+
+    int error = op_check_plain(call, input) ?: op_scratch_view(call, input->type, shape, &copies);
+
+    if (error)
+        return error;
+    copies.name = input->name;
+    copies.rank = out->rank;
+    error = op_repeat(call, &copies, input);
+    *input = copies;
+    return error;
+}
+
 static int plan(struct op_call *call, const void *params)
 {
     const struct pto_apply_params *p = params;
@@ -159,10 +181,12 @@ static int plan(struct op_call *call, const void *params)
     call->name =
         p->function == PTO_FN_COPY && !view[X].name ? "fill" : pto_function_name(p->function);
 
-    int error = op_check_flags(call, p->flags, 0);
+    int error = op_check_flags(call, p->flags, PTO_APPLY_REPEAT);
 
+    for (unsigned i = 0; i < PTO_CHAIN_TENSORS && !error && (p->flags & PTO_APPLY_REPEAT); i++)
+        error = map.input[i].name ? repeat_input(call, &map.out, &map.input[i]) : 0;
     if (p->function == PTO_FN_COPY && view[X].name && !view[X + 1].name && !view[X + 2].name)
-        return error ?: copy_or_recode(call, &view[OUT], view[X]);
+        return error ?: copy_or_recode(call, &view[OUT], map.input[0]);
     return error ?: apply(call, &map, p->alpha, p->beta);
 }
 

@@ -311,6 +311,35 @@ static pto_tile sine(struct pto_builder *b, pto_tile x)
     return small_sine(b, by_size(b, x, 1, x, pto_tadd(b, far, pto_tsub(b, x, x))));
 }
 
+/* The base whose logarithm is wanted: negative, for a NaN, only if y is not whole. */
+static pto_tile base_of(struct pto_builder *b, pto_tile x, pto_tile parity)
+{
+    pto_tile is_whole = pto_tcmps(b, pto_tmul(b, parity, plus(b, parity, -1)), PTO_EQ, pto_imm(0));
+    pto_tile base = pto_tsel(b, is_whole, pto_tabs(b, x), x);
+
+    return pto_tsels(b, pto_tcmps(b, base, PTO_NE, pto_fp32(-INFINITY)), base, pto_fp32(INFINITY));
+}
+
+/* exp(y log |x|), in FP64. Any y past 2^63 is even, and overflows or underflows as that does. */
+static pto_tile to_power(struct pto_builder *b, const pto_tile *in, unsigned unused)
+{
+    enum pto_dtype type = pto_tile_dtype(b, in[0]);
+    pto_tile y = op_convert(b, keep_nans(b, in[1], limit(b, in[1], -0x1p63f, 0x1p63f)), PTO_FP64);
+    pto_tile parity = pto_trems(b, pto_tabs(b, y), pto_fp32(2));
+    pto_tile x = op_convert(b, in[0], PTO_FP64);
+    pto_tile exponent = pto_tmul(b, y, pto_tlog(b, base_of(b, x, parity)));
+
+    exponent = pto_tsels(b, pto_tcmps(b, y, PTO_NE, pto_imm(0)), exponent, pto_imm(0));
+    exponent = pto_tsels(b, pto_tcmps(b, x, PTO_NE, pto_fp32(1)), exponent, pto_imm(0));
+
+    pto_tile size = pto_texp(b, exponent);
+    /* The reciprocal shows the sign of a zero. */
+    pto_tile like_x = where_positive(b, pto_tadd(b, x, pto_trecip(b, x)), size, pto_tneg(b, size));
+
+    return op_convert(b, pto_tsel(b, pto_tcmps(b, parity, PTO_EQ, pto_fp32(1)), like_x, size),
+                      type);
+}
+
 #define IN_ANY    (IN_FP32 | IN_FP64 | IN_INTEGERS)
 #define IN_FLOATS (IN_FP32 | IN_FP64)
 
@@ -379,6 +408,8 @@ static const struct function functions[] = {
     [PTO_FN_GEGLU_TANH] = {"geglu_tanh", 2, IN_FP32, 20, .of_all = gated, PTO_FN_GELU_TANH},
     [PTO_FN_GEGLU_QUICK] = {"geglu_quick", 2, IN_FP32, 10, .of_all = gated, PTO_FN_GELU_QUICK},
     [PTO_FN_SWIGLU_CLAMPED] = {"swiglu_clamped", 4, IN_FP32, 35, .of_all = swiglu_clamped},
+
+    [PTO_FN_POW] = {"pow", 2, IN_FLOATS, 200, .of_all = to_power, .widens = true},
 };
 
 const struct function *function_find(unsigned code)

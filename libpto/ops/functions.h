@@ -21,6 +21,7 @@ struct function {
     pto_tile (*of_one)(struct pto_builder *b, pto_tile x);
     pto_tile (*of_all)(struct pto_builder *b, const pto_tile *x, unsigned detail);
     unsigned detail;
+    bool widens; /* it computes in FP64, so a tile holds fewer elements */
 };
 
 /* NULL for a code that is not a function. */

@@ -62,12 +62,23 @@ static unsigned bytes_of(const struct options *options, unsigned operand)
     return pto_type_block_bytes(options->operand_type[operand]);
 }
 
+static unsigned count_links(const struct link *link)
+{
+    unsigned count = 1;
+
+    while (count < PTO_CHAIN_LINKS && link[count].input[0])
+        count++;
+    return count;
+}
+
 static struct op_window window_of(const struct options *options, unsigned shape)
 {
     unsigned widest = pto_type_block_bytes(options->type);
 
     for (unsigned i = 0; i < TENSORS; i++)
         widest = MAX(widest, options->access[i] ? bytes_of(options, i) : 0);
+    for (unsigned i = 0; i < count_links(options->link); i++)
+        widest = function_find(options->link[i].function)->widens ? sizeof(double) : widest;
 
     unsigned elements =
         options->tile_bytes == OP_ROOMY_BYTES ? PTO_ROOM_DEFAULT : options->tile_bytes / widest;
@@ -132,15 +143,6 @@ static pto_tile compute(struct pto_builder *b, const struct options *options,
     if (options->instruction)
         return pto_operation(b, options->instruction, input, count, NULL, 0);
     return function_emit(b, function, input);
-}
-
-static unsigned count_links(const struct link *link)
-{
-    unsigned count = 1;
-
-    while (count < PTO_CHAIN_LINKS && link[count].input[0])
-        count++;
-    return count;
 }
 
 static pto_tile compute_all(struct pto_builder *b, const struct options *options,

@@ -34,21 +34,19 @@ static int plan_concatenate(struct op_call *call, const void *params)
 }
 
 /* x goes to one corner, and what has been written then doubles until it fills each dimension. */
-static int plan_repeat(struct op_call *call, const void *params)
+int op_repeat(struct op_call *call, const struct op_view *out, const struct op_view *x)
 {
-    const struct op_view *out = &call->view[OUT], *x = &call->view[X];
     struct op_view written = *out;
 
     for (unsigned d = 0; d < PTO_RANK_MAX; d++) {
         if (out->shape[d] && (!x->shape[d] || out->shape[d] % x->shape[d]))
-            return op_refuse(call, "out is %s, which copies of x, %s, do not fill",
-                             op_shape_text(out->shape, out->rank).text,
+            return op_refuse(call, "out is %s, which copies of %s, %s, do not fill",
+                             op_shape_text(out->shape, out->rank).text, x->name,
                              op_shape_text(x->shape, x->rank).text);
         written.shape[d] = x->shape[d] == 1 ? out->shape[d] : x->shape[d];
     }
 
-    int error = op_check_flags(call, ((const struct pto_repeat_params *)params)->flags, 0)
-                    ?: op_check_plain(call, out);
+    int error = op_check_plain(call, out);
 
     if (error || !op_elements(out))
         return error;
@@ -64,6 +62,12 @@ static int plan_repeat(struct op_call *call, const void *params)
         }
     }
     return error;
+}
+
+static int plan_repeat(struct op_call *call, const void *params)
+{
+    return op_check_flags(call, ((const struct pto_repeat_params *)params)->flags, 0)
+               ?: op_repeat(call, &call->view[OUT], &call->view[X]);
 }
 
 static int plan_pad(struct op_call *call, const void *params)

@@ -172,6 +172,9 @@ int op_pack(struct op_call *call, struct op_view *view, unsigned type);
 int op_quantize(struct op_call *call, const struct op_view *codes, const struct op_view *values);
 int op_dequantize(struct op_call *call, const struct op_view *values, const struct op_view *codes);
 
+/* movement.c. Fills `out` with copies of x, side by side. */
+int op_repeat(struct op_call *call, const struct op_view *out, const struct op_view *x);
+
 /* sort.c */
 int op_argsort(struct op_call *call, const struct op_view *out, const struct op_view *x,
                const struct op_view *values, bool descending);

@@ -192,7 +192,62 @@ static void every_function_of_floats(void **state)
     for (unsigned function = 0; function < FUNCTIONS; function++)
         for (unsigned i = 0; i < rounds(6) && (function < PTO_FN_AND || function > PTO_FN_SHR); i++)
             check_floats(function, i ? random_shape(6000) : SHAPE(1500));
-    assert_null(pto_function_name(FUNCTIONS));
+    assert_null(pto_function_name(PTO_FN_POW + 1));
+}
+
+/* Every pair of some special numbers, and then random ones. */
+static void powers(void **state)
+{
+    static const double special[] = {0,     -0.0,   1,           -1,           2,
+                                     -2,    3,      -3,          0.5,          -0.5,
+                                     1e-40, -1e-30, 1 + 0x1p-23, -1 + 0x1p-24, -0x1p24 + 1,
+                                     1e30,  -1e30,  INFINITY,    -INFINITY,    NAN};
+    const size_t count = COUNT(special);
+
+    for (unsigned type = PTO_FP64; type <= PTO_FP32; type++) {
+        struct array out = array_new(type, SHAPE(5000), ANY_LAYOUT);
+        struct array in[3] = {array_random(type, out.shape, ANY_LAYOUT, 20),
+                              array_random(type, out.shape, ANY_LAYOUT, 28)};
+
+        describe_case("pow");
+        for (size_t i = 0; i < count * count; i++) {
+            array_set(&in[0], i, special[i / count]);
+            array_set(&in[1], i, special[i % count]);
+        }
+        apply_on_both((struct pto_apply_params){sizeof(struct pto_apply_params), PTO_FN_POW}, &out,
+                      in);
+        for (size_t i = 0; i < out.count; i++) {
+            double expected = pow(in[0].values[i], in[1].values[i]);
+
+            assert_near(&out, i, expected, 3e-13 * fabs(expected));
+            assert_true(isnan(expected) || !signbit(expected) == !signbit(out.values[i]));
+        }
+        free_all(&out, in);
+    }
+}
+
+static void inputs_repeat_if_asked(void **state)
+{
+    struct pto_apply_params sub = {sizeof(sub), PTO_FN_SUB, PTO_APPLY_REPEAT};
+    struct array out = array_new(PTO_FP32, SHAPE(2, 6, 4, 35), ANY_LAYOUT);
+    struct array in[3] = {array_random(PTO_FP32, SHAPE(2, 1, 4, 5), ANY_LAYOUT, 9),
+                          array_random(PTO_FP16, SHAPE(3, 2, 7), ANY_LAYOUT, 9)};
+
+    describe_case("sub of repeats");
+    apply_on_both(sub, &out, in);
+    for (size_t at = 0; at < out.count; at++) {
+        size_t i = at / 840, j = at / 140 % 6, k = at / 35 % 4, l = at % 35;
+
+        assert_near(&out, at,
+                    array_at(&in[0], i, 0, k, l % 5) - array_at(&in[1], 0, j % 3, k % 2, l % 7), 0);
+    }
+    sub.out = out.on[0];
+    sub.x = in[0].on[0];
+    sub.y = pto_tensor_slice(in[1].on[0], 2, 0, 6);
+    assert_fails(pto_apply(stream_on[0], &sub), -EINVAL, "copies of y, 3x2x6, do not fill");
+    sub.flags = 0;
+    assert_fails(pto_apply(stream_on[0], &sub), -EINVAL, "does not broadcast");
+    free_all(&out, in);
 }
 
 static void any_shape_stride_and_broadcast(void **state)
@@ -382,6 +437,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_shape_stride_and_broadcast),
         cmocka_unit_test(every_function_of_floats),
+        cmocka_unit_test(powers),
+        cmocka_unit_test(inputs_repeat_if_asked),
         cmocka_unit_test(every_function_of_integers),
         cmocka_unit_test(conversions_and_fills),
         cmocka_unit_test(a_chain_has_the_bits_of_separate_calls),

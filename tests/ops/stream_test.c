@@ -196,6 +196,30 @@ static void a_graph_runs_again_with_new_addresses_and_sizes(void **state)
     assert_true(floats[0] == 1 && floats[19] == 3 && floats[20] == 0 && floats[9] == 2);
 }
 
+/* A scalar is either a tensor of rank 0, which is bound, or recorded again. */
+static void a_new_scalar_builds_nothing(void **state)
+{
+    struct pto_tensor x = vector(8, 100), first = vector(0, 1), second = vector(1, 1);
+    struct pto_graph *graph;
+    uint64_t built = 0;
+
+    first.rank = second.rank = 0;
+    floats[1] = 100;
+    for (unsigned i = 1; i <= 3; i++) {
+        assert_ok(pto_stream_begin_graph(stream));
+        assert_ok(add(stream, x, i));
+        assert_ok(pto_apply(stream, &(struct pto_apply_params){sizeof(struct pto_apply_params),
+                                                               PTO_FN_ADD, 0, x, x, first}));
+        assert_ok(pto_stream_end_graph(stream, &graph));
+        assert_ok(pto_stream_run_graph(stream, graph, &(struct pto_binding){first, second}, 1));
+        pto_graph_free(graph);
+        built = built ?: counters_of(stream).programs;
+    }
+    assert_ok(pto_stream_wait(stream, PTO_FOREVER));
+    assert_true(floats[8] == 306 && floats[107] == 306);
+    assert_int_equal(counters_of(stream).programs, built);
+}
+
 static struct pto_tensor scores(uint64_t keys)
 {
     return pto_tensor_slice(pto_tensor_dense(buffer, 0, PTO_FP32, 2, (uint64_t[]){32, 8192}), 1, 0,
@@ -323,6 +347,7 @@ int main(void)
         TEST(cancelling_and_freeing_stop_a_stream),
         TEST(a_graph_runs_again_with_new_addresses_and_sizes),
         TEST(a_growing_size_builds_nothing_and_takes_one_job_a_core),
+        TEST(a_new_scalar_builds_nothing),
         TEST(a_trace_names_and_times_each_step),
         TEST(threads_share_a_stream),
         TEST(a_child_of_fork_is_told_so),

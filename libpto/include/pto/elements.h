@@ -51,7 +51,7 @@ enum pto_function {
     PTO_FN_EXP,
     PTO_FN_LOG,
 
-    PTO_FN_EXPM1, /**< From this on, no FP64. */
+    PTO_FN_EXPM1, /**< From this to PTO_FN_SWIGLU_CLAMPED, no FP64. */
     PTO_FN_FLOOR,
     PTO_FN_CEIL,
     PTO_FN_TRUNC,
@@ -77,16 +77,21 @@ enum pto_function {
     PTO_FN_GEGLU_TANH,
     PTO_FN_GEGLU_QUICK,
     /** g * sigmoid(alpha * g) * (1 + clamp(y, -beta, beta)), with g = min(x, beta). */
-    PTO_FN_SWIGLU_CLAMPED
+    PTO_FN_SWIGLU_CLAMPED,
+
+    PTO_FN_POW /**< x to the power y, as C's pow(), in any floating type. */
 };
 
 /** A function's name, such as "swiglu", or NULL for a code that is not one. */
 const char *pto_function_name(unsigned function);
 
+/** As in ggml, an input's size may be any divisor of out's: pto_repeat() then makes its copies. */
+#define PTO_APPLY_REPEAT (1u << 0)
+
 struct pto_apply_params {
     size_t struct_size;
     uint32_t function;     /**< An enum pto_function. */
-    uint32_t flags;        /**< Zero. */
+    uint32_t flags;        /**< PTO_APPLY_* flags. */
     struct pto_tensor out; /**< Of any plain type. It may be the same view as an input. */
     /** As many as the function has. They broadcast, and are all floating or of one integer type. */
     struct pto_tensor x, y, z;
