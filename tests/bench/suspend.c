@@ -46,9 +46,11 @@ double time_suspend(const struct bench *bench)
 {
     set(TRACING "trace", "");
     trace_callbacks("1");
-    /* It turns back at once, after every device's callbacks. */
+    /* If a device hangs, the console must be able to say which. */
+    set("/sys/module/printk/parameters/console_suspend", "N");
+    /* It turns back at once, after the stage that has the driver's only callback. */
     set("/sys/module/suspend/parameters/pm_test_delay", "0");
-    set("/sys/power/pm_test", "platform");
+    set("/sys/power/pm_test", "devices");
     set("/sys/power/state", "freeze");
     set("/sys/power/pm_test", "none");
     trace_callbacks("0");
