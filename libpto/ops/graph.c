@@ -68,6 +68,10 @@ static int bind_operand(struct step *step, unsigned index, const struct bindings
 
     for (size_t i = 0; i < bindings->count; i++) {
         if (is_same_tensor(tensor, &bindings->binding[i].recorded)) {
+            /* An optional operand must not quietly drop out. */
+            if (tensor_is_absent(&bindings->binding[i].actual))
+                return op_refuse(&step->call, "binding %zu gives no tensor for %s", i,
+                                 step->call.view[index].name);
             bindings->used[i] = true;
             *tensor = bindings->binding[i].actual;
             return step_resolve(step, index);

@@ -186,6 +186,9 @@ static void a_graph_runs_again_with_new_addresses_and_sizes(void **state)
 
     bindings[0].actual = vector(FLOATS - 1, 2);
     assert_fails(pto_stream_run_graph(stream, graph, bindings, 1), -EINVAL, "step 1 of the graph");
+    bindings[0].actual = (struct pto_tensor){0};
+    assert_fails(pto_stream_run_graph(stream, graph, bindings, 1), -EINVAL,
+                 "binding 0 gives no tensor for out");
     bindings[0].recorded = vector(16, 5);
     assert_fails(pto_stream_run_graph(stream, graph, bindings, 1), -EINVAL,
                  "binding 0 replaces no");
