@@ -39,6 +39,7 @@ struct extent {
     uint16_t offset;
     uint32_t writes;       /* how often the GPR had been written */
     uint32_t loops_before; /* how many had begun */
+    bool of_product;       /* it was a product's columns, which are then its physical ones too */
 };
 
 struct value {

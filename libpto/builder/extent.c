@@ -140,6 +140,21 @@ static void check_agreement(struct pto_builder *b, const struct block *block, en
     }
 }
 
+/* A product's physical columns are its valid ones, and a block states a fixed number. */
+static void check_products(struct pto_builder *b, const struct block *block)
+{
+    for (unsigned i = 0; i < block->tile_count; i++) {
+        const struct value *x = block_source(b, block, i);
+        const struct extent *columns = &x->extent[AXIS_COLUMNS];
+
+        if ((x->tile.flags & ISA_TILE_MATRIX) && columns->of_product && most(x, AXIS_COLUMNS) > 1)
+            builder_fail(b, -EINVAL,
+                         "operation %u, %s: source %u is a product with run-time columns, and so "
+                         "has no fixed physical ones; copy it with pto_textract() first",
+                         b->operations, block->operation->name, i + 1);
+    }
+}
+
 static void take_axis(struct pto_builder *b, struct block *block, enum axis axis)
 {
     enum isa_family family = block->operation->family;
@@ -167,6 +182,7 @@ static void take_product(struct pto_builder *b, struct block *block)
         block->extent[AXIS_ROWS] = left->extent[AXIS_ROWS];
     if (!block->extent[AXIS_COLUMNS].varies)
         block->extent[AXIS_COLUMNS] = right->extent[AXIS_COLUMNS];
+    block->extent[AXIS_COLUMNS].of_product = block->extent[AXIS_COLUMNS].gpr != PTO_GPR_ZERO;
     bind(b, block, 0, block->extent[AXIS_ROWS], AXIS_ROWS);
     bind(b, block, 1, block->extent[AXIS_COLUMNS], AXIS_COLUMNS);
     bind(b, block, 2, left->extent[AXIS_COLUMNS], AXIS_COLUMNS);
@@ -197,6 +213,8 @@ bool block_take_extents(struct pto_builder *b, struct block *block)
     } else if (block->lb_count < ISA_LBS) {
         take_unstated(b, block);
     } else {
+        if (block->operation->family == ISA_FAMILY_ELEMENTWISE)
+            check_products(b, block);
         take_axis(b, block, AXIS_ROWS);
         take_axis(b, block, AXIS_COLUMNS);
     }

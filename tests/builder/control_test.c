@@ -112,6 +112,14 @@ static void a_run_time_shape_that_would_go_wrong_is_refused(void **state)
     pto_tadd(b, pto_texpands(b, PTO_U32, 8, 8, pto_imm(0)), x);
     assert_refused(b, -EINVAL, "source 2 has run-time rows, and source 1 a fixed 8");
 
+    x = pto_texpands(b = new_builder(), PTO_FP32, 8, 8, pto_imm(0));
+    pto_with_valid_columns(b, pto_reg(PTO_GPR_A1));
+    pto_tneg(b, pto_tmatmul(b, x, pto_texpands(b, PTO_FP32, 8, 8, pto_imm(0))));
+    assert_refused(b, -EINVAL, "source 1 is a product with run-time columns");
+
+    pto_room(b = new_builder(), 48);
+    assert_refused(b, -EINVAL, "power of two from 1 to 256, not 48");
+
     x = pto_texpands(b = new_builder(), PTO_U32, 8, 8, pto_imm(0));
     pto_loop_begin(b, pto_imm(2), &x, 1);
     x = ragged(b);

@@ -256,7 +256,8 @@ void pto_with(struct pto_builder *builder, enum pto_option option, uint32_t valu
 /**
  * Gives the next tile operation valid rows, or columns, that are known only when it runs: from 1 to
  * the number that the operation has without this call, which sizes the tile and is what
- * pto_tile_rows() gives. For a matrix product the value must be a power of two.
+ * pto_tile_rows() gives. For a matrix product the value must be a power of two, and with run-time
+ * columns its result needs pto_textract() before an elementwise operation.
  *
  * What is computed from the result has the same run-time shape, and reads the GPR again, so the GPR
  * must keep its value until then; pto_tstore() and pto_tmov() do not need it. pto_tfillpad() gives
