@@ -143,6 +143,7 @@
 <elf-symbol name='pto_repack' version='PTO_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
 <elf-symbol name='pto_repeat' version='PTO_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
 <elf-symbol name='pto_rms_norm' version='PTO_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+<elf-symbol name='pto_room' version='PTO_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
 <elf-symbol name='pto_rope' version='PTO_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
 <elf-symbol name='pto_row_softmax' version='PTO_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
 <elf-symbol name='pto_rule_adr' version='PTO_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
@@ -2824,6 +2825,11 @@
 <parameter type-id='e0a9fbaf' />
 <parameter type-id='a32168dc' />
 <return type-id='95e97e5e' />
+</function-decl>
+<function-decl name='pto_room' mangled-name='pto_room' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='pto_room@@PTO_0.2'>
+<parameter type-id='26da5bf4' />
+<parameter type-id='f0981eeb' />
+<return type-id='48b5725f' />
 </function-decl>
 <function-decl name='pto_rope' mangled-name='pto_rope' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='pto_rope@@PTO_0.2'>
 <parameter type-id='6fcf6a3f' />
