@@ -14,7 +14,8 @@ static bool suspend(void)
 		return false;
 
 	slept = write_text("/sys/power/state", "mem");
-	write_text("/sys/power/pm_test", "none");
+	if (!have_monitor())
+		write_text("/sys/power/pm_test", "none");
 	return slept;
 }
 
