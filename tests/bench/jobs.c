@@ -66,7 +66,7 @@ static void host_scalar_loop(const void *argument)
 
 struct figures bench_scalar(const struct bench *bench, int variant)
 {
-    static uint64_t words[SCALAR_WORDS];
+    uint64_t words[SCALAR_WORDS] = {0};
     struct job job = make_job(bench, scalar_loop);
     struct pto_buffer *buffer;
 
