@@ -35,11 +35,12 @@ model = declare_dependency(link_with: model_library, include_directories: top_in
 subdir('libpto')
 subdir('tools')
 
+installed_rpath = get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir')
 pto = executable('pto', tools_sources,
   include_directories: top_include,
   dependencies: [libpto, dependency('json-c'), dependency('libudev'), cc.find_library('m')],
   install: true,
-  install_rpath: get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir'),
+  install_rpath: installed_rpath,
 )
 meson.override_find_program('pto', pto)
 
@@ -55,7 +56,25 @@ subdir('man')
 subdir('libpto/abi')
 subdir('examples')
 
+ggml_pto_sources = []
+if get_option('ggml_source') != ''
+  subdir('ggml-pto')
+endif
+if ggml_pto_sources.length() > 0
+  # It links with no ggml: its ggml is that of the program that loads it.
+  shared_module('ggml-pto', ggml_pto_sources,
+    c_args: ggml_arguments,
+    dependencies: [libpto, dependency('threads'), cc.find_library('m')],
+    gnu_symbol_visibility: 'hidden',
+    install: true,
+    install_rpath: installed_rpath,
+  )
+endif
+
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('tests')
+  if ggml_pto_sources.length() > 0
+    subdir('tests/ggml')
+  endif
 endif

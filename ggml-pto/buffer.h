@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* ggml's buffers, each of which is one of libpto's. A tensor's `data` is the host's pointer. */
+#ifndef GGML_PTO_BUFFER_H
+#define GGML_PTO_BUFFER_H
+
+#include "device.h"
+
+struct buffer {
+    struct device *device;
+    struct pto_buffer *pto;
+    struct weight *weights; /* Those whose layout is settled. Under the device's lock. */
+};
+
+extern const struct ggml_backend_buffer_type_i buffer_type_interface;
+
+/* The buffer that holds a tensor, or NULL if it is in none of this back end's. */
+struct buffer *buffer_of(const struct ggml_tensor *tensor);
+
+/* Where a tensor starts in that buffer. */
+uint64_t buffer_offset(const struct ggml_tensor *tensor);
+
+/* Whether its bytes may be in another layout than ggml's, which only the buffer's calls undo. */
+bool buffer_holds_weights(const struct ggml_tensor *tensor);
+
+#endif
