@@ -4,6 +4,10 @@
 
 command_bench() {
     local program=tests/bench/pto-bench figures=$build/bench/host-figures rows
+    if [[ ${1-} == llama ]]; then
+        bench_llama "${@:2}"
+        return
+    fi
     install_packages host tests
     build_host_tests "$program"
     rows=$("$build/$program" --list "$@")

@@ -6,7 +6,10 @@ cache=${PTO_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pto}
 named_qemu_source=${PTO_QEMU_SOURCE-}
 named_kernel=${PTO_KERNEL-}
 named_kernel_source=${PTO_KERNEL_SOURCE-}
+named_ggml_source=${PTO_GGML_SOURCE-}
 debug_kernel=false
+build_ggml=false
+run_in_vm=false
 demo_in_guest=false
 build_only_qemu=false
 bench_on_card=true
@@ -33,6 +36,8 @@ parse_options() {
         *:--) shift && break ;;
         demo:--vm) demo_in_guest=true ;;
         build:--qemu) build_only_qemu=true ;;
+        build:--ggml) build_ggml=true ;;
+        llama:--vm) run_in_vm=true ;;
         bench:--host) bench_on_card=false ;;
         bench:--list | bench:--runs | bench:--runs=*) break ;;
         *:--debug-kernel) debug_kernel=true ;;
@@ -40,7 +45,7 @@ parse_options() {
         *:--*=*) set_option "${1%%=*}" "${1#*=}" ;;
         *:-*) set_option "${@:1:2}" && shift ;;
         # What follows is the other program's, options included.
-        vm:* | bench:*) break ;;
+        vm:* | llama:* | bench:*) break ;;
         *) operands+=("$1") ;;
         esac
         shift
@@ -49,6 +54,7 @@ parse_options() {
 
     cache=$(realpath -m -- "$cache")
     resolve_folder named_qemu_source
+    resolve_folder named_ggml_source
     resolve_folder named_kernel
     resolve_folder named_kernel_source
     if $debug_kernel && [[ $named_kernel ]]; then
@@ -60,6 +66,7 @@ set_option() {
     case $1 in
     --cache) cache=${2-} ;;
     --qemu-source) named_qemu_source=${2-} ;;
+    --ggml-source) named_ggml_source=${2-} build_ggml=true ;;
     --kernel) named_kernel=${2-} ;;
     --kernel-source) named_kernel_source=${2-} ;;
     --cards | --card | --driver | --cpus | --memory | --append | --writable | --console | \

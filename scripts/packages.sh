@@ -13,6 +13,7 @@ declare -A packages=(
     [kernel]='busybox-static cpio kmod make perl rsync xz-utils zstd'
     [debug-kernel]='bc bison flex'
     [aarch64]='gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user'
+    [ggml]='cmake g++'
     [lint]='clang-format clang-tidy flake8 git mypy shellcheck sparse'
 )
 

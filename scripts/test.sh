@@ -3,8 +3,8 @@
 # ./dev test. Each suite leaves its programs' output in $results, and tally.py counts the cases.
 
 results=$build/results
-suites=(host fuzz qtest guest vm)
-extra_suites=(aarch64 paused released tsan)
+suites=(host ggml fuzz qtest guest vm)
+extra_suites=(aarch64 llama paused released tsan)
 
 command_test() {
     local request

@@ -1,0 +1,184 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# The ggml back end, Debian's llama.cpp to load it, and their tests. docs/ggml.md is the manual.
+
+# What ./dev test ggml and ./dev lint use, so that neither changes when Debian does.
+pinned_ggml=0.27.0
+ggml_backend=$build/libggml-pto.so
+# Debian testing's programs run on any release, since they come with their own C library.
+stock_packages=(llama.cpp-tools llama.cpp-tools-extra llama.cpp-tests libllama0 libggml0
+    libggml0-backend-rpc libc6 libgcc-s1 libstdc++6 libssl3t64 libgomp1 zlib1g libzstd1)
+
+# Prints the folder of the stock programs, whose name ends with the version of their ggml.
+stock_llama() {
+    cached 'llama.cpp-ggml-*' fetch_stock_llama
+}
+
+fetch_stock_llama() {
+    local library
+    step "Downloading Debian's llama.cpp" unpack_stock_llama
+    library=$(realpath entry/usr/lib/*/libggml-base.so.?)
+    mv entry "$cache/llama.cpp-ggml-${library##*.so.}"
+}
+
+unpack_stock_llama() {
+    read_extra_source deb testing
+    unpack_packages extra entry "${stock_packages[@]}"
+    # ggml looks for its back ends beside the running program, which is ld.so.
+    ln -sr entry/usr/lib/*/ggml/backends*/*.so "$(dirname entry/usr/lib/*/libc.so.6)"
+}
+
+# ggml_source VERSION: prints the tree that --ggml-source named, or else Debian's of that version.
+ggml_source() {
+    local wanted_ggml=$1
+    if [[ $named_ggml_source ]]; then
+        [[ -f $named_ggml_source/src/ggml-backend-impl.h ]] ||
+            die "$named_ggml_source is not a ggml source tree; in llama.cpp's, name the folder ggml"
+        echo "$named_ggml_source"
+    else
+        cached "ggml-$wanted_ggml" fetch_ggml_source
+    fi
+}
+
+fetch_ggml_source() {
+    step "Downloading the source of ggml $wanted_ggml" unpack_ggml_source
+    mv entry "$cache/ggml-$wanted_ggml"
+}
+
+# Backports keep several versions, where testing drops each as soon as the next arrives.
+unpack_ggml_source() {
+    local version
+    read_extra_source deb-src trixie-backports
+    version=$(private_apt extra apt-cache showsrc ggml | sed -n "s/^Version: \($wanted_ggml-.*\)/\1/p")
+    [[ $version ]] || die "Debian's backports have no ggml $wanted_ggml; give --ggml-source DIR"
+    private_apt extra apt-get source --download-only "ggml=${version%%$'\n'*}"
+    mkdir entry
+    tar -xf ggml_*.orig.tar.* --strip-components=1 -C entry
+}
+
+# Prints the pinned source, or nothing if it cannot be had. A tree that the user named must be right.
+pinned_ggml_source() {
+    local status
+    set +e
+    (set -e && ggml_source "$pinned_ggml")
+    status=$?
+    set -e
+    [[ $status != 130 && ($status == 0 || -z $named_ggml_source) ]] || exit "$status"
+}
+
+# configure_ggml SOURCE
+configure_ggml() {
+    local options=("-Dggml_source=$1")
+    [[ -f $build/build.ninja ]] || options+=(-Dtests=disabled)
+    grep -qsxF "ggml_source = $1" "$build/meson-private/cmd_line.txt" ||
+        locked "$build" step "Configuring the ggml back end" configure "$build" "${options[@]}"
+}
+
+# Builds for the tree that was named, or else for the stock programs.
+build_ggml_backend() {
+    local stock='' source
+    install_packages host
+    [[ $named_ggml_source ]] || stock=$(stock_llama)
+    source=$(ggml_source "${stock##*-}")
+    configure_ggml "$source"
+    build_host
+}
+
+# Sets $stock_command to what runs one of the stock programs with the back end loaded.
+prepare_llama() {
+    local stock
+    stock=$(stock_llama)
+    build_ggml_backend
+    stock_command=("$top/scripts/stock" "$stock" "$ggml_backend")
+}
+
+command_llama() {
+    (($#)) || die_usage "llama needs a program, such as llama-cli"
+    prepare_llama
+    $run_in_vm || exec "${stock_command[@]}" "$@"
+    prepare_guest
+    guest_command -- "${stock_command[@]}" "$@"
+    exec "${guest[@]}"
+}
+
+# ggml_tests NAME PART FILE...
+ggml_tests() {
+    PTO_CACHE=$cache PTO_QEMU_SOURCE=$named_qemu_source PTO_KERNEL=$named_kernel \
+        record "$1" "$python" -B -m pytest -p no:cacheprovider -q -rsP -k "$2" "${@:3}"
+}
+
+test_ggml() {
+    local source folder program=$build/tests/ggml/backend-test
+    source=$(pinned_ggml_source)
+    if [[ -z $source ]]; then
+        record ggml sh -c "echo 'The source of ggml $pinned_ggml cannot be had.'; exit 77"
+        return
+    fi
+    install_packages host tests ggml
+    folder=$cache/ggml-built-$(sha256sum <<<"$source" | head -c 12)
+    locked "$folder" step "Building ggml" compile_ggml "$source" "$folder"
+    configure_ggml "$source"
+    build_host_tests libggml-pto.so tests/ggml/libbackend-test.a tests/ggml/libother-ggml.so
+    cc -o "$program" "$build/tests/ggml/libbackend-test.a" -L "$folder/src" \
+        "-Wl,-rpath,$folder/src" -lggml -lggml-base -lcmocka -lm
+    export PTO_DEVICE=emu GGML_BACKEND_PATH=$ggml_backend PTO_GGML_PROGRAMS=$folder/bin
+    [[ backend != *"$1"* ]] || record ggml-backend "$program"
+    [[ operations != *"$1"* ]] || ggml_tests ggml-operations '' "$top/tests/ggml/test_pinned.py"
+}
+
+# Barely optimised, since compiling takes longer than the tests.
+compile_ggml() {
+    [[ -f $2/build.ninja ]] ||
+        cmake -S "$1" -B "$2" -G Ninja -DCMAKE_BUILD_TYPE=None \
+            -DCMAKE_C_FLAGS='-O1 -DNDEBUG -w' -DCMAKE_CXX_FLAGS='-DNDEBUG -w' \
+            -DBUILD_SHARED_LIBS=ON -DGGML_BACKEND_DL=ON -DGGML_NATIVE=OFF -DGGML_OPENMP=OFF \
+            -DGGML_CPU_REPACK=OFF -DGGML_BUILD_TESTS=ON -DGGML_BUILD_EXAMPLES=OFF
+    ninja -C "$2" ggml-cpu test-backend-ops
+}
+
+test_llama() {
+    install_packages host tests
+    prepare_llama
+    prepare_guest
+    PTO_STOCK=${stock_command[1]} ggml_tests llama "$1" "$top/tests/ggml/test_stock.py"
+}
+
+# bench_llama [ARG...]: the arguments are llama-bench's.
+bench_llama() {
+    local model=$build/bench/seeded arguments=(-p 128 -n 32 -r 3 "$@")
+    install_packages host tests
+    prepare_llama
+    ! $bench_on_card || prepare_guest
+    if [[ " $* " != *" "@(-m|--model)" "* ]]; then
+        refresh "$model" "$(fingerprint tests/ggml/models.py)" \
+            step "Making a model" make_bench_model "$model"
+        arguments+=(-m "$model/q8_0.gguf" -m "$model/q4_0.gguf")
+    fi
+    PTO_DEVICE=emu "${stock_command[@]}" llama-bench --device none,PTO0 "${arguments[@]}"
+    # The guest's CPU is emulated, so there only the card is worth measuring.
+    ! $bench_on_card || PTO_DEVICE=$guest_card boot_guest --no-poison -- \
+        "${stock_command[@]}" llama-bench --device PTO0 "${arguments[@]}"
+}
+
+make_bench_model() {
+    local type
+    "$python" -B "$top/tests/ggml/models.py" "$1/f16.gguf"
+    for type in q8_0 q4_0; do
+        "${stock_command[@]}" llama-quantize "$1/f16.gguf" "$1/$type.gguf" "$type"
+    done
+    rm "$1/f16.gguf"
+}
+
+# For ./dev lint: takes the files that need ggml's headers out of the named array, if there are none.
+configure_ggml_or_drop() {
+    local -n analysed=$1
+    local source pattern='^(ggml-pto|tests/ggml)/'
+    grep -qE "$pattern" < <(printf '%s\n' "${analysed[@]}") || return 0
+    source=$(pinned_ggml_source)
+    if [[ $source ]]; then
+        configure_ggml "$source"
+    else
+        say "Without ggml's source, its back end is checked for style and not analysed"
+        mapfile -t analysed < <(printf '%s\n' "${analysed[@]}" | grep -vE "$pattern")
+    fi
+}
