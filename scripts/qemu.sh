@@ -72,6 +72,7 @@ update_qemu() {
         export PYTHONPATH
     fi
     "$top/scripts/qemu/hook" "$entry/src"
+    mend_io_race "$entry/src/accel/tcg"
     devices=$entry/src/configs/devices/x86_64-softmmu/pto.mak
     sync_sources "$top/scripts/qemu/devices.mak" "$devices"
     refresh "$entry/build" "${qemu_configure_options[*]}" \
@@ -80,6 +81,15 @@ update_qemu() {
     # Unlike cp, install makes a new file, so a QEMU that is running is not disturbed.
     install "$entry/build/qemu-system-x86_64" "$entry/build/tests/qtest/pto-test" "$qemu_programs"
     link_firmware "$qemu_programs/qemu-bundle/usr/local/share"
+}
+
+# io-lookup.c.inc says why. A tree that no longer has the faulty call is left as it is.
+mend_io_race() {
+    local call='(&mr_offset, cpu, full->xlat_section,'
+    sync_sources "$top/scripts/qemu/io-lookup.c.inc" "$1"
+    grep -qF "io_prepare$call" "$1/cputlb.c" || return 0
+    sed -i -e "s/io_prepare$call/io_lookup(\&mr_offset, cpu, full,/" \
+        -e '/^static void io_failed(/i #include "io-lookup.c.inc"' "$1/cputlb.c"
 }
 
 # Debian's source package has no firmware. QEMU looks for it in a bundle beside the program.
