@@ -5,7 +5,7 @@
 command_demo() {
     local gemm=(gemm --check --random 256x256x256)
     (($# == 0)) || die_usage "demo takes no argument"
-    if $demo_in_guest; then
+    if $run_in_vm; then
         prepare_guest
         build_host pto
         boot_guest -- pto "${gemm[@]}" --device "$guest_card"

@@ -101,12 +101,6 @@ command_llama() {
     exec "${guest[@]}"
 }
 
-# ggml_tests NAME PART FILE...
-ggml_tests() {
-    PTO_CACHE=$cache PTO_QEMU_SOURCE=$named_qemu_source PTO_KERNEL=$named_kernel \
-        record "$1" "$python" -B -m pytest -p no:cacheprovider -q -rsP -k "$2" "${@:3}"
-}
-
 test_ggml() {
     local source folder program=$build/tests/ggml/backend-test
     source=$(pinned_ggml_source)
@@ -123,7 +117,7 @@ test_ggml() {
         "-Wl,-rpath,$folder/src" -lggml -lggml-base -lcmocka -lm
     export PTO_DEVICE=emu GGML_BACKEND_PATH=$ggml_backend PTO_GGML_PROGRAMS=$folder/bin
     [[ backend != *"$1"* ]] || record ggml-backend "$program"
-    [[ operations != *"$1"* ]] || ggml_tests ggml-operations '' "$top/tests/ggml/test_pinned.py"
+    [[ operations != *"$1"* ]] || record_pytest ggml-operations -rsP "$top/tests/ggml/test_pinned.py"
 }
 
 # Barely optimised, since compiling takes longer than the tests.
@@ -140,7 +134,7 @@ test_llama() {
     install_packages host tests
     prepare_llama
     prepare_guest
-    PTO_STOCK=${stock_command[1]} ggml_tests llama "$1" "$top/tests/ggml/test_stock.py"
+    PTO_STOCK=${stock_command[1]} record_pytest llama -rsP -k "$1" "$top/tests/ggml/test_stock.py"
 }
 
 # bench_llama [ARG...]: the arguments are llama-bench's.

@@ -10,7 +10,6 @@ named_ggml_source=${PTO_GGML_SOURCE-}
 debug_kernel=false
 build_ggml=false
 run_in_vm=false
-demo_in_guest=false
 build_only_qemu=false
 bench_on_card=true
 guest_options=()
@@ -34,10 +33,9 @@ parse_options() {
         case $command:$1 in
         *:-h | *:--help) usage && exit ;;
         *:--) shift && break ;;
-        demo:--vm) demo_in_guest=true ;;
+        demo:--vm | llama:--vm) run_in_vm=true ;;
         build:--qemu) build_only_qemu=true ;;
         build:--ggml) build_ggml=true ;;
-        llama:--vm) run_in_vm=true ;;
         bench:--host) bench_on_card=false ;;
         bench:--list | bench:--runs | bench:--runs=*) break ;;
         *:--debug-kernel) debug_kernel=true ;;

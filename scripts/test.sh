@@ -38,6 +38,12 @@ record() {
     "$top/scripts/record" "$results" "$@"
 }
 
+# record_pytest NAME ARG...: the tests may run ./dev, which then takes its parts from where we do.
+record_pytest() {
+    PTO_CACHE=$cache PTO_QEMU_SOURCE=$named_qemu_source PTO_KERNEL=$named_kernel \
+        record "$1" "$python" -B -m pytest -p no:cacheprovider -q "${@:2}"
+}
+
 # grouped NAME COMMAND...: keeps COMMAND's results apart, for programs that run more than once.
 grouped() {
     local results=$results/$1
@@ -136,6 +142,5 @@ test_vm() {
     install_packages host tests
     prepare_guest
     build_host
-    export PTO_CACHE=$cache PTO_QEMU_SOURCE=$named_qemu_source PTO_KERNEL=$named_kernel
-    record vm "$python" -B -m pytest -p no:cacheprovider -q -k "$1" "$top/tests/dev"
+    record_pytest vm -k "$1" "$top/tests/dev"
 }

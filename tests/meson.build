@@ -15,6 +15,8 @@ upstream = declare_dependency(
   dependencies: upstream_dependencies,
 )
 
+pytest_arguments = ['-B', '-m', 'pytest', '-q', '-p', 'no:cacheprovider']
+
 subdir('core')
 subdir('numerics')
 subdir('tiles')

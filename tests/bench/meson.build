@@ -25,7 +25,7 @@ pto_bench = executable('pto-bench',
 
 if python.found()
   test('bench-baseline', python,
-    args: ['-B', '-m', 'pytest', '-q', '-p', 'no:cacheprovider', files('test_baseline.py')],
+    args: [pytest_arguments, files('test_baseline.py')],
     env: {'PTO_BENCH': pto_bench.full_path()},
     depends: pto_bench,
     suite: 'bench',

@@ -16,7 +16,7 @@ test('examples', find_program('run.sh'),
 
 if python.found()
   test('examples-llama', python,
-    args: ['-B', '-m', 'pytest', '-q', '-p', 'no:cacheprovider', files('test_llama.py')],
+    args: [pytest_arguments, files('test_llama.py')],
     env: {'PTO_LLAMA': llama.full_path()},
     depends: llama,
     suite: 'examples',

@@ -5,7 +5,7 @@ endif
 
 foreach name : ['abi', 'files', 'headers', 'source']
   test('install-' + name, python,
-    args: ['-B', '-m', 'pytest', '-q', '-p', 'no:cacheprovider', files('test_' + name + '.py')],
+    args: [pytest_arguments, files('test_' + name + '.py')],
     env: {'PTO_BUILD': meson.project_build_root()},
     suite: 'install',
     timeout: 900,

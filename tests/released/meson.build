@@ -13,7 +13,7 @@ test('released-files',
 
 if python.found()
   test('released-excuses', python,
-    args: ['-B', '-m', 'pytest', '-q', '-p', 'no:cacheprovider', files('test_excuses.py')],
+    args: [pytest_arguments, files('test_excuses.py')],
     suite: 'released',
   )
 endif

@@ -23,7 +23,7 @@ custom_target('gemm-cases',
 
 foreach name : ['conform', 'doctor', 'dump', 'gemm', 'manual', 'output', 'run', 'translate']
   test('command-' + name, python,
-    args: ['-B', '-m', 'pytest', '-q', '-p', 'no:cacheprovider', files('test_' + name + '.py')],
+    args: [pytest_arguments, files('test_' + name + '.py')],
     env: {'PTO': pto.full_path(), 'FMAF_GEMM': fmaf_gemm.full_path()},
     depends: [pto, fmaf_gemm],
     suite: 'command',
