@@ -99,7 +99,7 @@ struct pto_ctx {
 	struct pto_line *line;
 	/** @claim_node: Link in @line. */
 	struct list_head claim_node;
-	/** @claim_result: The answer to a PTO_CLAIM_HOLD, or -EINPROGRESS. */
+	/** @claim_result: The answer to a PTO_CLAIM_HOLD, once it has left @line. */
 	int claim_result;
 	/** @claim_wait: Woken with that answer, a loss or a close. */
 	wait_queue_head_t claim_wait;

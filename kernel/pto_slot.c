@@ -121,7 +121,6 @@ int pto_slot_hold_locked(struct pto_ctx *ctx)
 	if (ret)
 		return ret;
 
-	ctx->claim_result = -EINPROGRESS;
 	pto_claim_join_locked(ctx, PTO_CLAIM_HOLD);
 	ret = wait_event_interruptible_lock_irq(ctx->claim_wait,
 						!ctx->line || ctx->loss || ctx->closed,
