@@ -33,6 +33,10 @@ model_library = static_library('pto-model', pto_isa_sources, pto_core_sources,
 model = declare_dependency(link_with: model_library, include_directories: top_include)
 
 subdir('libpto')
+if get_option('python') == 'bundled'
+  subdir('python')
+  subdir_done()
+endif
 subdir('tools')
 
 installed_rpath = get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir')
@@ -55,6 +59,9 @@ python3 = find_program('python3', native: true)
 subdir('man')
 subdir('libpto/abi')
 subdir('examples')
+if get_option('python') == 'system'
+  subdir('python')
+endif
 
 ggml_pto_sources = []
 if get_option('ggml_source') != ''

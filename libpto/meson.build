@@ -60,6 +60,12 @@ libpto_objects = static_library('pto-internal', libpto_sources,
   pic: true,
 )
 
+# A wheel has libpto inside its extension, and installs nothing else.
+if get_option('python') == 'bundled'
+  libpto = declare_dependency(link_with: libpto_objects, include_directories: libpto_include)
+  subdir_done()
+endif
+
 libpto_shared = shared_library('pto',
   link_whole: libpto_objects,
   dependencies: libpto_dependencies,

@@ -45,6 +45,8 @@ command_build() {
     if $build_only_qemu; then
         install_packages host qemu
         build_qemu
+    elif $build_only_python; then
+        build_python
     elif $build_ggml; then
         build_ggml_backend
     else

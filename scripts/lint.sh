@@ -129,6 +129,7 @@ lint_host_c() {
     local sources
     mapfile -t sources < <(host_c_files | grep '\.c$')
     configure_ggml_or_drop sources
+    [[ " ${sources[*]}" != *" python/"* ]] || configure_python
     ((${#sources[@]})) || return 0
     build_host_tests build.ninja
     "$python" -B scripts/analyse.py "$build" "$cache/analysed" "${sources[@]}"

@@ -9,6 +9,7 @@ named_kernel_source=${PTO_KERNEL_SOURCE-}
 named_ggml_source=${PTO_GGML_SOURCE-}
 debug_kernel=false
 build_ggml=false
+build_only_python=false
 run_in_vm=false
 build_only_qemu=false
 bench_on_card=true
@@ -36,6 +37,7 @@ parse_options() {
         demo:--vm | llama:--vm) run_in_vm=true ;;
         build:--qemu) build_only_qemu=true ;;
         build:--ggml) build_ggml=true ;;
+        build:--python) build_only_python=true ;;
         bench:--host) bench_on_card=false ;;
         bench:--list | bench:--runs | bench:--runs=*) break ;;
         *:--debug-kernel) debug_kernel=true ;;

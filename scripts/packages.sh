@@ -14,6 +14,7 @@ declare -A packages=(
     [debug-kernel]='bc bison flex'
     [aarch64]='gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user'
     [ggml]='cmake g++'
+    [python]='python3-cffi python3-dev python3-numpy'
     [lint]='clang-format clang-tidy flake8 git mypy shellcheck sparse'
 )
 

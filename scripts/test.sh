@@ -3,7 +3,7 @@
 # ./dev test. Each suite leaves its programs' output in $results, and tally.py counts the cases.
 
 results=$build/results
-suites=(host ggml fuzz qtest guest vm)
+suites=(host python ggml fuzz qtest guest vm)
 extra_suites=(aarch64 llama paused released tsan)
 
 command_test() {
