@@ -81,6 +81,7 @@ struct backend_memory {
     void *data;
     size_t size; /* whole pages */
     bool read_only;
+    bool wrapped;    /* it is the application's, and stays mapped when the buffer goes */
     int fd;          /* the file behind it, which the runtime closes; or -1 */
     uint32_t handle; /* the backend's own */
 };
@@ -91,6 +92,12 @@ static inline int backend_map_file(struct backend_memory *memory, int fd, uint64
     memory->data = mmap(NULL, memory->size, PROT_READ | (memory->read_only ? 0 : PROT_WRITE),
                         MAP_SHARED, fd, (off_t)offset);
     return memory->data == MAP_FAILED ? -errno : 0;
+}
+
+static inline void backend_unmap_host(const struct backend_memory *memory)
+{
+    if (!memory->wrapped)
+        munmap(memory->data, memory->size);
 }
 
 struct backend_job {
@@ -145,6 +152,8 @@ struct backend_ops {
     int (*memory_new)(struct backend *backend, bool shareable, struct backend_memory *memory);
     /* `memory->fd` and `memory->read_only` are given too. */
     int (*memory_import)(struct backend *backend, struct backend_memory *memory);
+    /* `memory->data` and `memory->read_only` are given too. */
+    int (*memory_wrap)(struct backend *backend, struct backend_memory *memory);
     /* Only for shareable memory that has no `fd`. */
     int (*memory_export)(struct backend *backend, const struct backend_memory *memory, int *fd);
     void (*memory_free)(struct backend *backend, const struct backend_memory *memory);

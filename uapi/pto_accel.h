@@ -124,6 +124,10 @@ enum drm_pto_query_type {
 
 /* Time slices and long-running contexts. Since version 1.1. */
 #define DRM_PTO_FEATURE_PAUSE		0x1u
+/* DRM_IOCTL_PTO_BO_USERPTR. Since version 1.1. */
+#define DRM_PTO_FEATURE_USERPTR		0x2u
+/* Pages of DRM_PTO_LARGE_PAGE_SIZE: see &struct drm_pto_vm_map. Since version 1.1. */
+#define DRM_PTO_FEATURE_LARGE_PAGES	0x4u
 /* Where &drm_pto_device_info.features has the card's register. Since version 1.1. */
 #define DRM_PTO_CARD_FEATURES_SHIFT	32
 
@@ -356,6 +360,8 @@ struct drm_pto_bo_info {
 #define DRM_PTO_MAP_READ		0x1u
 #define DRM_PTO_MAP_WRITE		0x2u
 #define DRM_PTO_MAP_EXEC		0x4u
+
+#define DRM_PTO_LARGE_PAGE_SIZE		0x200000u
 
 /**
  * struct drm_pto_vm_map - Argument of DRM_IOCTL_PTO_VM_MAP.

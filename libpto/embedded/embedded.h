@@ -106,6 +106,7 @@ static inline struct client *client_of(struct backend *backend)
 /* memory.c */
 int embedded_memory_new(struct backend *backend, bool shareable, struct backend_memory *memory);
 int embedded_memory_import(struct backend *backend, struct backend_memory *memory);
+int embedded_memory_wrap(struct backend *backend, struct backend_memory *memory);
 void embedded_memory_free(struct backend *backend, const struct backend_memory *memory);
 int embedded_map(struct backend *backend, const struct backend_memory *memory,
                  const struct drm_pto_vm_map *map);

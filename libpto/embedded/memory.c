@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A buffer is anonymous memory, or a file's if it is shared. */
+/* A buffer is anonymous memory, a file's if it is shared, or the application's own. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -39,9 +39,15 @@ int embedded_memory_import(struct backend *backend, struct backend_memory *memor
     return backend_map_file(memory, memory->fd, 0);
 }
 
+/* The runtime has checked the memory, and nothing in a process can pin it. */
+int embedded_memory_wrap(struct backend *backend, struct backend_memory *memory)
+{
+    return 0;
+}
+
 void embedded_memory_free(struct backend *backend, const struct backend_memory *memory)
 {
-    munmap(memory->data, memory->size);
+    backend_unmap_host(memory);
 }
 
 int embedded_map(struct backend *backend, const struct backend_memory *memory,

@@ -68,7 +68,7 @@ static int read_settings(const char *text, uint32_t values[SETTINGS])
 static void describe(struct drm_pto_device_info *info, const uint32_t values[SETTINGS])
 {
     *info = (struct drm_pto_device_info){
-        .features = DRM_PTO_FEATURE_PAUSE,
+        .features = DRM_PTO_FEATURE_PAUSE | DRM_PTO_FEATURE_USERPTR,
         .num_cores = values[CORES],
         .num_slots = EMBEDDED_CONTEXTS,
         .va_bits = PAGES_ADDRESS_BITS,
@@ -127,6 +127,7 @@ static const struct backend_ops ops = {
     .read_counters = read_counters,
     .memory_new = embedded_memory_new,
     .memory_import = embedded_memory_import,
+    .memory_wrap = embedded_memory_wrap,
     .memory_free = embedded_memory_free,
     .map = embedded_map,
     .unmap = embedded_unmap,

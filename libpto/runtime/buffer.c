@@ -13,9 +13,20 @@
 #include "libpto/descriptor.h"
 #include "libpto/error.h"
 #include "libpto/runtime/objects.h"
+#include "libpto/runtime/pinnable.h"
 
-#define NEW_FLAGS    (PTO_BUFFER_UNMAPPED | PTO_BUFFER_SHAREABLE)
-#define IMPORT_FLAGS (NEW_FLAGS | PTO_BUFFER_READ_ONLY)
+#define FLAGS (PTO_BUFFER_UNMAPPED | PTO_BUFFER_SHAREABLE | PTO_BUFFER_READ_ONLY)
+
+/* Where a buffer's memory comes from. */
+struct source {
+    enum origin {
+        NEW,
+        IMPORTED,
+        WRAPPED
+    } origin;
+    int fd;     /* to import */
+    void *data; /* to wrap */
+};
 
 _Static_assert(PTO_MAP_READ == DMA_BUF_SYNC_READ && PTO_MAP_WRITE == DMA_BUF_SYNC_WRITE, "rights");
 
@@ -34,17 +45,42 @@ void buffer_destroy(struct pto_buffer *buffer)
     free(buffer);
 }
 
+/* The application's memory is taken in the host's pages, which may be larger than the device's. */
+static void cover(struct pto_buffer *buffer, void *data)
+{
+    size_t page = (size_t)getpagesize();
+
+    buffer->lead = (uintptr_t)data % page;
+    buffer->memory.wrapped = true;
+    buffer->memory.data = (char *)data - buffer->lead;
+    buffer->memory.size = roundup(buffer->lead + buffer->size, page);
+}
+
+static int wrap_memory(struct pto_buffer *buffer, void *data)
+{
+    struct pto_device *device = buffer->device;
+    struct backend *backend = device->backend;
+    int error;
+
+    cover(buffer, data);
+    if (buffer->memory.size > UINTPTR_MAX - (uintptr_t)buffer->memory.data)
+        return pto_fail(-EFAULT, "cannot wrap the memory at %p: it is not mapped", data);
+    error = backend->embedded ? pinnable_check(&buffer->memory) : 0;
+    if (error)
+        return error;
+    pthread_mutex_lock(&device->memory_lock);
+    error = backend->ops->memory_wrap(backend, &buffer->memory);
+    pthread_mutex_unlock(&device->memory_lock);
+    return error ? pinnable_explain(device, &buffer->memory, error) : 0;
+}
+
+/* Imports `fd`, unless it is negative. */
 static int get_memory(struct pto_buffer *buffer, int fd)
 {
     struct pto_device *device = buffer->device;
     struct backend *backend = device->backend;
     int error;
 
-    buffer->memory = (struct backend_memory){
-        .size = roundup(buffer->size, device->info.page_size),
-        .fd = -1,
-        .read_only = buffer->flags & PTO_BUFFER_READ_ONLY,
-    };
     pthread_mutex_lock(&device->memory_lock);
     if (fd < 0)
         error = backend->ops->memory_new(backend, buffer->flags & PTO_BUFFER_SHAREABLE,
@@ -58,30 +94,49 @@ static int get_memory(struct pto_buffer *buffer, int fd)
     return error ? device_fail(device, error, fd < 0 ? "make a buffer" : "import a buffer") : 0;
 }
 
-/* Imports `fd`, unless it is negative. */
-static int make(struct pto_device *device, int fd, size_t size, unsigned flags,
+static int check_request(const struct pto_device *device, enum origin origin, size_t size,
+                         unsigned flags)
+{
+    if (flags & ~FLAGS)
+        return pto_fail(-EINVAL, "%#x is not a set of PTO_BUFFER_* flags", flags);
+    if (origin == NEW && flags & PTO_BUFFER_READ_ONLY)
+        return pto_fail(-EINVAL, "PTO_BUFFER_READ_ONLY is not among a new buffer's flags; it is "
+                                 "for an imported or a wrapped one");
+    if (origin == WRAPPED && flags & PTO_BUFFER_SHAREABLE)
+        return pto_fail(-EINVAL, "wrapped memory cannot be exported, so PTO_BUFFER_SHAREABLE is "
+                                 "not among its flags");
+    if (!size || size > device->info.max_buffer_size)
+        return pto_fail(-EINVAL, "a buffer has from 1 to %" PRIu64 " bytes, not %zu",
+                        device->info.max_buffer_size, size);
+    if (origin == WRAPPED && !(device->info.features & PTO_FEATURE_WRAP))
+        return pto_fail(-EOPNOTSUPP, "the driver of %s is too old to wrap memory; that needs 1.1",
+                        device->info.name);
+    return 0;
+}
+
+static int make(struct pto_device *device, struct source source, size_t size, unsigned flags,
                 struct pto_buffer **result)
 {
     const struct pto_mapping whole = {
         sizeof(whole), PTO_MAP_READ | (flags & PTO_BUFFER_READ_ONLY ? 0 : PTO_MAP_WRITE)};
     struct pto_buffer *buffer;
-    int error = device_check_owner(device);
+    int error = device_check_owner(device) ?: check_request(device, source.origin, size, flags);
 
     if (error)
         return error;
-    if (flags & ~IMPORT_FLAGS)
-        return pto_fail(-EINVAL, "%#x is not a set of PTO_BUFFER_* flags", flags);
-    if (flags & ~NEW_FLAGS && fd < 0)
-        return pto_fail(-EINVAL, "PTO_BUFFER_READ_ONLY is not among a new buffer's flags; it is "
-                                 "for an imported one");
-    if (!size || size > device->info.max_buffer_size)
-        return pto_fail(-EINVAL, "a buffer has from 1 to %" PRIu64 " bytes, not %zu",
-                        device->info.max_buffer_size, size);
     buffer = malloc(sizeof(*buffer));
     if (!buffer)
         return pto_fail_memory();
     *buffer = (struct pto_buffer){.device = device, .size = size, .flags = flags};
-    error = get_memory(buffer, fd);
+    buffer->memory = (struct backend_memory){
+        .size = roundup(size, device->info.page_size),
+        .fd = -1,
+        .read_only = flags & PTO_BUFFER_READ_ONLY,
+    };
+    if (source.origin == WRAPPED)
+        error = wrap_memory(buffer, source.data);
+    else
+        error = get_memory(buffer, source.origin == IMPORTED ? source.fd : -1);
     if (error) {
         free(buffer);
         return error;
@@ -96,21 +151,34 @@ static int make(struct pto_device *device, int fd, size_t size, unsigned flags,
     return 0;
 }
 
+/* The application's buffers keep their device open. */
+static int make_public(struct pto_device *device, struct source source, size_t size, unsigned flags,
+                       struct pto_buffer **buffer)
+{
+    int error = make(device, source, size, flags, buffer);
+
+    if (!error)
+        device_ref(device);
+    return error;
+}
+
 int buffer_create(struct pto_device *device, size_t size, const char *name,
                   struct pto_buffer **buffer)
 {
-    return make(device, -1, size, PTO_BUFFER_UNMAPPED, buffer)
+    return make(device, (struct source){NEW}, size, PTO_BUFFER_UNMAPPED, buffer)
                ?: pto_buffer_set_name(*buffer, name);
 }
 
 int pto_buffer_new(struct pto_device *device, size_t size, unsigned flags,
                    struct pto_buffer **buffer)
 {
-    int error = make(device, -1, size, flags, buffer);
+    return make_public(device, (struct source){NEW}, size, flags, buffer);
+}
 
-    if (!error)
-        device_ref(device);
-    return error;
+int pto_buffer_wrap(struct pto_device *device, void *data, size_t size, unsigned flags,
+                    struct pto_buffer **buffer)
+{
+    return make_public(device, (struct source){WRAPPED, .data = data}, size, flags, buffer);
 }
 
 static bool is_read_only(int fd)
@@ -124,16 +192,12 @@ static bool is_read_only(int fd)
 int pto_buffer_import(struct pto_device *device, int fd, unsigned flags, struct pto_buffer **buffer)
 {
     off_t size = lseek(fd, 0, SEEK_END);
-    int error;
 
     if (size < 0)
         return pto_fail_errno("cannot find the size of the buffer to import");
     if (is_read_only(fd))
         flags |= PTO_BUFFER_READ_ONLY;
-    error = make(device, fd, (size_t)size, flags, buffer);
-    if (!error)
-        device_ref(device);
-    return error;
+    return make_public(device, (struct source){IMPORTED, fd}, (size_t)size, flags, buffer);
 }
 
 int pto_buffer_export(struct pto_buffer *buffer, int *fd)
@@ -185,7 +249,7 @@ void pto_buffer_free(struct pto_buffer *buffer)
     struct pto_device *device = buffer ? buffer->device : NULL;
 
     if (buffer && device_is_inherited(device)) {
-        munmap(buffer->memory.data, buffer->memory.size);
+        backend_unmap_host(&buffer->memory);
         return;
     }
     buffer_destroy(buffer);
@@ -211,7 +275,7 @@ struct pto_device *pto_buffer_get_device(const struct pto_buffer *buffer)
 
 void *pto_buffer_get_data(const struct pto_buffer *buffer)
 {
-    return buffer->memory.data;
+    return (char *)buffer->memory.data + buffer->lead;
 }
 
 size_t pto_buffer_get_size(const struct pto_buffer *buffer)

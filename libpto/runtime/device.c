@@ -7,6 +7,12 @@
 #include "libpto/sized.h"
 
 #define EMBEDDED_NAME "emu"
+#define FEATURES      (PTO_FEATURE_PAUSE | PTO_FEATURE_WRAP | PTO_FEATURE_LARGE_PAGES)
+
+_Static_assert(PTO_FEATURE_PAUSE == DRM_PTO_FEATURE_PAUSE &&
+                   PTO_FEATURE_WRAP == DRM_PTO_FEATURE_USERPTR &&
+                   PTO_FEATURE_LARGE_PAGES == DRM_PTO_FEATURE_LARGE_PAGES,
+               "features");
 
 /* One higher in the child of each fork(), so that it tells a child from its ancestors. */
 static unsigned forks;
@@ -76,7 +82,7 @@ static void describe(struct pto_device *device)
         .max_buffer_size = info->max_bo_size,
         .max_code_size = info->max_code_size,
         .tile_capacity = info->tile_capacity,
-        .features = info->features & DRM_PTO_FEATURE_PAUSE ? PTO_FEATURE_PAUSE : 0,
+        .features = info->features & FEATURES,
         .hw_features = info->features >> DRM_PTO_CARD_FEATURES_SHIFT,
     };
     memcpy(device->info.isa_digest, info->isa_encoding_sha256, sizeof(device->info.isa_digest));
@@ -120,6 +126,7 @@ static int open_named(const char *name, struct pto_device **result)
         .start = PTO_AUTO_ADDRESS_START,
         .end = UINT64_C(1) << device->info.address_bits,
         .gap = device->info.page_size,
+        .large = DRM_PTO_LARGE_PAGE_SIZE,
     };
     *result = device;
     return 0;

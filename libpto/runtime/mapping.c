@@ -20,13 +20,25 @@ struct mapping {
     struct range range; /* first, so that the space's ranges are mappings */
     LIST_ENTRY(mapping) link;
     struct pto_buffer *buffer;
-    uint64_t offset;
+    uint64_t offset; /* into the buffer's memory, which may start before the buffer */
     unsigned rights;
 };
 
+/* How far into a page of the device the buffer starts. */
+static uint64_t skew_of(const struct pto_buffer *buffer)
+{
+    return buffer->lead % buffer->device->info.page_size;
+}
+
+/* The bytes from the buffer's first to the end of its last page on the device. */
+static uint64_t extent_of(const struct pto_buffer *buffer)
+{
+    return roundup(buffer->lead + buffer->size, buffer->device->info.page_size) - buffer->lead;
+}
+
 static int check_mapping(const struct pto_buffer *buffer, const struct pto_mapping *mapping)
 {
-    uint64_t page = buffer->device->info.page_size, size = buffer->memory.size;
+    uint64_t page = buffer->device->info.page_size, size = extent_of(buffer);
 
     if (mapping->flags & ~(uint64_t)(RIGHTS | PTO_MAP_FIXED) || !(mapping->flags & RIGHTS))
         return pto_fail(-EINVAL, "a mapping takes PTO_MAP_* flags, with at least one right");
@@ -42,7 +54,7 @@ static int check_mapping(const struct pto_buffer *buffer, const struct pto_mappi
     return 0;
 }
 
-static int place(struct pto_device *device, struct range *range, bool fixed)
+static int place(struct pto_device *device, struct range *range, bool fixed, uint64_t like)
 {
     struct space *space = &device->space;
     int error;
@@ -50,7 +62,7 @@ static int place(struct pto_device *device, struct range *range, bool fixed)
     if (space->count >= device->info.max_mappings)
         return pto_fail(-ENOSPC, "an open device may have at most %u mappings",
                         device->info.max_mappings);
-    if (!fixed && !space_choose(space, range->size, &range->address))
+    if (!fixed && !space_choose(space, range->size, like, &range->address))
         return pto_fail(-ENOSPC, "the device's address space has no room for %" PRIu64 " bytes",
                         range->size);
     if (range->address >= space->end || range->size > space->end - range->address)
@@ -66,7 +78,9 @@ static int map_locked(struct mapping *mapping, bool fixed)
 {
     struct pto_buffer *buffer = mapping->buffer;
     struct pto_device *device = buffer->device;
-    int error = place(device, &mapping->range, fixed);
+    /* Huge pages are aligned in a buffer's file, and for wrapped memory in the process. */
+    uintptr_t base = buffer->memory.wrapped ? (uintptr_t)buffer->memory.data : 0;
+    int error = place(device, &mapping->range, fixed, base + mapping->offset);
 
     if (error)
         return error;
@@ -102,17 +116,17 @@ int pto_buffer_map(struct pto_buffer *buffer, const struct pto_mapping *mapping,
         return pto_fail_memory();
     *made = (struct mapping){
         .range.address = ours.address,
-        .range.size = ours.size ? roundup(ours.size, device->info.page_size)
-                                : buffer->memory.size - ours.offset,
+        .range.size = roundup(skew_of(buffer) + (ours.size ?: extent_of(buffer) - ours.offset),
+                              device->info.page_size),
         .buffer = buffer,
-        .offset = ours.offset,
+        .offset = buffer->lead - skew_of(buffer) + ours.offset,
         .rights = ours.flags & RIGHTS,
     };
 
     pthread_mutex_lock(&device->memory_lock);
     error = map_locked(made, ours.flags & PTO_MAP_FIXED);
     if (!error && address)
-        *address = made->range.address;
+        *address = made->range.address + skew_of(buffer);
     pthread_mutex_unlock(&device->memory_lock);
     if (error)
         free(made);
@@ -122,9 +136,11 @@ int pto_buffer_map(struct pto_buffer *buffer, const struct pto_mapping *mapping,
 static struct landmark landmark_of(const struct mapping *mapping, const char *fate)
 {
     const struct pto_buffer *buffer = mapping->buffer;
+    uint64_t skew = skew_of(buffer);
     struct landmark mark = {
         .range = mapping->range,
-        .bytes = MIN(mapping->range.size, buffer->size - mapping->offset),
+        .first = mapping->range.address + skew,
+        .bytes = MIN(mapping->range.size, buffer->lead + buffer->size - mapping->offset) - skew,
         .fate = fate,
     };
 
@@ -153,7 +169,7 @@ int pto_buffer_unmap(struct pto_buffer *buffer, uint64_t address)
         return error;
     pthread_mutex_lock(&device->memory_lock);
     mapping = (struct mapping *)space_find(&device->space, address).at;
-    if (mapping && mapping->range.address == address && mapping->buffer == buffer)
+    if (mapping && mapping->buffer == buffer && mapping->range.address + skew_of(buffer) == address)
         unmap_locked(mapping, ", since unmapped");
     else
         error = pto_fail(-ENOENT, "the buffer has no mapping at %#" PRIx64, address);
@@ -221,8 +237,8 @@ bool device_describe_address(struct pto_device *device, uint64_t address, char *
     pthread_mutex_unlock(&device->memory_lock);
     if (!mark.fate)
         return false;
-    bytes = address - mark.range.address;
-    if (address < mark.range.address) {
+    bytes = address - mark.first;
+    if (address < mark.first) {
         relation = "before";
         bytes = -bytes;
     } else if (bytes >= mark.bytes) {
@@ -231,7 +247,7 @@ bool device_describe_address(struct pto_device *device, uint64_t address, char *
     }
     snprintf(text, size, "%" PRIu64 " byte%s %s %s (%" PRIu64 " byte%s at 0x%" PRIx64 "%s)", bytes,
              bytes == 1 ? "" : "s", relation, mark.name[0] ? mark.name : "a buffer", mark.bytes,
-             mark.bytes == 1 ? "" : "s", mark.range.address, mark.fate);
+             mark.bytes == 1 ? "" : "s", mark.first, mark.fate);
     return true;
 }
 

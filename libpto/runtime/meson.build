@@ -9,6 +9,7 @@ libpto_sources += files(
   'launch.c',
   'mapping.c',
   'pause.c',
+  'pinnable.c',
   'relay.c',
   'run.c',
   'space.c',

@@ -21,7 +21,8 @@
 /* A mapping, as the description of an address names it. */
 struct landmark {
     struct range range;
-    uint64_t bytes;   /* of the range that were asked for, without the rest of the last page */
+    uint64_t first;   /* the address of the buffer's first byte in the range */
+    uint64_t bytes;   /* from there that were asked for, without the rest of the last page */
     const char *fate; /* the end of the description, such as ", since freed" */
     char name[PTO_BUFFER_NAME_MAX];
 };
@@ -59,6 +60,7 @@ struct pto_device {
 struct pto_buffer {
     struct pto_device *device;
     struct backend_memory memory;
+    size_t lead; /* bytes of `memory` before the buffer's first; 0 unless it is wrapped */
     size_t size;
     uint64_t address;
     unsigned flags;

@@ -49,13 +49,19 @@ struct neighbours space_find(const struct space *space, uint64_t address)
     return find_overlap(space, (struct range){address, 1});
 }
 
-static bool choose_from(struct space *space, uint64_t from, uint64_t size, uint64_t *address)
+static bool choose_from(struct space *space, uint64_t from, uint64_t size, uint64_t like,
+                        uint64_t *address)
 {
     uint64_t needed = size + 2 * space->gap;
 
-    while (from < space->end && needed <= space->end - from) {
-        const struct range *taken = find_overlap(space, (struct range){from, needed}).at;
+    for (;;) {
+        const struct range *taken;
 
+        if (space->large && size >= space->large)
+            from += (like - from - space->gap) % space->large;
+        if (from >= space->end || needed > space->end - from)
+            return false;
+        taken = find_overlap(space, (struct range){from, needed}).at;
         if (!taken) {
             *address = from + space->gap;
             space->next = *address + size;
@@ -63,13 +69,12 @@ static bool choose_from(struct space *space, uint64_t from, uint64_t size, uint6
         }
         from = taken->address + taken->size;
     }
-    return false;
 }
 
-bool space_choose(struct space *space, uint64_t size, uint64_t *address)
+bool space_choose(struct space *space, uint64_t size, uint64_t like, uint64_t *address)
 {
-    return choose_from(space, MAX(space->next, space->start), size, address) ||
-           choose_from(space, space->start, size, address);
+    return choose_from(space, MAX(space->next, space->start), size, like, address) ||
+           choose_from(space, space->start, size, like, address);
 }
 
 int space_insert(struct space *space, struct range *range)

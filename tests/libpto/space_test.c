@@ -8,7 +8,7 @@
 static uint64_t take(struct space *space, struct range *range, uint64_t size)
 {
     range->size = size;
-    assert_true(space_choose(space, size, &range->address));
+    assert_true(space_choose(space, size, 0, &range->address));
     assert_int_equal(space_insert(space, range), 0);
     return range->address;
 }
@@ -24,7 +24,7 @@ static void an_address_comes_back_only_after_all_the_others(void **state)
         assert_int_equal(take(&space, &passing, 3), 105 + 4 * (i % 4));
         space_remove(&space, &passing);
     }
-    assert_false(space_choose(&space, 16, &address));
+    assert_false(space_choose(&space, 16, 0, &address));
     assert_int_equal(take(&space, &passing, 15), 105);
     space_remove(&space, &passing);
     space_remove(&space, &kept);

@@ -28,7 +28,10 @@ PTO_BEGIN_DECLS
 #define PTO_BUFFER_UNMAPPED (1u << 0)
 /** Allow pto_buffer_export(). */
 #define PTO_BUFFER_SHAREABLE (1u << 1)
-/** For an import: neither the host nor the device may write. A read-only descriptor implies it. */
+/**
+ * For an import or a wrap: the device may not write. Nor may the host write an import, for which a
+ * read-only descriptor implies this flag.
+ */
 #define PTO_BUFFER_READ_ONLY (1u << 2)
 
 /**
@@ -46,6 +49,24 @@ int pto_buffer_new(struct pto_device *device, size_t size, unsigned flags,
  */
 int pto_buffer_import(struct pto_device *device, int fd, unsigned flags,
                       struct pto_buffer **buffer);
+
+/**
+ * As pto_buffer_new(), for memory that the application already has, with no copy: the heap, a
+ * stack, shared memory or a mapped file. It needs PTO_FEATURE_WRAP.
+ *
+ * @p data may have any alignment, and pto_buffer_get_data() and pto_buffer_get_address() both name
+ * that byte. Protection is by whole pages: a job can also reach whatever shares the first and the
+ * last page. Keep the memory mapped until the buffer is freed; freeing the buffer leaves it alone.
+ *
+ * A card pins the pages, which count against RLIMIT_MEMLOCK and the driver's limit for the user.
+ *
+ * @param flags PTO_BUFFER_READ_ONLY, PTO_BUFFER_UNMAPPED, both or 0.
+ * @return 0; -EINVAL for a bad size or flag; -EFAULT for memory that is not mapped, is a device's,
+ *         lies past the end of its file or, without PTO_BUFFER_READ_ONLY, is not writable or is a
+ *         shared mapping of a file on disk; -ENOMEM past a limit; -EOPNOTSUPP for an old driver.
+ */
+int pto_buffer_wrap(struct pto_device *device, void *data, size_t size, unsigned flags,
+                    struct pto_buffer **buffer);
 
 /**
  * Gives a new descriptor, which the caller closes, for pto_buffer_import() in any process: a
@@ -74,7 +95,7 @@ void pto_buffer_free(struct pto_buffer *buffer);
 /** The device that the buffer was made on. */
 struct pto_device *pto_buffer_get_device(const struct pto_buffer *buffer);
 
-/** The host's pointer, aligned to a page. */
+/** The host's pointer. It is aligned to a page, unless the buffer wraps memory that is not. */
 void *pto_buffer_get_data(const struct pto_buffer *buffer);
 
 /** The size that was asked for. The memory goes on to the end of its last page. */
@@ -114,13 +135,14 @@ struct pto_mapping {
 /**
  * Adds a mapping, at once, and for running jobs too. A buffer may have many.
  *
- * @param address Receives the device address. May be NULL.
+ * @param address Receives the device address of the byte at pto_mapping.offset. In wrapped memory
+ *                that is as far into a page as the host's pointer is. May be NULL.
  * @return 0; -EINVAL for a bad range; -EEXIST if it overlaps a mapping; -ENOSPC past
  *         pto_device_info.max_mappings; -EACCES for the right to write a read-only buffer.
  */
 int pto_buffer_map(struct pto_buffer *buffer, const struct pto_mapping *mapping, uint64_t *address);
 
-/** Removes the buffer's mapping that starts at @p address. @return 0, or -ENOENT. */
+/** Removes the mapping for which pto_buffer_map() gave @p address. @return 0, or -ENOENT. */
 int pto_buffer_unmap(struct pto_buffer *buffer, uint64_t address);
 
 PTO_END_DECLS

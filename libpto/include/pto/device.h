@@ -41,6 +41,10 @@ int pto_device_check(struct pto_device *device);
 
 /** Time slices, long-running contexts and pauses. A card needs interface 1.1 and driver 1.1. */
 #define PTO_FEATURE_PAUSE (1u << 0)
+/** pto_buffer_wrap(). A card needs driver 1.1. */
+#define PTO_FEATURE_WRAP (1u << 1)
+/** A card maps memory with pages of 2 MiB where it can. That changes nothing but speed. */
+#define PTO_FEATURE_LARGE_PAGES (1u << 2)
 
 /** What a device is, and the limits on its user. */
 struct pto_device_info {
