@@ -1,8 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Commands that the caller waits for, one at a time, on the control queue. */
+/* Requests that the caller waits for, one at a time: control commands and TLB flushes. */
+
+#include <linux/io-64-nonatomic-lo-hi.h>
+#include <linux/iopoll.h>
+
+#include "uapi/pto_coredump.h"
 
 #include "pto_control.h"
 #include "pto_device.h"
+#include "pto_limits.h"
 #include "pto_queue.h"
 
 static void pto_control_send(struct pto_queue *queue, const struct pto_request *request)
@@ -69,4 +75,39 @@ int pto_control_run(struct pto_device *ptodev, struct pto_request *request)
 	/* Until then the card may still be using the caller's buffer. */
 	pto_device_wait_for_reset(ptodev);
 	return ret;
+}
+
+/**
+ * pto_control_flush_locked() - Drop translations from every TLB.
+ * @ptodev: The card, whose &pto_device.hw_lock the caller holds.
+ * @kind: A PTO_HW_FLUSH_* kind.
+ * @root: The address space, if the kind has one.
+ * @va: Start of the range, if it has one.
+ * @size: Length of the range in bytes.
+ *
+ * Return: False if the card does not answer, and is to be reset.
+ */
+bool pto_control_flush_locked(struct pto_device *ptodev, u32 kind, dma_addr_t root, u64 va,
+			      u64 size)
+{
+	void __iomem *regs = ptodev->regs;
+	u32 control;
+
+	lockdep_assert_held(&ptodev->hw_lock);
+
+	lo_hi_writeq(root, regs + PTO_REG_FLUSH_ROOT_LO);
+	lo_hi_writeq(va, regs + PTO_REG_FLUSH_VA_LO);
+	lo_hi_writeq(size >> PTO_HW_PAGE_SHIFT, regs + PTO_REG_FLUSH_PAGES_LO);
+	writel(kind, regs + PTO_REG_FLUSH_CONTROL);
+	/* The reset that another fault asks for needs the lock, and ends the flush anyway. */
+	readl_poll_timeout(regs + PTO_REG_FLUSH_CONTROL, control,
+			   !control || control == U32_MAX || READ_ONCE(ptodev->fault), 100,
+			   (u64)pto_answer_timeout_ms() * USEC_PER_MSEC);
+	if (!control)
+		return true;
+
+	guard(spinlock_irq)(&ptodev->lock);
+	pto_device_fault_locked(ptodev, control == U32_MAX ? PTO_DUMP_ALL_ONES :
+							     PTO_DUMP_NO_ANSWER);
+	return false;
 }

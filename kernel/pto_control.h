@@ -23,5 +23,7 @@ struct pto_request {
 };
 
 int pto_control_run(struct pto_device *ptodev, struct pto_request *request);
+bool pto_control_flush_locked(struct pto_device *ptodev, u32 kind, dma_addr_t root, u64 va,
+			      u64 size);
 
 #endif

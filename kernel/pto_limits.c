@@ -24,6 +24,10 @@ static unsigned int time_slice_ms = 20;
 module_param_cb(time_slice_ms, &pto_duration_ops, &time_slice_ms, 0644);
 MODULE_PARM_DESC(time_slice_ms, "How long a context keeps a core that others want, up to an hour (default: 20)");
 
+static unsigned int answer_timeout_ms = 2000;
+module_param_cb(answer_timeout_ms, &pto_duration_ops, &answer_timeout_ms, 0644);
+MODULE_PARM_DESC(answer_timeout_ms, "How long the card may take over anything but a job, up to an hour (default: 2000)");
+
 static unsigned int user_memory_mb;
 module_param(user_memory_mb, uint, 0644);
 MODULE_PARM_DESC(user_memory_mb, "MiB of buffers, page tables and contexts per user (default: 0, half of RAM)");
@@ -31,6 +35,11 @@ MODULE_PARM_DESC(user_memory_mb, "MiB of buffers, page tables and contexts per u
 unsigned int pto_job_timeout_ms(void)
 {
 	return READ_ONCE(job_timeout_ms);
+}
+
+unsigned int pto_answer_timeout_ms(void)
+{
+	return READ_ONCE(answer_timeout_ms);
 }
 
 u64 pto_time_slice_ns(void)

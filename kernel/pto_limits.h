@@ -17,13 +17,11 @@
 #define PTO_MAX_SLOTS		4096
 #define PTO_MAX_STATE_SIZE	SZ_64M
 
-/* How long a healthy card may take over anything but a job. */
-#define PTO_ANSWER_MS		2000
-
 /* Bounds both the cost of a lost interrupt and the error in a timeout. */
 #define PTO_TICK_MS		50
 
 unsigned int pto_job_timeout_ms(void);
+unsigned int pto_answer_timeout_ms(void);
 u64 pto_time_slice_ns(void);
 u64 pto_user_memory_limit(void);
 

@@ -2,14 +2,10 @@
 /* The card's page tables and TLBs. The driver never reads back an entry. */
 
 #include <linux/dma-mapping.h>
-#include <linux/io-64-nonatomic-lo-hi.h>
-#include <linux/iopoll.h>
-
-#include "uapi/pto_coredump.h"
 
 #include "pto_account.h"
+#include "pto_control.h"
 #include "pto_device.h"
-#include "pto_limits.h"
 #include "pto_mmu.h"
 
 #define PTO_LEAF_LEVEL	(PTO_HW_PT_LEVELS - 1)
@@ -150,26 +146,10 @@ static void pto_table_clear(struct pto_table *table, int level, u64 va, u64 last
 static bool pto_mmu_try_flush(struct pto_mmu *mmu, u32 kind, u64 va, u64 size)
 {
 	struct pto_device *ptodev = mmu->ptodev;
-	void __iomem *regs = ptodev->regs;
-	u32 control;
 
 	guard(mutex)(&ptodev->hw_lock);
-	if (!ptodev->online)
-		return true;
-
-	lo_hi_writeq(mmu->root_dma, regs + PTO_REG_FLUSH_ROOT_LO);
-	lo_hi_writeq(va, regs + PTO_REG_FLUSH_VA_LO);
-	lo_hi_writeq(size >> PTO_HW_PAGE_SHIFT, regs + PTO_REG_FLUSH_PAGES_LO);
-	writel(kind, regs + PTO_REG_FLUSH_CONTROL);
-	readl_poll_timeout(regs + PTO_REG_FLUSH_CONTROL, control, !control || control == U32_MAX,
-			   100, PTO_ANSWER_MS * USEC_PER_MSEC);
-	if (!control)
-		return true;
-
-	guard(spinlock_irq)(&ptodev->lock);
-	pto_device_fault_locked(ptodev, control == U32_MAX ? PTO_DUMP_ALL_ONES :
-							     PTO_DUMP_NO_ANSWER);
-	return false;
+	/* An offline card runs nothing, and its TLBs are emptied before it does again. */
+	return !ptodev->online || pto_control_flush_locked(ptodev, kind, mmu->root_dma, va, size);
 }
 
 static void pto_mmu_remove(struct pto_mmu *mmu, u32 flush, u64 va, u64 size)

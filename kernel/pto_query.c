@@ -3,46 +3,19 @@
 
 #include <linux/nospec.h>
 
-#include "uapi/pto_coredump.h"
-
 #include "pto_ctx.h"
 #include "pto_device.h"
 #include "pto_query.h"
+#include "pto_queue.h"
 #include "pto_uaccess.h"
-
-/* Not every host has 64-bit reads, and the low half may wrap between two others. */
-static u64 pto_read_counter(void __iomem *counter)
-{
-	u32 before = readl(counter + 4), low = readl(counter), high = readl(counter + 4);
-
-	return (u64)high << 32 | (high == before ? low : 0);
-}
 
 static int pto_query_core(struct pto_device *ptodev, u32 core, struct drm_pto_core_info *info)
 {
-	void __iomem *regs;
-
 	if (core >= ptodev->info.num_cores)
 		return -EINVAL;
 
-	/* A reset that is under way is no failure. */
-	guard(mutex)(&ptodev->reset_lock);
-	guard(mutex)(&ptodev->hw_lock);
-	if (!ptodev->online)
-		return -EIO;
-
 	core = array_index_nospec(core, ptodev->info.num_cores);
-	regs = ptodev->regs + PTO_REG_QUEUE(PTO_HW_CORE_QUEUE(core));
-	info->jobs = pto_read_counter(regs + PTO_QREG_JOBS);
-	info->blocks = pto_read_counter(regs + PTO_QREG_BLOCKS);
-	info->far_blocks = pto_read_counter(regs + PTO_QREG_FAR_SERVED);
-	info->busy_ns = pto_read_counter(regs + PTO_QREG_BUSY_NS);
-	if (readl(regs + PTO_QREG_STATUS) != U32_MAX)
-		return 0;
-
-	guard(spinlock_irq)(&ptodev->lock);
-	pto_device_fault_locked(ptodev, PTO_DUMP_ALL_ONES);
-	return -EIO;
+	return pto_queue_get_counters(ptodev->queues[PTO_HW_CORE_QUEUE(core)], info);
 }
 
 static int pto_query_ctx(struct drm_file *file, u32 handle, struct drm_pto_ctx_info *info)

@@ -103,7 +103,7 @@ static u32 pto_queue_check(struct pto_queue *queue)
 	/* How long a job may run is the scheduler's business. */
 	if (oldest->job && !oldest->request)
 		return 0;
-	if (jiffies - queue->head_since > msecs_to_jiffies(PTO_ANSWER_MS))
+	if (jiffies - queue->head_since > msecs_to_jiffies(pto_answer_timeout_ms()))
 		return PTO_DUMP_NO_ANSWER;
 	return 0;
 }
@@ -189,6 +189,48 @@ void pto_queue_request_locked(struct pto_queue *queue, u32 index, u32 request)
 		queue->head_since = jiffies;
 	pending->request = request;
 	writel(index, queue->regs + request);
+}
+
+/* Not every host has 64-bit reads, and the low half may wrap between two others. */
+static u64 pto_read_counter(void __iomem *counter)
+{
+	u32 before = readl(counter + 4), low = readl(counter), high = readl(counter + 4);
+
+	return (u64)high << 32 | (high == before ? low : 0);
+}
+
+/* Updates &pto_queue.counters from an online card. Returns false if it is to be reset. */
+bool pto_queue_read_counters_locked(struct pto_queue *queue)
+{
+	struct pto_device *ptodev = queue->ptodev;
+
+	lockdep_assert_held(&ptodev->hw_lock);
+
+	queue->counters.jobs = pto_read_counter(queue->regs + PTO_QREG_JOBS);
+	queue->counters.blocks = pto_read_counter(queue->regs + PTO_QREG_BLOCKS);
+	queue->counters.far_blocks = pto_read_counter(queue->regs + PTO_QREG_FAR_SERVED);
+	queue->counters.busy_ns = pto_read_counter(queue->regs + PTO_QREG_BUSY_NS);
+	if (readl(queue->regs + PTO_QREG_STATUS) != U32_MAX)
+		return true;
+
+	guard(spinlock_irq)(&ptodev->lock);
+	pto_device_fault_locked(ptodev, PTO_DUMP_ALL_ONES);
+	return false;
+}
+
+/* Gives a core's counters, or -EIO. */
+int pto_queue_get_counters(struct pto_queue *queue, struct drm_pto_core_info *counters)
+{
+	struct pto_device *ptodev = queue->ptodev;
+
+	/* A reset that is under way is no failure. */
+	guard(mutex)(&ptodev->reset_lock);
+	guard(mutex)(&ptodev->hw_lock);
+	if (!ptodev->online || !pto_queue_read_counters_locked(queue))
+		return -EIO;
+
+	*counters = queue->counters;
+	return 0;
 }
 
 /**

@@ -5,6 +5,8 @@
 #include <linux/timer.h>
 #include <linux/types.h>
 
+#include "uapi/pto_accel.h"
+
 #include "pto_hw.h"
 
 struct pto_device;
@@ -80,6 +82,8 @@ struct pto_queue {
 	u64 interrupts;
 	/** @polled: Count of times that completions were found with no interrupt. */
 	u64 polled;
+	/** @counters: Its core's, as last read. Protected by &pto_device.hw_lock instead. */
+	struct drm_pto_core_info counters;
 };
 
 static inline bool pto_queue_idle(const struct pto_queue *queue)
@@ -95,5 +99,7 @@ struct pto_hw_command *pto_queue_add_locked(struct pto_queue *queue, enum pto_hw
 void pto_queue_kick_locked(struct pto_queue *queue);
 bool pto_queue_reap_locked(struct pto_queue *queue);
 void pto_queue_request_locked(struct pto_queue *queue, u32 index, u32 request);
+bool pto_queue_read_counters_locked(struct pto_queue *queue);
+int pto_queue_get_counters(struct pto_queue *queue, struct drm_pto_core_info *counters);
 
 #endif

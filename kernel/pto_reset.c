@@ -18,6 +18,8 @@ static const char *const pto_fault_names[] = {
 	[PTO_DUMP_BAD_COMPLETION] = "a completion does not fit its command",
 	[PTO_DUMP_QUEUE_HALTED] = "a queue has halted",
 	[PTO_DUMP_ALL_ONES] = "the registers read as all ones",
+	[PTO_DUMP_BUS_ERROR] = "PCI Express has reported an error",
+	[PTO_DUMP_STATE_LOST] = "the card lost its state in D3hot, and stays in D0 from now on",
 };
 
 /**

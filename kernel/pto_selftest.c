@@ -42,7 +42,7 @@ static u64 pto_selftest_count(struct pto_queue *queue)
 
 static bool pto_selftest_vector(struct pto_queue *queue)
 {
-	unsigned long deadline = jiffies + msecs_to_jiffies(PTO_ANSWER_MS);
+	unsigned long deadline = jiffies + msecs_to_jiffies(pto_answer_timeout_ms());
 	u64 before = pto_selftest_count(queue);
 
 	writel(queue->id, queue->ptodev->regs + PTO_REG_TEST_IRQ);

@@ -36,6 +36,10 @@ enum pto_dump_reason {
 	PTO_DUMP_QUEUE_HALTED = 4,
 	/** @PTO_DUMP_ALL_ONES: The registers read as all ones. */
 	PTO_DUMP_ALL_ONES = 5,
+	/** @PTO_DUMP_BUS_ERROR: PCI Express reported an error that the card cannot work on from. */
+	PTO_DUMP_BUS_ERROR = 6,
+	/** @PTO_DUMP_STATE_LOST: The card came back from D3hot without its state. */
+	PTO_DUMP_STATE_LOST = 7,
 };
 
 /**
