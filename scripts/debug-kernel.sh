@@ -14,7 +14,8 @@ build_debug_kernel() {
     kernel_image=$folder/arch/x86/boot/bzImage
     kernel_root=$folder/root
     kernel_output+=-debug
-    guest_options+=(--acpi-hotplug)
+    # A kernel without ASPM does not ask the firmware for AER.
+    guest_options+=(--acpi-hotplug --append pcie_ports=native)
 }
 
 compile_debug_kernel() {
