@@ -88,6 +88,18 @@ struct core_machine *core_machine_new(const struct core_host *host, unsigned cor
 void core_machine_free(struct core_machine *machine);
 struct core *core_machine_core(struct core_machine *machine, unsigned index);
 
+/*
+ * For tests of tools: models a board with a faulty unit. "TEXP" has that operation flip a high bit
+ * of one valid element of its result, every time. "TEXP:N" does so for one input in N, chosen by a
+ * hash of the sources. Neither the core, the PE, the address nor any earlier block has a say.
+ */
+#define CORE_WRONG_RESULT_SYNTAX \
+    "a tile operation that has a result, such as TEXP, or TEXP:N to spoil one input in N"
+/* Gives a setting, which is never 0. False for other text than CORE_WRONG_RESULT_SYNTAX says. */
+bool core_wrong_result_parse(const char *text, uint64_t *setting);
+/* 0 mends the unit. It may be called on any thread, at any time. */
+void core_machine_set_wrong_result(struct core_machine *machine, uint64_t setting);
+
 /* Runs the far block, if any, that another core has sent to this one and is waiting for. */
 void core_serve(struct core *core);
 

@@ -32,6 +32,7 @@ pto_core_sources = files(
   'exec/tile_block.c',
   'exec/trace.c',
   'exec/transaction.c',
+  'exec/wrong_result.c',
   'memory/copy.c',
   'memory/port.c',
   'numerics/arith.c',

@@ -56,6 +56,11 @@ struct core *core_machine_core(struct core_machine *machine, unsigned index)
     return machine->core[index];
 }
 
+void core_machine_set_wrong_result(struct core_machine *machine, uint64_t setting)
+{
+    atomic_store(&machine->wrong_result, setting);
+}
+
 void core_interrupt(struct core *core)
 {
     atomic_fetch_or(&core->attention, CORE_ATTEND_HOST);

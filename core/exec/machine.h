@@ -45,6 +45,7 @@ struct core_machine {
     struct core_host host;
     unsigned core_count;
     uint32_t tile_capacity;
+    _Atomic uint64_t wrong_result;    /* see core_machine_set_wrong_result() */
     atomic_uint next_ticket, serving; /* the gate's queue, as in a ticket lock */
     atomic_uint ordering;             /* see core_order() */
     struct core *core[CORE_CORES_MAX];

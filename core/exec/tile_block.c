@@ -3,11 +3,13 @@
 
 #include <string.h>
 
+#include "core/exec/wrong_result.h"
+
 /* A block's cost in the budget's unit: a fixed part, and one for so many bytes of tile. */
 #define BLOCK_COST     40
 #define BYTES_PER_COST 64
 
-static enum isa_rule (*const engines[])(struct core_work *) = {
+static core_engine_fn *const engines[] = {
 #define FAMILY(id, name) core_engine_##name,
 #include "isa/families.def"
 #undef FAMILY
@@ -174,7 +176,9 @@ static enum isa_rule execute_part(struct core *core, unsigned pe, const struct p
     }
     work.cost = BLOCK_COST + bytes / BYTES_PER_COST;
 
-    enum isa_rule rule = engines[header->operation->family](&work);
+    core_engine_fn *engine = engines[header->operation->family];
+    uint64_t wrong = atomic_load_explicit(&core->machine->wrong_result, memory_order_relaxed);
+    enum isa_rule rule = wrong ? core_wrong_result_run(wrong, engine, &work, pe) : engine(&work);
 
     effects->numeric_flags[pe] = work.numeric_flags;
     core->budget -= (int64_t)work.cost;
