@@ -9,23 +9,35 @@ ggml_backend=$build/libggml-pto.so
 stock_packages=(llama.cpp-tools llama.cpp-tools-extra llama.cpp-tests libllama0 libggml0
     libggml0-backend-rpc libc6 libgcc-s1 libstdc++6 libssl3t64 libgomp1 zlib1g libzstd1)
 
-# Prints the folder of the stock programs, whose name ends with the version of their ggml.
-stock_llama() {
-    cached 'llama.cpp-ggml-*' fetch_stock_llama
+# stock_programs llama|whisper: prints their folder, whose name ends with the version of their ggml.
+stock_programs() {
+    local stock_name=$1.cpp
+    cached "$stock_name-ggml-*" fetch_stock_programs
 }
 
-fetch_stock_llama() {
+fetch_stock_programs() {
     local library
-    step "Downloading Debian's llama.cpp" unpack_stock_llama
+    step "Downloading Debian's $stock_name" "unpack_stock_${stock_name%.cpp}"
+    # ggml looks for its back ends beside the running program, which is ld.so.
+    ln -sr entry/usr/lib/*/ggml/backends*/*.so "$(dirname entry/usr/lib/*/libc.so.6)"
     library=$(realpath entry/usr/lib/*/libggml-base.so.?)
-    mv entry "$cache/llama.cpp-ggml-${library##*.so.}"
+    mv entry "$cache/$stock_name-ggml-${library##*.so.}"
 }
 
 unpack_stock_llama() {
     read_extra_source deb testing
     unpack_packages extra entry "${stock_packages[@]}"
-    # ggml looks for its back ends beside the running program, which is ld.so.
-    ln -sr entry/usr/lib/*/ggml/backends*/*.so "$(dirname entry/usr/lib/*/libc.so.6)"
+}
+
+# It needs FFmpeg's many libraries. SDL's, which only the programs for a microphone use, are left out.
+unpack_stock_whisper() {
+    local needed
+    read_extra_source deb testing
+    mapfile -t needed < <(private_apt extra apt-cache depends whisper.cpp-tools |
+        awk '$1 == "Depends:" && $2 !~ /sdl/ { print $2 }')
+    mapfile -t needed < <(private_apt extra apt-get -o Dir::State::status=/dev/null --simulate \
+        --no-install-recommends install "${needed[@]}" | awk '$1 == "Inst" { print $2 }')
+    unpack_packages extra entry whisper.cpp-tools "${needed[@]}"
 }
 
 # ggml_source VERSION: prints the tree that --ggml-source named, or else Debian's of that version.
@@ -74,27 +86,30 @@ configure_ggml() {
         locked "$build" step "Configuring the ggml back end" configure "$build" "${options[@]}"
 }
 
-# Builds for the tree that was named, or else for the stock programs.
+# build_ggml_backend [llama|whisper]: for the tree that was named, or else for the stock programs.
 build_ggml_backend() {
     local stock='' source
     install_packages host
-    [[ $named_ggml_source ]] || stock=$(stock_llama)
+    [[ $named_ggml_source ]] || stock=$(stock_programs "${1-llama}")
     source=$(ggml_source "${stock##*-}")
     configure_ggml "$source"
     build_host
 }
 
-# Sets $stock_command to what runs one of the stock programs with the back end loaded.
-prepare_llama() {
+# prepare_stock llama|whisper: sets $stock_command to what runs a program with the back end loaded.
+prepare_stock() {
     local stock
-    stock=$(stock_llama)
-    build_ggml_backend
+    stock=$(stock_programs "$1")
+    build_ggml_backend "$1"
     stock_command=("$top/scripts/stock" "$stock" "$ggml_backend")
 }
 
 command_llama() {
     (($#)) || die_usage "llama needs a program, such as llama-cli"
-    prepare_llama
+    case $1 in
+    whisper-*) prepare_stock whisper ;;
+    *) prepare_stock llama ;;
+    esac
     $run_in_vm || exec "${stock_command[@]}" "$@"
     prepare_guest
     guest_command -- "${stock_command[@]}" "$@"
@@ -132,7 +147,7 @@ compile_ggml() {
 
 test_llama() {
     install_packages host tests
-    prepare_llama
+    prepare_stock llama
     prepare_guest
     PTO_STOCK=${stock_command[1]} record_pytest llama -rsP -k "$1" "$top/tests/ggml/test_stock.py"
 }
@@ -141,7 +156,7 @@ test_llama() {
 bench_llama() {
     local model=$build/bench/seeded arguments=(-p 128 -n 32 -r 3 "$@")
     install_packages host tests
-    prepare_llama
+    prepare_stock llama
     ! $bench_on_card || prepare_guest
     if [[ " $* " != *" "@(-m|--model)" "* ]]; then
         refresh "$model" "$(fingerprint tests/ggml/models.py)" \

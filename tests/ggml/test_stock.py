@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Debian's llama.cpp with the back end loaded, against its own CPU back end."""
+"""Debian's llama.cpp and whisper.cpp with the back end loaded, against their CPU back end."""
 
 import contextlib
 import json
@@ -18,6 +18,7 @@ import models
 import numpy as np
 import operations
 import pytest
+import speech
 
 TOP = Path(__file__).resolve().parents[2]
 STOCK = [str(TOP / "scripts/stock"), os.environ["PTO_STOCK"], str(TOP / "build/libggml-pto.so")]
@@ -147,6 +148,32 @@ def test_llama_cpps_own_seeded_models():
     assert re.search(r"llama\|PTO embedded core.*OK", result.stdout + result.stderr)
 
 
+def transcribe(launcher, folder, *options):
+    """Gives the first tokens, their probabilities and the log."""
+    # Flash attention pads to 256 frames and does not mask them, so only then do both ways agree.
+    log = run(*launcher, "whisper-cli", "-m", folder / "model.bin", "-f", folder / "sound.wav",
+              "-t", 1, "-bs", 1, "-bo", 1, "-nf", "-nt", "--audio-ctx", 512,
+              "-ojf", "-of", folder / "text", *options).stderr
+    segments = json.loads((folder / "text.json").read_text())["transcription"]
+    tokens = [token for segment in segments for token in segment["tokens"]][:TOKENS]
+    assert len(tokens) == TOKENS
+    return [token["id"] for token in tokens], [token["p"] for token in tokens], log
+
+
+@pytest.mark.parametrize("device, flash", [("embedded core", "-fa"), ("embedded core", "-nfa"),
+                                           ("card", "-fa")])
+def test_whisper(device, flash, tmp_path):
+    speech.write_model(tmp_path / "model.bin")
+    speech.write_sound(tmp_path / "sound.wav")
+    on_host = [TOP / "dev", "llama"]
+    tokens, chances, log = transcribe(in_guest() if device == "card" else on_host, tmp_path, flash)
+    # The CPU's flash attention sums in F16, which is too rough for a reference.
+    their_tokens, their_chances, _ = transcribe(on_host, tmp_path, "--no-gpu", "-nfa")
+    assert "using PTO0 backend" in log
+    assert tokens == their_tokens
+    np.testing.assert_allclose(chances, their_chances, atol=0.01)
+
+
 @contextlib.contextmanager
 def serving(arguments):
     """Starts the program that `arguments` gives for a free port of loopback, and gives the port."""
@@ -207,17 +234,28 @@ def test_a_model_that_does_not_fit_the_card(seeded):
     assert re.search(r"^PTO0: .*memory", result.stderr, re.M)
 
 
-def test_an_unplugged_card(seeded, tmp_path):
+HANG = json.dumps({"execute": "qom-set",
+                   "arguments": {"path": "pto0", "property": "inject-hung-core", "value": 3}})
+MISHAPS = {
+    "unplug": ("echo 1 >/sys/class/accel/accel0/device/remove", "gone|removed|unplugged"),
+    "timeout": ("echo 1 >/sys/module/pto/parameters/job_timeout_ms", "timed out|timeout"),
+    "hang": (f"echo {shlex.quote(HANG)} >$PTO_QMP", "failed or was reset"),
+}
+
+
+@pytest.mark.parametrize("name", MISHAPS)
+def test_a_mishap_of_the_card_is_an_error(name, seeded, tmp_path):
+    mishap, words = MISHAPS[name]
     log = shlex.quote(str(tmp_path / "log"))
     bench = shlex.join([*STOCK, "llama-bench", "-m", str(seeded("grouped")), *on("PTO0"),
-                        "-p", "0", "-n", "8", "-r", "100000", "--progress", "-v"])
+                        "-p", "256", "-n", "0", "-r", "100000", "--progress", "-v"])
     script = f"""{bench} 2>{log} &
-        until grep -qs 'generation run 2/' {log}; do kill -0 $! || exit 9; sleep 0.2; done
-        echo 1 >/sys/class/accel/accel0/device/remove
+        until grep -qs 'prompt run 2/' {log}; do kill -0 $! || exit 9; sleep 0.2; done
+        {mishap}
         wait $!"""
     result = run("env", "-u", "PTO_DEVICE", TOP / "dev", "vm", "sh", "-c", script, check=False)
     assert result.returncode == 1
-    assert re.search(r"^PTO0: .*(gone|removed|unplugged)", (tmp_path / "log").read_text(), re.M)
+    assert re.search(rf"^PTO0: .*({words})", (tmp_path / "log").read_text(), re.M)
 
 
 def test_an_unknown_program_is_named():
