@@ -15,6 +15,8 @@ declare -A packages=(
     [aarch64]='gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user'
     [ggml]='cmake g++'
     [python]='python3-cffi python3-dev python3-numpy'
+    [package]='dpkg-dev rsync'
+    [package-tests]='lintian mmdebstrap'
     [lint]='clang-format clang-tidy flake8 git mypy shellcheck sparse'
 )
 
@@ -31,12 +33,17 @@ install_packages() {
     mapfile -t missing < <(printf '%s\n' "${wanted[@]}" | sort -u | grep -vxFf <(installed_packages))
     ((${#missing[@]})) || return 0
     say "Installing ${missing[*]}"
+    apt_install install "${missing[@]}"
+}
+
+# apt_install install|build-dep NAME...
+apt_install() {
     if ((EUID)); then
         sudo true || die "installing needs root or sudo"
     fi
     step "Updating the package lists" update_package_lists
     step "Installing packages" as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get -o DPkg::Lock::Timeout=600 install --yes --no-install-recommends "${missing[@]}"
+        apt-get -o DPkg::Lock::Timeout=600 --yes --no-install-recommends "$@"
 }
 
 installed_packages() {

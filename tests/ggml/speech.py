@@ -24,7 +24,8 @@ def weights():
         tensors[f"{name}.bias"] = normal(WIDTH, gain=0.1)
 
     def linear(name, *shape):
-        tensors[f"{name}.weight"] = normal(*shape, gain=np.prod(shape[1:]) ** -0.5, dtype=np.float16)
+        gain = np.prod(shape[1:]) ** -0.5
+        tensors[f"{name}.weight"] = normal(*shape, gain=gain, dtype=np.float16)
         if not name.endswith(".key"):
             tensors[f"{name}.bias"] = normal(shape[0], *[1] * (len(shape) - 2), gain=0.1)
 
