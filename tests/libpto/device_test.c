@@ -25,9 +25,9 @@ static void the_features_follow_the_versions(void **state)
     bool card_pauses = info->hw_version > 1 << 16 && info->driver_version > 1 << 16;
     struct pto_context *context;
 
-    assert_int_equal(info->hw_features, card_pauses);
-    assert_int_equal(info->features, info->embedded || card_pauses ? PTO_FEATURE_PAUSE : 0);
-    if (!info->features)
+    assert_int_equal(info->hw_features & 1, card_pauses);
+    assert_int_equal(can_pause(f), info->embedded || card_pauses);
+    if (!can_pause(f))
         assert_fails(pto_context_new(f->device, &params, &context), -EOPNOTSUPP, "can pause a job");
 }
 
