@@ -7,11 +7,11 @@
 #include "hw/pci/msix.h"
 #include "hw/pci/pci_bus.h"
 #include "hw/pci/pcie.h"
-#include "hw/qdev-properties.h"
 #include "qapi/error.h"
 #include "qemu/main-loop.h"
 #include "qemu/module.h"
 #include "system/runstate.h"
+#include "compat.h"
 #include "pto.h"
 #include "trace.h"
 
@@ -304,7 +304,7 @@ static const Property pto_properties[] = {
     DEFINE_PROP_SIZE("tile-capacity", PTOState, tile_capacity, 0),
 };
 
-static void pto_class_init(ObjectClass *oc, void *data)
+static void pto_class_init(ObjectClass *oc, PTOClassData data)
 {
     DeviceClass *dc = DEVICE_CLASS(oc);
     PCIDeviceClass *pc = PCI_DEVICE_CLASS(oc);
