@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The embedded core's settings, and its making and unmaking. */
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -8,6 +9,8 @@
 
 #include "libpto/embedded/embedded.h"
 #include "libpto/error.h"
+
+#define WRONG_RESULT "inject-wrong-result="
 
 enum setting {
     CORES,
@@ -50,7 +53,17 @@ static int read_setting(const char *text, size_t length, uint32_t values[SETTING
         (int)length, text);
 }
 
-static int read_settings(const char *text, uint32_t values[SETTINGS])
+static int read_wrong_result(const char *text, size_t length, uint64_t *setting)
+{
+    char value[64];
+
+    if (snprintf(value, sizeof(value), "%.*s", (int)length, text) < (int)sizeof(value) &&
+        core_wrong_result_parse(value + strlen(WRONG_RESULT), setting))
+        return 0;
+    return pto_fail(-EINVAL, "emu: \"%s\" needs " CORE_WRONG_RESULT_SYNTAX, value);
+}
+
+static int read_settings(const char *text, uint32_t values[SETTINGS], uint64_t *wrong_result)
 {
     int error = 0;
 
@@ -59,7 +72,10 @@ static int read_settings(const char *text, uint32_t values[SETTINGS])
     while (*text && !error) {
         size_t length = strcspn(text, ",");
 
-        error = read_setting(text, length, values);
+        if (strncmp(text, WRONG_RESULT, strlen(WRONG_RESULT)) != 0)
+            error = read_setting(text, length, values);
+        else
+            error = read_wrong_result(text, length, wrong_result);
         text += length + (text[length] == ',');
     }
     return error;
@@ -170,7 +186,8 @@ int embedded_open(const char *text, struct backend **backend)
 {
     uint32_t values[SETTINGS];
     struct client *client;
-    int error = read_settings(text, values);
+    uint64_t wrong_result = 0;
+    int error = read_settings(text, values, &wrong_result);
 
     if (error)
         return error;
@@ -188,6 +205,7 @@ int embedded_open(const char *text, struct backend **backend)
         errno = -error;
         return pto_fail_errno("cannot start the embedded core");
     }
+    core_machine_set_wrong_result(client->machine, wrong_result);
     *backend = &client->backend;
     return 0;
 }
