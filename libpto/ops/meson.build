@@ -6,6 +6,7 @@ libpto_sources += files(
   'event.c',
   'functions.c',
   'graph.c',
+  'grid.c',
   'indexed.c',
   'library.c',
   'map.c',

@@ -32,17 +32,23 @@ int program_keep_launch(struct step *step, const struct pto_launch *launch)
     return 0;
 }
 
+int program_check(const struct pto_launch *launch)
+{
+    const struct pto_validate_params checks = {sizeof(checks),
+                                               .pe_mask = launch->pe_mask ?: PTO_PE(0)};
+
+    return launch->flags & PTO_LAUNCH_NO_VALIDATE ? 0
+                                                  : pto_program_validate(launch->program, &checks);
+}
+
 static int plan(struct op_call *call, const void *params)
 {
     struct pto_launch *launch = &((struct step *)call)->launch->launch;
-    const struct pto_validate_params checks = {sizeof(checks),
-                                               .pe_mask = launch->pe_mask ?: PTO_PE(0)};
 
     for (unsigned i = 0; i < PTO_STEP_TENSORS; i++)
         if (call->view[i].name)
             pto_launch_set_gpr(launch, PTO_GPR_A0 + i, call->view[i].address);
-    return launch->flags & PTO_LAUNCH_NO_VALIDATE ? 0
-                                                  : pto_program_validate(launch->program, &checks);
+    return program_check(launch);
 }
 
 #define TENSOR(n) OP_OPERAND(struct pto_program_step, tensor[n], OP_OPTIONAL)

@@ -69,6 +69,8 @@ int step_blame(const struct step *step, int error);
 
 /* program.c */
 int program_keep_launch(struct step *step, const struct pto_launch *launch);
+/* Validates its program, unless it asks otherwise. */
+int program_check(const struct pto_launch *launch);
 /* Runs a STEP_PROGRAM to its end. */
 int program_run(const struct step *step, struct pto_context *context, uint64_t *device_ns);
 

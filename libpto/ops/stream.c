@@ -87,6 +87,7 @@ void pto_stream_free(struct pto_stream *stream)
         pthread_join(stream->thread, NULL);
     pto_graph_free(stream->recording);
     pto_context_free(stream->context);
+    grid_cache_free(&stream->grids);
     free_scratch(&stream->scratch);
     crew_fini(&stream->crew);
     routines_free(&stream->routines);
@@ -135,6 +136,8 @@ static int run_steps(struct pto_stream *stream, struct step_list *steps, struct 
     pthread_mutex_unlock(&stream->lock);
     if (step->type == STEP_OPERATION) {
         error = crew_run(&stream->crew, steps, effort);
+    } else if (grid_is_step(step)) {
+        error = grid_run(stream, step, effort);
     } else if (step->type == STEP_PROGRAM) {
         error = program_run(step, stream->context, &effort->device_ns);
         *effort = (struct effort){1, effort->device_ns, effort->device_ns};

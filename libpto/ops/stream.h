@@ -9,7 +9,7 @@
 
 #include <pthread.h>
 
-#include "libpto/ops/crew.h"
+#include "libpto/ops/grid.h"
 
 struct scratch {
     struct pto_buffer *buffer;
@@ -25,7 +25,8 @@ struct pto_stream {
     struct pto_device *device;
     pid_t process;
     bool deferred;
-    struct crew crew; /* the driver's */
+    struct crew crew; /* the driver's, as is the next */
+    struct grid_cache grids;
 
     pthread_mutex_t lock;      /* for all that follows */
     pthread_cond_t work, idle; /* for the stream's thread, and for those that wait */

@@ -13,7 +13,7 @@ ops_harness = declare_dependency(
 
 # Each name is NAME_test.c. tests/guest/ops.sh runs all that it finds on the card.
 ops_tests = {}
-foreach name : ['capacity', 'elements', 'rows', 'sharing', 'stream', 'views']
+foreach name : ['capacity', 'elements', 'grid', 'rows', 'sharing', 'stream', 'views']
   ops_tests += {name: files(name + '_test.c')}
 endforeach
 ops_tests += {'movement': files('movement_test.c', 'matrix/weights.c')}

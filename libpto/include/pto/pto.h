@@ -13,6 +13,7 @@
 #include <pto/device.h>
 #include <pto/dump.h>
 #include <pto/elements.h>
+#include <pto/grid.h>
 #include <pto/images.h>
 #include <pto/isa.h>
 #include <pto/job.h>
