@@ -37,4 +37,22 @@ pto-y := \
 	kernel/pto_user.o \
 	kernel/pto_vm.o
 
-ccflags-y := -I$(src)
+ccflags-y := -I$(src) -I$(obj)
+
+# What this kernel has, for kernel/pto_compat.h. The first compilation has no probe in it, so
+# that a broken compiler stops the build and is not taken for a kernel that has nothing.
+probe = $(CC) $(c_flags) -fsyntax-only $<
+quiet_cmd_probe = PROBE   $@
+      cmd_probe = $(probe); {								\
+	echo '/* Linux $(KERNELRELEASE) */';						\
+	for name in $$(sed -n 's/^.ifdef PROBE_//p' $<); do				\
+		if $(probe) -DPROBE_$$name 2>/dev/null; then				\
+			echo "$(pound)define PTO_HAVE_$$name";				\
+		fi;									\
+	done; } >$@
+
+targets += kernel/pto_probed.h
+$(obj)/kernel/pto_probed.h: $(src)/kernel/pto_probes.c $(objtree)/include/generated/autoconf.h FORCE
+	$(call if_changed,probe)
+
+$(addprefix $(obj)/,$(pto-y)): | $(obj)/kernel/pto_probed.h

@@ -2,12 +2,13 @@
 /*
  * Job fences.
  *
- * A sync_file can keep a fence past close, unbind and rmmod. So these point at
- * nothing of the driver's: no lock, no name and no function.
+ * A sync_file can keep a fence past close, unbind and rmmod. So once signalled,
+ * these point at nothing of the driver's: no lock, no name and no function.
  */
 
 #include <linux/slab.h>
 
+#include "pto_compat.h"
 #include "pto_fence.h"
 
 /**
@@ -41,21 +42,29 @@ int __init pto_fence_register_class(void)
 	return 0;
 }
 
+static const char *pto_fence_name(struct dma_fence *fence)
+{
+	return KBUILD_MODNAME;
+}
+
+/* With a release or a wait among them, a fence would keep these after it has signalled. */
+static const struct dma_fence_ops pto_fence_ops = {
+	.get_driver_name = pto_fence_name,
+	.get_timeline_name = pto_fence_name,
+};
+
 /* Returns NULL if memory is short. Until it is published, it may be dropped unsignalled. */
 struct dma_fence *pto_fence_create(u64 context, u64 job)
 {
 	struct pto_fence *fence = kzalloc(sizeof(*fence), GFP_KERNEL_ACCOUNT);
-	struct dma_fence *stub;
 
 	if (!fence)
 		return NULL;
 
 	spin_lock_init(&fence->lock);
 	lockdep_set_class_and_name(&fence->lock, &pto_fence_class->key, pto_fence_class->name);
-	/* The stub's operations give two names, and are built into the kernel. */
-	stub = dma_fence_get_stub();
-	dma_fence_init(&fence->base, stub->ops, &fence->lock, context, job);
-	dma_fence_put(stub);
+	dma_fence_init(&fence->base, pto_lasting_fence_ops(&pto_fence_ops), &fence->lock, context,
+		       job);
 	return &fence->base;
 }
 

@@ -9,7 +9,7 @@ driver_tree=$top
 make_driver() {
     local folder=$1
     shift
-    sync_sources --exclude='.*' --exclude='*.'{o,ko,mod,mod.c,order} \
+    sync_sources --exclude='.*' --exclude='*.'{o,ko,mod,mod.c,order} --exclude=pto_probed.h \
         "$driver_tree"/{Kbuild,kernel,uapi} "$folder"
     make -C "$kernel_build" M="$folder" -j "$(nproc)" CONFIG_DEBUG_INFO_BTF_MODULES= "$@" modules
 }

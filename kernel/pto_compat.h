@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The driver is written for the newest Linux. This gives older ones what they lack.
+ *
+ * Stable and distribution kernels take changes from later ones, so no version number is
+ * tested. What the preprocessor cannot see for itself is found by pto_probes.c.
+ */
+#ifndef PTO_COMPAT_H
+#define PTO_COMPAT_H
+
+#include <linux/dma-fence.h>
+#include <linux/fs.h>
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/timer.h>
+
+#include <drm/drm_gem.h>
+
+#include "kernel/pto_probed.h"
+
+#ifdef PTO_HAVE_DRM_TIMEOUT_H
+#include <drm/drm_timeout.h>
+#else
+#include <drm/drm_utils.h>
+#endif
+
+#ifdef PTO_HAVE_BARE_NAMESPACE
+#undef MODULE_IMPORT_NS
+#define MODULE_IMPORT_NS(name) MODULE_INFO(import_ns, name)
+#endif
+
+/* The plain names are there too, but expect the caller to hold the lock. */
+#ifdef PTO_HAVE_GEM_VMAP_UNLOCKED
+#define drm_gem_vmap drm_gem_vmap_unlocked
+#define drm_gem_vunmap drm_gem_vunmap_unlocked
+#endif
+
+#ifndef PTO_HAVE_VFS_MMAP
+#define vfs_mmap call_mmap
+#endif
+
+#ifndef PTO_HAVE_VMA_IS_COW_MAPPING
+#define vma_is_cow_mapping(vma) is_cow_mapping((vma)->vm_flags)
+#endif
+
+#ifndef timer_container_of
+#define timer_container_of from_timer
+#endif
+
+/*
+ * A fence lets go of its operations when it signals, and so may outlive the module. In an
+ * older kernel it keeps them, as the stub fence shows by still having its own. Those are
+ * built into the kernel, and only give two names, so they are used in place of @ops.
+ */
+static inline const struct dma_fence_ops *pto_lasting_fence_ops(const struct dma_fence_ops *ops)
+{
+	struct dma_fence *stub = dma_fence_get_stub();
+	const struct dma_fence_ops *kept = (const struct dma_fence_ops __force *)stub->ops;
+
+	dma_fence_put(stub);
+	return kept ?: ops;
+}
+
+#endif
