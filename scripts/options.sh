@@ -8,6 +8,8 @@ named_kernel=${PTO_KERNEL-}
 named_kernel_source=${PTO_KERNEL_SOURCE-}
 named_ggml_source=${PTO_GGML_SOURCE-}
 debug_kernel=false
+newest=false
+guest_architecture=amd64
 build_ggml=false
 build_only_python=false
 run_in_vm=false
@@ -41,6 +43,8 @@ parse_options() {
         bench:--host) bench_on_card=false ;;
         bench:--list | bench:--runs | bench:--runs=*) break ;;
         *:--debug-kernel) debug_kernel=true ;;
+        vm:--newest | test:--newest | build:--newest) newest=true ;;
+        vm:--arm64) newest=true guest_architecture=arm64 ;;
         *:--iommu | *:--nvme | *:--kvm | *:--no-poison | *:--isolated) guest_options+=("$1") ;;
         *:--*=*) set_option "${1%%=*}" "${1#*=}" ;;
         *:-*) set_option "${@:1:2}" && shift ;;
@@ -59,6 +63,9 @@ parse_options() {
     resolve_folder named_kernel_source
     if $debug_kernel && [[ $named_kernel ]]; then
         die_usage "--debug-kernel and --kernel both name the guest's kernel"
+    fi
+    if $newest && [[ $debug_kernel == true || $named_kernel || $named_qemu_source ]]; then
+        die_usage "--newest and --arm64 bring their own kernel and QEMU"
     fi
 }
 

@@ -13,6 +13,7 @@ declare -A packages=(
     [kernel]='busybox-static cpio kmod make perl rsync xz-utils zstd'
     [debug-kernel]='bc bison flex'
     [aarch64]='gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user'
+    [newest]='libfdt-dev patchelf python3-pip python3-setuptools python3-wheel'
     [ggml]='cmake g++'
     [python]='python3-cffi python3-dev python3-numpy'
     [package]='dpkg-dev rsync'
