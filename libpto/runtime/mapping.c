@@ -260,3 +260,29 @@ int pto_device_describe_address(struct pto_device *device, uint64_t address, cha
         error = pto_fail(-ENOENT, "no buffer is within 4 GiB of 0x%" PRIx64, address);
     return error;
 }
+
+int pto_device_read(struct pto_device *device, uint64_t address, void *data, size_t size)
+{
+    int error = device_check_owner(device);
+
+    if (error)
+        return error;
+    pthread_mutex_lock(&device->memory_lock);
+    for (size_t done = 0, part; done < size; done += part) {
+        const struct mapping *mapping =
+            (const struct mapping *)space_find(&device->space, address + done).at;
+
+        if (!mapping) {
+            error = pto_fail(-EFAULT, "nothing is mapped at 0x%" PRIx64, address + done);
+            break;
+        }
+
+        uint64_t skipped = address + done - mapping->range.address;
+
+        part = MIN(size - done, mapping->range.size - skipped);
+        memcpy((char *)data + done,
+               (char *)mapping->buffer->memory.data + mapping->offset + skipped, part);
+    }
+    pthread_mutex_unlock(&device->memory_lock);
+    return error;
+}

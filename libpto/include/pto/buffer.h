@@ -120,6 +120,12 @@ int pto_buffer_set_name(struct pto_buffer *buffer, const char *name);
 int pto_device_describe_address(struct pto_device *device, uint64_t address, char *text,
                                 size_t size);
 
+/**
+ * Copies from device addresses, as a debugger does: whatever the mappings' rights, and from code
+ * and stacks too. @return 0, or -EFAULT if a byte is not mapped.
+ */
+int pto_device_read(struct pto_device *device, uint64_t address, void *data, size_t size);
+
 /** The device address at which the buffer was mapped when made; 0 with PTO_BUFFER_UNMAPPED. */
 uint64_t pto_buffer_get_address(const struct pto_buffer *buffer);
 
