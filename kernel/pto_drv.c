@@ -9,6 +9,7 @@
 #include <drm/drm_ioctl.h>
 
 #include "pto_client.h"
+#include "pto_compat.h"
 #include "pto_ctx_ioctl.h"
 #include "pto_debugfs.h"
 #include "pto_device.h"
@@ -222,5 +223,5 @@ static void __exit pto_module_exit(void)
 module_exit(pto_module_exit);
 
 MODULE_DESCRIPTION("Driver for the PTO tile accelerator");
-MODULE_IMPORT_NS(DMA_BUF);
+MODULE_IMPORT_NS("DMA_BUF");
 MODULE_LICENSE("GPL");

@@ -5,8 +5,7 @@
 #include <linux/file.h>
 #include <linux/sync_file.h>
 
-#include <drm/drm_utils.h>
-
+#include "pto_compat.h"
 #include "pto_ctx.h"
 #include "pto_device.h"
 #include "pto_job_ioctl.h"

@@ -9,6 +9,7 @@
 
 #include "uapi/pto_coredump.h"
 
+#include "pto_compat.h"
 #include "pto_device.h"
 #include "pto_limits.h"
 #include "pto_queue.h"
@@ -110,7 +111,7 @@ static u32 pto_queue_check(struct pto_queue *queue)
 
 static void pto_queue_watchdog(struct timer_list *timer)
 {
-	struct pto_queue *queue = from_timer(queue, timer, watchdog);
+	struct pto_queue *queue = timer_container_of(queue, timer, watchdog);
 	struct pto_device *ptodev = queue->ptodev;
 	u32 fault;
 

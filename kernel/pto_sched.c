@@ -24,6 +24,7 @@
 
 #include "pto_claim.h"
 #include "pto_client.h"
+#include "pto_compat.h"
 #include "pto_coredump.h"
 #include "pto_ctx.h"
 #include "pto_device.h"
@@ -549,7 +550,7 @@ static void pto_sched_changed(struct pto_ctx *ctx)
 
 static void pto_sched_tick(struct timer_list *timer)
 {
-	struct pto_sched *sched = from_timer(sched, timer, timer);
+	struct pto_sched *sched = timer_container_of(sched, timer, timer);
 
 	guard(spinlock_irqsave)(&sched->ptodev->lock);
 	pto_sched_run(sched);

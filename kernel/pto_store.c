@@ -8,6 +8,7 @@
 #include <drm/drm_managed.h>
 
 #include "pto_account.h"
+#include "pto_compat.h"
 #include "pto_control.h"
 #include "pto_device.h"
 #include "pto_gem.h"
@@ -20,7 +21,7 @@ static void pto_store_release(struct drm_device *drm, void *data)
 
 	if (!IS_ERR_OR_NULL(store->vm))
 		pto_vm_destroy(store->vm);
-	drm_gem_vunmap_unlocked(store->obj, &store->map);
+	drm_gem_vunmap(store->obj, &store->map);
 	drm_gem_object_put(store->obj);
 }
 
@@ -49,7 +50,7 @@ int pto_store_init(struct pto_device *ptodev)
 	if (ret)
 		return ret;
 
-	ret = drm_gem_vmap_unlocked(store->obj, &store->map);
+	ret = drm_gem_vmap(store->obj, &store->map);
 	if (ret)
 		return ret;
 
