@@ -10,6 +10,7 @@
 #include <stdatomic.h>
 #include <sys/queue.h>
 
+#include <pto/debug.h>
 #include <pto/pto.h>
 
 #include "libpto/backend.h"
@@ -48,6 +49,8 @@ struct pto_device {
         uint64_t count; /* of all that have been collected */
         int pipe[2];    /* behind pto_device_get_fd(), which makes it; or -1 */
     } unread;
+    pto_print_handler print_handler;
+    void *print_data;
 
     /* Guards what follows, buffers' names and mappings, and the backend's memory. */
     pthread_mutex_t memory_lock;
@@ -141,6 +144,7 @@ struct pto_context {
 
     pto_trap_handler handler;
     void *handler_data;
+    uint64_t offered_trap; /* the sequence of the last that context_offer_trap() has seen */
 };
 
 struct pto_device *device_ref(struct pto_device *device);
@@ -171,6 +175,8 @@ void unread_close(const struct pto_device *device);
 void context_unref(struct pto_context *context);
 /* Fails with -EINVAL unless the context is long-running. */
 int context_check_pausable(const struct pto_context *context);
+/* After a wait for a job that trapped: opens the prompt of PTO_DEBUG, and fails with -ENOEXEC. */
+int context_offer_trap(struct pto_context *context);
 /* Writes where a job that timed out was stopped, as the end of a sentence, if that is known. */
 void context_describe_stop(struct pto_context *context, char *text, size_t size);
 
