@@ -155,6 +155,33 @@ static void pto_set_dead_flr(Object *obj, bool value, Error **errp)
     PTO(obj)->dead_flr = value;
 }
 
+bool pto_inject_wrong_result(PTOState *s, const char *text, Error **errp)
+{
+    uint64_t setting = 0;
+
+    if (*text && (strlen(text) >= sizeof(s->wrong_result) ||
+                  !core_wrong_result_parse(text, &setting))) {
+        error_setg(errp, "inject-wrong-result takes " CORE_WRONG_RESULT_SYNTAX
+                   ", not '%s'", text);
+        return false;
+    }
+    memmove(s->wrong_result, text, strlen(text) + 1);
+    if (s->machine) {
+        core_machine_set_wrong_result(s->machine, setting);
+    }
+    return true;
+}
+
+static char *pto_get_wrong_result(Object *obj, Error **errp)
+{
+    return g_strdup(PTO(obj)->wrong_result);
+}
+
+static void pto_set_wrong_result(Object *obj, const char *value, Error **errp)
+{
+    pto_inject_wrong_result(PTO(obj), value, errp);
+}
+
 void pto_inject_class_init(ObjectClass *oc)
 {
     for (uintptr_t i = 0; i < PTO_FAULT__MAX; i++) {
@@ -176,4 +203,8 @@ void pto_inject_class_init(ObjectClass *oc)
                                    pto_set_dead_flr);
     object_class_property_set_description(oc, "inject-dead-flr",
         "A function-level reset does nothing");
+    object_class_property_add_str(oc, "inject-wrong-result",
+                                  pto_get_wrong_result, pto_set_wrong_result);
+    object_class_property_set_description(oc, "inject-wrong-result",
+        "OPERATION[:N]: it flips a bit of its result, for one input in N");
 }

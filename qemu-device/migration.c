@@ -218,6 +218,35 @@ static const VMStateDescription pto_vmstate_queue = {
     },
 };
 
+static bool pto_wrong_result_needed(void *opaque)
+{
+    return ((PTOState *)opaque)->wrong_result[0];
+}
+
+static int pto_wrong_result_post_load(void *opaque, int version_id)
+{
+    PTOState *s = opaque;
+
+    s->wrong_result[sizeof(s->wrong_result) - 1] = '\0';
+    if (!pto_inject_wrong_result(s, s->wrong_result, NULL)) {
+        error_report("pto: the saved inject-wrong-result names no operation");
+        return -EINVAL;
+    }
+    return 0;
+}
+
+/* A faulty unit is a part of the board, and moves with it. */
+static const VMStateDescription pto_vmstate_wrong_result = {
+    .name = TYPE_PTO "/wrong-result",
+    .needed = pto_wrong_result_needed,
+    .post_load = pto_wrong_result_post_load,
+    .fields = (const VMStateField[]) {
+        VMSTATE_BUFFER_UNSAFE(wrong_result, PTOState, 0,
+                              sizeof_field(PTOState, wrong_result)),
+        VMSTATE_END_OF_LIST()
+    },
+};
+
 static int pto_pre_load(void *opaque)
 {
     pto_reset(opaque);
@@ -248,5 +277,9 @@ const VMStateDescription pto_vmstate = {
         VMSTATE_STRUCT_VARRAY_POINTER_UINT32(queues, PTOState, num_queues,
                                              pto_vmstate_queue, PTOQueue),
         VMSTATE_END_OF_LIST()
+    },
+    .subsections = (const VMStateDescription * const []) {
+        &pto_vmstate_wrong_result,
+        NULL
     },
 };

@@ -220,6 +220,7 @@ static void pto_realize(PCIDevice *pci, Error **errp)
         error_setg(errp, "out of memory for %u cores", s->num_cores);
         return;
     }
+    pto_inject_wrong_result(s, s->wrong_result, &error_abort);
     if (!pto_init_pci(s, errp)) {
         g_clear_pointer(&s->machine, core_machine_free);
         return;

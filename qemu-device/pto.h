@@ -114,6 +114,7 @@ struct PTOState {
     uint32_t scratch;
     bool all_ones;
     bool dead_flr;
+    char wrong_result[32];              /* the property's text */
     uint32_t faults[PTO_FAULT__MAX];    /* atomic */
 
     QEMUBH *irq_bh;
@@ -193,6 +194,8 @@ uint32_t pto_job_continue(PTOQueue *q);
 uint32_t pto_job_run(PTOQueue *q, bool stop, bool pause);
 
 /* inject.c */
+/* Gives the cores the faulty unit that @text names. "" is none. */
+bool pto_inject_wrong_result(PTOState *s, const char *text, Error **errp);
 void pto_inject_class_init(ObjectClass *oc);
 void pto_inject_hang_locked(PTOState *s, uint32_t cores);
 bool pto_inject_strikes(PTOState *s, PTOFault fault);
