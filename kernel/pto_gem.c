@@ -21,6 +21,7 @@
 #include "uapi/pto_accel.h"
 
 #include "pto_account.h"
+#include "pto_compat.h"
 #include "pto_gem.h"
 #include "pto_limits.h"
 
@@ -91,10 +92,10 @@ static int pto_bo_mmap(struct drm_gem_object *obj, struct vm_area_struct *vma)
 {
 	int ret;
 
-	if (is_cow_mapping(vma->vm_flags))
+	if (vma_is_cow_mapping(vma))
 		return -EINVAL;
 
-	ret = call_mmap(obj->filp, vma);
+	ret = vfs_mmap(obj->filp, vma);
 	if (ret)
 		return ret;
 
