@@ -42,7 +42,10 @@ subdir('tools')
 installed_rpath = get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir')
 pto = executable('pto', tools_sources,
   include_directories: top_include,
-  dependencies: [libpto, dependency('json-c'), dependency('libudev'), cc.find_library('m')],
+  dependencies: [
+    libpto, dependency('json-c'), dependency('libedit'), dependency('libudev'),
+    cc.find_library('m'),
+  ],
   install: true,
   install_rpath: installed_rpath,
 )

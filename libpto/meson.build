@@ -4,6 +4,7 @@ libpto_headers = files(
   'include/pto/buffer.h',
   'include/pto/builder.h',
   'include/pto/context.h',
+  'include/pto/debug.h',
   'include/pto/device.h',
   'include/pto/dump.h',
   'include/pto/elements.h',
@@ -12,6 +13,7 @@ libpto_headers = files(
   'include/pto/isa.h',
   'include/pto/job.h',
   'include/pto/kernels.h',
+  'include/pto/lines.h',
   'include/pto/matrix.h',
   'include/pto/movement.h',
   'include/pto/operations.h',
@@ -40,6 +42,7 @@ libpto_dependencies = [
 ]
 
 subdir('builder')
+subdir('debug')
 subdir('driver')
 subdir('embedded')
 subdir('kernels')

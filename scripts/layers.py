@@ -27,6 +27,7 @@ LAYERS: dict[str, tuple[str, ...]] = {
     "libpto/error.h": (PUBLIC,),
     "libpto/sized.h": (PUBLIC,),
     "libpto/": LIBRARY,
+    "libpto/debug/element.c": (*LIBRARY, "core/"),
     "libpto/embedded/": (*LIBRARY, "core/"),
     "libpto/ops/": (PUBLIC, "libpto/error.h", "libpto/sized.h"),
     "libpto/kernels/": (*LIBRARY, "libpto/ops/"),

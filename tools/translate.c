@@ -125,7 +125,10 @@ int command_dis(int argc, char **argv)
     program = program_load(request.input, request.raw ? PTO_FORMAT_CODE : PTO_FORMAT_IMAGE);
     if (!program)
         return EXIT_FAILURE;
-    status = pto_program_disassemble(program, request.listing_flags, stdout) ? fail_pto() : 0;
+    status =
+        pto_program_disassemble(program, request.listing_flags | PTO_DISASSEMBLE_ORIGINS, stdout)
+            ? fail_pto()
+            : 0;
     pto_program_unref(program);
     return status;
 }

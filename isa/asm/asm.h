@@ -42,6 +42,11 @@ struct isa_assembly {
     size_t size, entry;
     struct isa_asm_line *lines; /* by rising offset */
     size_t line_count;
+    /* The file of each of `lines`: 0 for the source itself, and after a .loc, n for files[n - 1].
+     */
+    uint32_t *line_files;
+    char **files; /* as .file names them */
+    size_t file_count;
     struct isa_asm_symbol *symbols; /* in the order of the source */
     size_t symbol_count;
     char *names; /* the storage of the symbols' names */
@@ -76,5 +81,18 @@ typedef bool isa_asm_write(void *context, const char *line, size_t length);
 /* Writes a listing with labels, which assembles to the same bytes and entry, whatever they are. */
 enum isa_asm_status isa_disassemble(const uint8_t *code, size_t size, size_t entry, unsigned flags,
                                     isa_asm_write *write, void *context);
+
+#define ISA_ASM_NOTE_MAX 32
+
+/*
+ * Is called before the item at `offset` is written, and at the end of the code. It may write lines
+ * of its own, and give statements to follow the item on its line.
+ */
+typedef void isa_asm_annotate(void *context, size_t offset, char note[ISA_ASM_NOTE_MAX]);
+
+/* As isa_disassemble(). `annotate` may be NULL. */
+enum isa_asm_status isa_disassemble_annotated(const uint8_t *code, size_t size, size_t entry,
+                                              unsigned flags, isa_asm_write *write,
+                                              isa_asm_annotate *annotate, void *context);
 
 #endif

@@ -52,11 +52,14 @@ static bool parse_statement(struct assembler *assembler)
 /* The first pass counts the entries, and the final one has room for them. */
 static void note_line(struct assembler *assembler, size_t offset)
 {
+    const struct isa_origin *origin = &assembler->parser.origin;
     struct isa_assembly *assembly = assembler->assembly;
 
-    if (assembly->line_count < assembler->line_capacity)
-        assembly->lines[assembly->line_count] =
-            (struct isa_asm_line){(uint32_t)offset, assembler->parser.line};
+    if (assembly->line_count < assembler->line_capacity) {
+        assembly->lines[assembly->line_count] = (struct isa_asm_line){
+            (uint32_t)offset, origin->file ? origin->line : assembler->parser.line};
+        assembly->line_files[assembly->line_count] = origin->file;
+    }
     assembly->line_count++;
 }
 
@@ -140,10 +143,13 @@ static enum isa_asm_status run_passes(struct assembler *assembler, const char *t
     assembler->line_capacity = assembly->line_count;
     parser->code = assembly->code = malloc(parser->capacity + 1);
     assembly->lines = calloc(assembler->line_capacity + 1, sizeof(*assembly->lines));
-    if (parser->out_of_memory || !assembly->code || !assembly->lines)
+    assembly->line_files = calloc(assembler->line_capacity + 1, sizeof(*assembly->line_files));
+    if (parser->out_of_memory || !assembly->code || !assembly->lines || !assembly->line_files)
         return ISA_ASM_NO_MEMORY;
     parser->final_pass = true;
     run_pass(assembler, text);
+    assembly->files = parser->origin.files;
+    assembly->file_count = parser->origin.file_count;
     if (assembler->errors)
         return ISA_ASM_INVALID;
     assembly->size = parser->size;
@@ -201,6 +207,10 @@ void isa_assembly_free(struct isa_assembly *assembly)
 {
     free(assembly->code);
     free(assembly->lines);
+    free(assembly->line_files);
+    for (size_t i = 0; i < assembly->file_count; i++)
+        free(assembly->files[i]);
+    free(assembly->files);
     free(assembly->symbols);
     free(assembly->names);
     *assembly = (struct isa_assembly){0};

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Definitions, data and alignment. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "isa/asm/parser.h"
@@ -131,7 +132,8 @@ static bool parse_escape(struct isa_parser *parser, uint8_t *byte)
            isa_fail_expected(parser, at, "an escape, such as \\n, \\\" or \\x7f");
 }
 
-static bool parse_string(struct isa_parser *parser)
+/* The bytes go to `copy`, which has room for the rest of the line, or else into the code. */
+static bool parse_string(struct isa_parser *parser, char *copy)
 {
     const char *at = isa_position(parser);
 
@@ -143,7 +145,11 @@ static bool parse_string(struct isa_parser *parser)
         if (!byte || byte == '\n')
             return isa_fail(parser, at, "this string is not closed on its line");
         parser->at++;
-        if ((byte == '\\' && !parse_escape(parser, &byte)) || !isa_emit(parser, NULL, byte, 1))
+        if (byte == '\\' && !parse_escape(parser, &byte))
+            return false;
+        if (copy)
+            *copy++ = (char)byte;
+        else if (!isa_emit(parser, NULL, byte, 1))
             return false;
     }
     parser->at++;
@@ -153,7 +159,7 @@ static bool parse_string(struct isa_parser *parser)
 static bool parse_strings(struct isa_parser *parser, unsigned terminators)
 {
     do {
-        if (!parse_string(parser) || !isa_emit(parser, NULL, 0, terminators))
+        if (!parse_string(parser, NULL) || !isa_emit(parser, NULL, 0, terminators))
             return false;
     } while (isa_accept(parser, ","));
     return true;
@@ -210,11 +216,71 @@ static bool parse_alignment(struct isa_parser *parser, unsigned in_bytes)
     return isa_emit(parser, NULL, fill, padding <= most ? padding : 0);
 }
 
-/* What only a linker, a debugger or an unwinder would read. */
+/* What only a linker or an unwinder would read. */
 static bool ignore(struct isa_parser *parser, unsigned unused)
 {
     isa_skip_statement(parser);
     return true;
+}
+
+/* A plain decimal number below `limit`. */
+static bool take_decimal(struct isa_parser *parser, uint32_t limit, uint32_t *number)
+{
+    struct isa_word word = isa_take_word(parser);
+    char *end;
+    unsigned long long value = word.length ? strtoull(word.text, &end, 10) : limit;
+
+    *number = (uint32_t)value;
+    return value < limit && end == word.text + word.length;
+}
+
+/* `.file NUMBER "NAME"`, or with a folder before the name. Other forms say nothing about lines. */
+static bool parse_file(struct isa_parser *parser, unsigned unused)
+{
+    struct isa_origin *origin = &parser->origin;
+    uint32_t number;
+
+    if (!parser->final_pass || !take_decimal(parser, ISA_FILES_MAX, &number) ||
+        origin->file_of_number[number] || isa_peek(parser) != '"')
+        return ignore(parser, 0);
+
+    char **files = realloc(origin->files, (origin->file_count + 1) * sizeof(*files));
+    size_t room = strcspn(parser->at, "\n") + 1;
+    char *name = files ? calloc(room, 1) : NULL;
+
+    origin->files = files ? files : origin->files;
+    if (!name) {
+        parser->out_of_memory = true;
+        return false;
+    }
+    files[origin->file_count++] = name;
+    origin->file_of_number[number] = (uint16_t)origin->file_count;
+    if (!parse_string(parser, name))
+        return false;
+    if (isa_peek(parser) != '"')
+        return ignore(parser, 0);
+
+    char *base = name + strlen(name) + 1;
+
+    base[-1] = '/';
+    if (!parse_string(parser, base))
+        return false;
+    if (*base == '/' || base == name + 1)
+        memmove(name, base, strlen(base) + 1);
+    return ignore(parser, 0);
+}
+
+/* `.loc NUMBER LINE`, for the code of this line and of those that follow. */
+static bool parse_location(struct isa_parser *parser, unsigned unused)
+{
+    struct isa_origin *origin = &parser->origin;
+    uint32_t number, line;
+
+    if (take_decimal(parser, ISA_FILES_MAX, &number) && take_decimal(parser, UINT32_MAX, &line)) {
+        origin->file = origin->file_of_number[number];
+        origin->line = line;
+    }
+    return ignore(parser, 0);
 }
 
 static bool starts_with(struct isa_word word, const char *start)
@@ -286,7 +352,7 @@ bool isa_parse_directive(struct isa_parser *parser, struct isa_word name)
         {".global", ignore, 0},
         {".type", ignore, 0},
         {".size", ignore, 0},
-        {".file", ignore, 0},
+        {".file", parse_file, 0},
         {".ident", ignore, 0},
         {".hidden", ignore, 0},
         {".protected", ignore, 0},
@@ -294,7 +360,7 @@ bool isa_parse_directive(struct isa_parser *parser, struct isa_word name)
         {".weak", ignore, 0},
         {".local", ignore, 0},
         {".extern", ignore, 0},
-        {".loc", ignore, 0},
+        {".loc", parse_location, 0},
         {".option", ignore, 0},
         {".attribute", ignore, 0},
         {".addrsig", ignore, 0},

@@ -8,12 +8,14 @@
 
 #define INDENT         "    "
 #define COMMENT_COLUMN 56
+#define NOTE_WIDTH     14
 
 struct listing {
     const uint8_t *code;
     size_t size, entry;
     unsigned flags;
     isa_asm_write *write;
+    isa_asm_annotate *annotate;
     void *context;
 };
 
@@ -133,14 +135,28 @@ static bool write_labels(const struct listing *listing, struct isa_printer *prin
     return end_line(listing, printer);
 }
 
+static void pad(struct isa_printer *printer, size_t column)
+{
+    while (printer->length + 1 < column)
+        isa_print_text(printer, " ");
+}
+
 static bool write_item(const struct listing *listing, struct isa_printer *printer,
                        const struct isa_insn *insn)
 {
+    char note[ISA_ASM_NOTE_MAX] = "";
+
+    if (listing->annotate)
+        listing->annotate(listing->context, (size_t)printer->here, note);
     isa_print_text(printer, INDENT);
     print_item(printer, insn);
+    if (note[0]) {
+        pad(printer, COMMENT_COLUMN);
+        isa_print_text(printer, " ");
+        isa_print_text(printer, note);
+    }
     if (listing->flags & ISA_DISASSEMBLE_OFFSETS) {
-        while (printer->length + 1 < COMMENT_COLUMN)
-            isa_print_text(printer, " ");
+        pad(printer, COMMENT_COLUMN + (listing->annotate ? NOTE_WIDTH : 0));
         isa_print_text(printer, " # ");
         isa_print_hex(printer, (uint64_t)printer->here, 4);
         isa_print_text(printer, ": ");
@@ -161,13 +177,24 @@ static bool write_listing(const struct listing *listing, const uint8_t *labels)
             return false;
         offset += insn.length;
     }
+    if (listing->annotate)
+        listing->annotate(listing->context, listing->size, (char[ISA_ASM_NOTE_MAX]){""});
     return write_labels(listing, &printer, listing->size);
 }
 
 enum isa_asm_status isa_disassemble(const uint8_t *code, size_t size, size_t entry, unsigned flags,
                                     isa_asm_write *write, void *context)
 {
-    const struct listing listing = {code, size, entry <= size ? entry : 0, flags, write, context};
+    return isa_disassemble_annotated(code, size, entry, flags, write, NULL, context);
+}
+
+enum isa_asm_status isa_disassemble_annotated(const uint8_t *code, size_t size, size_t entry,
+                                              unsigned flags, isa_asm_write *write,
+                                              isa_asm_annotate *annotate, void *context)
+{
+    const struct listing listing = {
+        code, size, entry <= size ? entry : 0, flags, write, annotate, context,
+    };
     uint8_t *labels;
     bool written;
 

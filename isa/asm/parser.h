@@ -23,6 +23,16 @@ struct isa_numbered {
     size_t count, capacity;
 };
 
+#define ISA_FILES_MAX 4096
+
+/* What .file and .loc have said, in the final pass. */
+struct isa_origin {
+    char **files;
+    size_t file_count;
+    uint16_t file_of_number[ISA_FILES_MAX]; /* from 1; 0 for a number that no .file has given */
+    uint32_t file, line;                    /* of the last .loc; file 0 before the first */
+};
+
 struct isa_parser {
     const char *at; /* in the prepared text, which has no comments and ends with a NUL */
     uint32_t line;
@@ -34,6 +44,7 @@ struct isa_parser {
 
     struct isa_symbols symbols;
     struct isa_numbered numbered;
+    struct isa_origin origin;
     bool in_note; /* in a section that is for a linker, and holds nothing */
     uint8_t *code;
     size_t size, capacity; /* the first pass only counts */

@@ -70,6 +70,8 @@ static inline const struct value *block_source(const struct pto_builder *b,
 bool block_take_extents(struct pto_builder *b, struct block *block);
 
 /* commands.c. Each adds to `out`, or fails the builder. */
+/* B.CATR, from PTO_BLOCK_* flags. */
+void block_encode_control(struct pto_builder *b, unsigned flags, struct commands *out);
 /* The BSTART, and all of the header but its B.IOTs. */
 void block_encode_head(struct pto_builder *b, const struct block *block, struct commands *out);
 void block_encode_bindings(struct pto_builder *b, const struct bindings *bindings,

@@ -55,6 +55,11 @@ void *builder_grow(struct pto_builder *b, struct array *array, size_t size, size
 
 struct step *builder_add_step(struct pto_builder *b, enum step_kind kind, uint32_t subject)
 {
+    if (b->in_block)
+        builder_fail(b, -EINVAL,
+                     "a block of scalar instructions cannot hold a tile operation, a loop, a "
+                     "condition or a label");
+
     struct step *step = builder_grow(b, &b->steps, sizeof(*step), 1);
 
     if (step)
@@ -152,8 +157,15 @@ static int give_program(struct pto_builder *b, struct pto_program **program)
     return error;
 }
 
+int pto_builder_get_error(const struct pto_builder *b)
+{
+    return b->error ? pto_fail(b->error, "%s", b->message) : 0;
+}
+
 int pto_builder_finish(struct pto_builder *b, struct pto_program **program)
 {
+    if (b->in_block)
+        builder_fail(b, -EINVAL, "a block has no pto_block_end()");
     b->position = builder_loop(b, b->loop)->position;
     if (b->depth)
         builder_fail(b, -EINVAL, "%s",

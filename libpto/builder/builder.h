@@ -66,10 +66,10 @@ struct value {
     uint32_t serial; /* which of its hand's results it is */
 };
 
-/* A call of pto_source_position(). */
+/* A call of pto_source_position() or pto_called_from(). */
 struct position {
     uint32_t step, offset; /* the next of each */
-    uint32_t line;
+    uint32_t line, file_number;
     const char *file; /* one of the builder's `files`; NULL for no position */
 };
 
@@ -123,7 +123,8 @@ enum step_kind {
     STEP_LOOP_ENTER, /* the carried tiles go to their places, here and at the next */
     STEP_LOOP_LEAVE,
     STEP_LABEL,
-    STEP_BRANCH, /* the instruction that follows has label `subject` as its target */
+    STEP_SELECTOR, /* a print names value `subject` */
+    STEP_BRANCH,   /* the instruction that follows has label `subject` as its target */
 };
 
 struct step {
@@ -149,6 +150,7 @@ struct pto_builder {
     struct array code, steps;
     struct array values, loops, labels; /* entry 0 of each is the "none" */
     enum open_block open;
+    bool in_block;     /* of pto_block_begin() */
     uint32_t loop;     /* the innermost open one */
     unsigned depth;    /* of open loops of any kind */
     unsigned counters; /* of those, the counted ones */
@@ -157,6 +159,7 @@ struct pto_builder {
 
     struct array positions, files;
     struct position position; /* that errors name */
+    bool own_positions;       /* pto_source_position() has been called */
 
     uint8_t mask;
     unsigned room; /* the fewest elements that a tile has room for by default */
@@ -203,6 +206,9 @@ void builder_close_block(struct pto_builder *b);
 /* position.c: gives the finished program the positions and the files. */
 int builder_give_positions(struct pto_builder *b, struct pto_program *program);
 
+/* print.c: the instruction that tells a print its tile. */
+void builder_put_selector(struct pto_builder *b, unsigned selector);
+
 /* operation.c: pto_operation(), by its id. */
 pto_tile builder_operation(struct pto_builder *b, enum isa_operation_id id, const pto_tile *tiles,
                            size_t tile_count, const pto_scalar *scalars, size_t scalar_count);
@@ -214,6 +220,9 @@ pto_tile builder_define(struct pto_builder *b, const struct isa_tile *tile, cons
 pto_tile builder_define_shared(struct pto_builder *b, const struct isa_tile *tile, unsigned id);
 /* Notes that the next step reads a value. */
 bool builder_use(struct pto_builder *b, pto_tile tile, const char *reader);
+
+/* attributes.c: scalar instructions that follow go in a SYS block. */
+void builder_open_system_block(struct pto_builder *b);
 
 /* constant.c */
 /* A scalar as bits: a constant from pto_fp32() or pto_fp64() loses its mark. */
@@ -241,6 +250,10 @@ struct binary_forms {
 /* `more` is at most two further fields, such as the destination. */
 void builder_put_binary(struct pto_builder *b, struct binary_forms forms, pto_scalar x,
                         pto_scalar y, const struct isa_field_value *more, size_t more_count);
+
+/* The same for two numbers of FP32 or FP64, into `gpr`. */
+void builder_put_floats(struct pto_builder *b, enum isa_form_id form, enum pto_dtype dtype,
+                        enum pto_gpr gpr, pto_scalar x, pto_scalar y, const char *call);
 
 /* condition.c: a block that goes to `target` if the condition is as `holds` says. */
 void builder_branch_if(struct pto_builder *b, struct condition condition, bool holds,

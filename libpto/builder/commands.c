@@ -35,7 +35,7 @@ static void add_start(struct pto_builder *b, const struct block *block, struct c
                    {ISA_F_FUNCTION, block->function & 31}));
 }
 
-static void add_control(struct pto_builder *b, unsigned flags, struct commands *out)
+void block_encode_control(struct pto_builder *b, unsigned flags, struct commands *out)
 {
     if (flags >= 2 * PTO_BLOCK_TRAP)
         builder_fail(b, -EINVAL, "%#x is not a set of PTO_BLOCK_* flags", flags);
@@ -79,7 +79,7 @@ static void add_attributes(struct pto_builder *b, const struct block *block, str
     size_t count = given_fields(block, PTO_WITH_RESULT_DTYPE, PTO_WITH_SATURATE, fields);
 
     if (block->option[PTO_WITH_ATTRIBUTES])
-        add_control(b, block->option[PTO_WITH_ATTRIBUTES], out);
+        block_encode_control(b, block->option[PTO_WITH_ATTRIBUTES], out);
     if (block->canonicalize)
         fields[count++] = (struct isa_field_value){ISA_F_CANONICALIZE, 1};
     /* Decision 007: an encoded zero pads with zeros, where an omitted B.DATR would not. */

@@ -52,10 +52,28 @@ void pto_scalar_compare(struct pto_builder *b, enum pto_gpr gpr, pto_scalar x, e
         put_comparison(b, gpr, (struct condition){x, how, y});
 }
 
+void pto_float_compare(struct pto_builder *b, enum pto_gpr gpr, enum pto_dtype dtype, pto_scalar x,
+                       enum pto_compare how, pto_scalar y)
+{
+    static const enum isa_form_id forms[] = {
+        [PTO_EQ] = ISA_FORM_FEQ, [PTO_NE] = ISA_FORM_FEQ, [PTO_LT] = ISA_FORM_FLT,
+        [PTO_GT] = ISA_FORM_FLT, [PTO_LE] = ISA_FORM_FGE, [PTO_GE] = ISA_FORM_FGE,
+    };
+    struct condition condition = {x, how, y};
+
+    if ((unsigned)how > PTO_GE)
+        builder_fail(b, -EINVAL, "pto_float_compare() has no comparison %d", (int)how);
+    else if (prepare(b, &condition, true))
+        builder_put_floats(b, forms[how], dtype, gpr, condition.x, condition.y,
+                           "pto_float_compare()");
+    /* The ISA's FNE is false for a NaN. */
+    if (how == PTO_NE)
+        pto_alu(b, PTO_ALU_XOR, gpr, pto_reg(gpr), pto_imm(1));
+}
+
 void pto_assert(struct pto_builder *b, pto_scalar x, enum pto_compare how, pto_scalar y)
 {
-    builder_put(b, ISA_FORM_C_BSTART_SYS, NULL, 0);
-    b->open = OPEN_SCALAR;
+    builder_open_system_block(b);
     put_comparison(b, PTO_GPR_X0, (struct condition){x, how, y});
     builder_put(b, ISA_FORM_ASSERT, FIELDS({ISA_F_SRC_L, PTO_GPR_X0}));
     b->open = OPEN_OTHER;

@@ -106,6 +106,11 @@ static uint8_t selector(struct hands *hands, uint32_t id, const struct step *rea
     return 0;
 }
 
+void hands_select(struct hands *hands, const struct step *step)
+{
+    builder_put_selector(hands->b, selector(hands, step->subject, step));
+}
+
 /* Hand T turns over quickly, so a value that has to last tries the others first. */
 static int choose_hand(struct hands *hands, const struct value *value)
 {

@@ -17,6 +17,7 @@ void hands_prepare(struct pto_builder *b);
 
 /* Each replays one kind of step, and appends its code. */
 void hands_bind(struct hands *hands, const struct step *step);
+void hands_select(struct hands *hands, const struct step *step);
 void hands_push_foreign(struct hands *hands, unsigned hand);
 void hands_enter_loop(struct hands *hands, uint32_t id);
 void hands_leave_loop(struct hands *hands, uint32_t id);

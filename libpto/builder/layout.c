@@ -31,6 +31,9 @@ static void replay(struct hands *hands, const struct step *step, struct array *b
     case STEP_BINDINGS:
         hands_bind(hands, step);
         break;
+    case STEP_SELECTOR:
+        hands_select(hands, step);
+        break;
     case STEP_FOREIGN:
         hands_push_foreign(hands, step->subject);
         break;

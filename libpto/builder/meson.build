@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 libpto_sources += files(
+  'attributes.c',
   'builder.c',
   'commands.c',
   'condition.c',
@@ -15,6 +16,7 @@ libpto_sources += files(
   'operation.c',
   'plan.c',
   'position.c',
+  'print.c',
   'scalar.c',
   'values.c',
 )

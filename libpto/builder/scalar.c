@@ -3,13 +3,12 @@
 #include "libpto/builder/builder.h"
 
 #define IMMEDIATE_LIMIT (1 << 24) /* of HL.ADDI and HL.SUBI */
-#define SOURCE_IS_WORD  1         /* as a SrcType: FP32 */
 #define THREAD_ID       0x26
 
 void builder_put_scalar(struct pto_builder *b, enum isa_form_id form,
                         const struct isa_field_value *fields, size_t count)
 {
-    if (b->open != OPEN_SCALAR)
+    if (b->open != OPEN_SCALAR && !b->in_block)
         builder_put(b, ISA_FORM_C_BSTART_STD, FIELDS({ISA_F_TRANSFER, ISA_BR_FALL}));
     b->open = OPEN_SCALAR;
     builder_put(b, form, fields, count);
@@ -117,6 +116,32 @@ void builder_put_binary(struct pto_builder *b, struct binary_forms forms, pto_sc
     builder_put_scalar(b, immediate ? forms.immediate : forms.registers, fields, 2 + more_count);
 }
 
+void builder_put_floats(struct pto_builder *b, enum isa_form_id form, enum pto_dtype dtype,
+                        enum pto_gpr gpr, pto_scalar x, pto_scalar y, const char *call)
+{
+    if (dtype != PTO_FP32 && dtype != PTO_FP64)
+        builder_fail(b, -EINVAL, "%s takes FP32 or FP64, not %s", call,
+                     pto_dtype_name(dtype) ?: "a code that is no type");
+    else if (builder_claim(b, gpr))
+        builder_put_binary(b, (struct binary_forms){form},
+                           builder_typed(b, x, (enum isa_dtype)dtype, false, call),
+                           builder_typed(b, y, (enum isa_dtype)dtype, false, call),
+                           FIELDS({ISA_F_DST, gpr}, {ISA_F_SRC_TYPE, dtype == PTO_FP32}));
+}
+
+/* From PTO_ALU_FADD on. */
+static const enum isa_form_id float_forms[] = {ISA_FORM_FADD, ISA_FORM_FSUB, ISA_FORM_FMUL,
+                                               ISA_FORM_FDIV, ISA_FORM_FMIN, ISA_FORM_FMAX};
+
+void pto_float_alu(struct pto_builder *b, enum pto_alu_op op, enum pto_gpr gpr,
+                   enum pto_dtype dtype, pto_scalar x, pto_scalar y)
+{
+    if (op < PTO_ALU_FADD || op > PTO_ALU_FMAX)
+        builder_fail(b, -EINVAL, "pto_float_alu() has no operation %d", (int)op);
+    else
+        builder_put_floats(b, float_forms[op - PTO_ALU_FADD], dtype, gpr, x, y, "pto_float_alu()");
+}
+
 void pto_alu(struct pto_builder *b, enum pto_alu_op op, enum pto_gpr gpr, pto_scalar x,
              pto_scalar y)
 {
@@ -138,20 +163,12 @@ void pto_alu(struct pto_builder *b, enum pto_alu_op op, enum pto_gpr gpr, pto_sc
         [PTO_ALU_SHL] = {ISA_FORM_SLL, ISA_FORM_SLLI},
         [PTO_ALU_SHR] = {ISA_FORM_SRA, ISA_FORM_SRAI},
         [PTO_ALU_SHRU] = {ISA_FORM_SRL, ISA_FORM_SRLI},
-        [PTO_ALU_FADD] = {ISA_FORM_FADD},
-        [PTO_ALU_FSUB] = {ISA_FORM_FSUB},
-        [PTO_ALU_FMUL] = {ISA_FORM_FMUL},
-        [PTO_ALU_FDIV] = {ISA_FORM_FDIV},
-        [PTO_ALU_FMIN] = {ISA_FORM_FMIN},
-        [PTO_ALU_FMAX] = {ISA_FORM_FMAX},
     };
 
     if ((unsigned)op > PTO_ALU_FMAX)
         builder_fail(b, -EINVAL, "pto_alu() has no operation %d", (int)op);
-    else if (op >= PTO_ALU_FADD && builder_claim(b, gpr))
-        builder_put_binary(b, forms[op], builder_typed(b, x, ISA_FP32, false, "pto_alu()"),
-                           builder_typed(b, y, ISA_FP32, false, "pto_alu()"),
-                           FIELDS({ISA_F_DST, gpr}, {ISA_F_SRC_TYPE, SOURCE_IS_WORD}));
+    else if (op >= PTO_ALU_FADD)
+        builder_put_floats(b, float_forms[op - PTO_ALU_FADD], PTO_FP32, gpr, x, y, "pto_alu()");
     else if (builder_claim(b, gpr))
         builder_put_binary(b, forms[op], x, y, FIELDS({ISA_F_DST, gpr}));
 }
@@ -231,7 +248,7 @@ void pto_thread_id(struct pto_builder *b, enum pto_gpr gpr)
 {
     if (!builder_claim(b, gpr))
         return;
-    builder_put(b, ISA_FORM_C_BSTART_SYS, NULL, 0);
+    builder_open_system_block(b);
     builder_put(b, ISA_FORM_SSRGET, FIELDS({ISA_F_SYSREG, THREAD_ID}, {ISA_F_DST, gpr}));
     b->open = OPEN_OTHER;
 }

@@ -6,7 +6,7 @@
 #ifndef LIBPTO_OPS_EMIT_H
 #define LIBPTO_OPS_EMIT_H
 
-#include <pto/operations.h>
+#include <pto/lines.h>
 
 #include "libpto/ops/op.h"
 

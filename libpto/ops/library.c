@@ -109,16 +109,17 @@ static const char dispatcher[] =
     "exit:   BSTART.SYS FALL\n"
     "        addi zero, 0, ->a0; addi zero, 94, ->x1; acrc 1; C.BSTOP\n";
 
-static int append(struct library *library, const struct pto_program *program)
+static int append(struct library *library, struct pto_program *program)
 {
+    struct pto_program **grown =
+        reallocarray(library->parts, library->part_count + 1, sizeof(struct pto_program *));
     size_t size;
-    const void *code = pto_program_get_code(program, &size);
-    uint8_t *grown = realloc(library->code, library->size + size);
 
     if (!grown)
         return pto_fail_memory();
-    memcpy(grown + library->size, code, size);
-    library->code = grown;
+    library->parts = grown;
+    library->parts[library->part_count++] = pto_program_ref(program);
+    pto_program_get_code(program, &size);
     library->size += size;
     pto_program_unref(library->program);
     library->program = NULL;
@@ -147,10 +148,17 @@ __attribute__((format(printf, 3, 4))) static int assemble(struct library *librar
     return error;
 }
 
+static void drop_parts(struct library *library)
+{
+    while (library->part_count)
+        pto_program_unref(library->parts[--library->part_count]);
+}
+
 int library_open(struct library *library)
 {
     if (library->size && library->size < EDITION_BYTES + 2 * library->first_size)
         return 0;
+    drop_parts(library);
     library->size = library->first_size = 0;
     library->edition++;
     return assemble(library, &library->entry, dispatcher, STACK_LANE, STACK_ALLOWANCE, SPIN_COST,
@@ -180,11 +188,12 @@ int library_close(struct library *library)
     library->first_size = library->first_size ?: library->size;
     if (library->program)
         return 0;
-    return pto_program_from_code(library->code, library->size, library->entry, &library->program);
+    return pto_program_join(library->parts, library->part_count, library->entry, &library->program);
 }
 
 void library_free(struct library *library)
 {
     pto_program_unref(library->program);
-    free(library->code);
+    drop_parts(library);
+    free(library->parts);
 }

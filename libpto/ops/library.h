@@ -26,12 +26,13 @@ void routines_free(struct routines *routines);
 
 /* The linked code, which belongs to the thread that drives the stream. */
 struct library {
-    uint8_t *code;
+    struct pto_program **parts;
+    size_t part_count;
     size_t size, entry;
     size_t
         first_size; /* after this edition's first batch, so that a large one is not linked again */
     uint64_t edition;
-    struct pto_program *program; /* NULL once `code` has changed */
+    struct pto_program *program; /* NULL once `parts` has changed */
 };
 
 /* Before each batch. It starts a new edition if the code has grown large. */

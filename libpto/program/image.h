@@ -11,6 +11,10 @@
 #define IMAGE_NOTE_TYPE   1
 #define IMAGE_ALIGNMENT   4 /* of the note, and of the code, whose PC-relative loads count words */
 
+/* The section of the program's origins. Release 0.1.0 skips it, as any that is not loaded. */
+#define IMAGE_ORIGINS_NAME ".pto.origins"
+#define IMAGE_ORIGINS_TYPE 0x80505401 /* in the range that ELF leaves to applications */
+
 /* The note's descriptor: JSON with sorted keys and no spaces, and no terminator. */
 #define IMAGE_IDENTITY                                         \
     "{\"encoding_abi\":\"" ISA_ENCODING_ABI                    \

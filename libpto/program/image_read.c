@@ -20,6 +20,8 @@ struct reader {
     unsigned notes;
     bool has_identity, has_code;
     uint64_t code_address, code_offset, code_size;
+    const uint8_t *origins;
+    size_t origins_size;
 };
 
 static int refuse(const struct reader *reader, const char *cause)
@@ -109,8 +111,19 @@ static int refuse_data(const struct reader *reader)
     return refuse(reader, "the image has data outside its code; pass data in buffers");
 }
 
+static int take_origins(struct reader *reader, uint64_t offset, uint64_t size)
+{
+    if (!in_file(reader, offset, size))
+        return damaged(reader);
+    reader->origins = reader->bytes + offset;
+    reader->origins_size = size;
+    return 0;
+}
+
 static int take_section(struct reader *reader, const GElf_Shdr *section)
 {
+    if (section->sh_type == IMAGE_ORIGINS_TYPE)
+        return take_origins(reader, section->sh_offset, section->sh_size);
     if (section->sh_type == SHT_NOTE)
         return take_notes(reader, section->sh_offset, section->sh_size);
     if ((section->sh_type == SHT_REL || section->sh_type == SHT_RELA) && section->sh_size)
@@ -152,6 +165,28 @@ static int read_segments(struct reader *reader, unsigned count)
     return error;
 }
 
+static int make_program(const struct reader *reader, size_t entry, const char *name,
+                        struct pto_program **program)
+{
+    struct origins *origins = NULL;
+    int error = reader->origins ? origins_read(reader->origins, reader->origins_size,
+                                               reader->code_size, &origins)
+                                : 0;
+
+    if (error == -ENOEXEC)
+        return refuse(reader, "the image's section " IMAGE_ORIGINS_NAME " is damaged");
+    if (!error)
+        error = program_new(reader->bytes + reader->code_offset, reader->code_size, entry, name,
+                            program);
+    if (error) {
+        free(origins);
+        return error;
+    }
+    (*program)->origins = origins;
+    (*program)->from_image = true;
+    return 0;
+}
+
 static int read_image(struct reader *reader, struct pto_program **program, const char *name)
 {
     GElf_Ehdr header;
@@ -179,8 +214,7 @@ static int read_image(struct reader *reader, struct pto_program **program, const
         return refuse(reader, "the image has no code");
     if (entry > reader->code_size)
         return refuse(reader, "the entry point is outside the code");
-    return program_new(reader->bytes + reader->code_offset, reader->code_size, entry, name,
-                       program);
+    return make_program(reader, entry, name, program);
 }
 
 int pto_program_from_image(const void *image, size_t size, const char *name,

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Writes an image: the identity note and the code, each as a section and as a segment. */
+/*
+ * Writes an image: the identity note and the code, each as a section and as a segment, and the
+ * program's origins as a section.
+ */
 #include <libelf.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -24,7 +27,8 @@ static const struct {
 
 static const struct names {
     char none[1], note[sizeof(".note.pto.isa")], code[sizeof(".text")], names[sizeof(".shstrtab")];
-} names = {"", ".note.pto.isa", ".text", ".shstrtab"};
+    char origins[sizeof(IMAGE_ORIGINS_NAME)];
+} names = {"", ".note.pto.isa", ".text", ".shstrtab", IMAGE_ORIGINS_NAME};
 
 #define NAMES_SECTION 3
 
@@ -56,6 +60,16 @@ static Elf64_Phdr segment_of(const Elf64_Shdr *section, unsigned type, unsigned 
     };
 }
 
+/* They are left out where they would make the image too large for a reader. */
+static bool add_origins(Elf *elf, const struct pto_program *program)
+{
+    size_t size = program->origins ? origins_size(program->origins) : 0;
+
+    return !size || size > PTO_PROGRAM_MAX - program->size ||
+           add_section(elf, offsetof(struct names, origins), IMAGE_ORIGINS_TYPE, program->origins,
+                       size);
+}
+
 /* Returns the size of the file, or -1. The code's address is 0, so an address is an offset. */
 static int64_t write_image(Elf *elf, const struct pto_program *program)
 {
@@ -71,7 +85,8 @@ static int64_t write_image(Elf *elf, const struct pto_program *program)
         add_section(elf, offsetof(struct names, code), SHT_PROGBITS, program->code, program->size);
 
     if (!identity || !code ||
-        !add_section(elf, offsetof(struct names, names), SHT_STRTAB, &names, sizeof(names)))
+        !add_section(elf, offsetof(struct names, names), SHT_STRTAB, &names, sizeof(names)) ||
+        !add_origins(elf, program))
         return -1;
     header->e_ident[EI_DATA] = ELFDATA2LSB;
     header->e_ident[EI_ABIVERSION] = IMAGE_ABI_VERSION;

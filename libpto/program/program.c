@@ -57,11 +57,7 @@ void pto_program_unref(struct pto_program *program)
     if (!program || atomic_fetch_sub(&program->references, 1) != 1)
         return;
     free(program->name);
-    free(program->lines);
-    for (size_t i = 0; i < program->file_count; i++)
-        free(program->files[i]);
-    free(program->files);
-    free(program->file_of_line);
+    free(program->origins);
     free(program);
 }
 
@@ -76,37 +72,29 @@ size_t pto_program_get_entry(const struct pto_program *program)
     return program->entry;
 }
 
-/* How many entries of `lines` start at or before an offset; 0 outside the code. */
-static size_t lines_up_to(const struct pto_program *program, size_t offset)
+static const struct origin_line *line_at(const struct pto_program *program, size_t offset)
 {
-    size_t low = 0, high = program->line_count;
-
-    if (offset >= program->size)
-        return 0;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-
-        if (program->lines[middle].offset <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return offset < program->size ? origins_find(program->origins, offset) : NULL;
 }
 
 unsigned pto_program_get_line(const struct pto_program *program, size_t offset)
 {
-    size_t count = lines_up_to(program, offset);
+    const struct origin_line *entry = line_at(program, offset);
 
-    return count ? program->lines[count - 1].line : 0;
+    return entry ? entry->line : 0;
 }
 
 const char *pto_program_get_file(const struct pto_program *program, size_t offset)
 {
-    size_t count = program->file_of_line ? lines_up_to(program, offset) : 0;
+    const struct origin_line *entry = line_at(program, offset);
+    const char *file = entry && entry->line ? origins_file(program->origins, entry->file) : "";
 
-    return count && program->file_of_line[count - 1] ? program->file_of_line[count - 1]
-                                                     : program->name;
+    return *file ? file : program->name;
+}
+
+const char *pto_program_get_label(const struct pto_program *program, size_t index, size_t *offset)
+{
+    return origins_label(program->origins, index, offset);
 }
 
 const char *pto_program_get_name(const struct pto_program *program)

@@ -7,17 +7,15 @@
 #include <pto/program.h>
 
 #include "isa/asm/asm.h"
+#include "libpto/program/origins.h"
 
 struct pto_program {
     atomic_uint references;
     /* One bit for each set of validation parameters under which the program has passed. */
     atomic_uint_least32_t passed;
     char *name;
-    struct isa_asm_line *lines; /* by rising offset */
-    size_t line_count;
-    char **files; /* what `file_of_line` points to */
-    size_t file_count;
-    const char **file_of_line; /* NULL where every line is in the file `name` */
+    struct origins *origins; /* or NULL */
+    bool from_image;
     size_t entry, size;
     uint8_t code[];
 };

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Programs from assembly source, and back. */
+/* Programs from assembly source, and single instructions as source. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "isa/form.h"
 #include "isa/header.h"
 #include "libpto/program/explain.h"
@@ -13,12 +16,66 @@ static void report(void *sink, unsigned line, unsigned column, const char *messa
                    (struct pto_diagnostic){.line = line, .column = column, .message = message});
 }
 
+/* The entry point has a field of its own, and names that start with .L are a listing's. */
+static bool is_kept(const struct isa_asm_symbol *symbol, size_t code_size)
+{
+    return symbol->is_address && symbol->value <= code_size &&
+           strcmp(symbol->name, ISA_ASM_ENTRY) != 0 && strncmp(symbol->name, ".L", 2) != 0;
+}
+
+/* The files are those of .file and then, if any line is its own, the source. */
+static void draft_origins(const struct isa_assembly *assembly, const char *name, const char **files,
+                          struct origins_draft *draft)
+{
+    size_t own = assembly->file_count;
+
+    for (size_t i = 0; i < own; i++)
+        files[i] = assembly->files[i];
+    files[own] = name ?: "";
+    draft->file_count = own;
+    for (size_t i = 0; i < assembly->line_count; i++) {
+        uint32_t file = assembly->line_files[i];
+
+        draft->lines[draft->line_count++] = (struct origin_line){
+            assembly->lines[i].offset, file ? file - 1 : own, assembly->lines[i].line};
+        if (!file)
+            draft->file_count = own + 1;
+    }
+    for (size_t i = 0; i < assembly->symbol_count; i++) {
+        const struct isa_asm_symbol *symbol = &assembly->symbols[i];
+
+        if (is_kept(symbol, assembly->size))
+            draft->labels[draft->label_count++] = (struct draft_label){symbol->value, symbol->name};
+    }
+}
+
+static int give_origins(const struct isa_assembly *assembly, struct pto_program *program)
+{
+    const char **files = calloc(assembly->file_count + 1, sizeof(*files));
+    struct origins_draft draft = {
+        .files = files,
+        .lines = calloc(assembly->line_count + 1, sizeof(*draft.lines)),
+        .labels = calloc(assembly->symbol_count + 1, sizeof(*draft.labels)),
+    };
+    int error = files && draft.lines && draft.labels ? 0 : pto_fail_memory();
+
+    if (!error) {
+        draft_origins(assembly, program->name, files, &draft);
+        error = origins_make(&draft, assembly->size, &program->origins);
+    }
+    free(files);
+    free(draft.lines);
+    free(draft.labels);
+    return error;
+}
+
 int pto_program_from_source(const char *text, size_t size, const char *name,
                             pto_diagnostic_handler handler, void *data,
                             struct pto_program **program)
 {
     struct explain_sink sink = {name, handler, data};
     struct isa_assembly assembly;
+    struct pto_program *made = NULL;
     int error = program_check_size(name ?: "the source", size);
 
     if (error)
@@ -30,35 +87,14 @@ int pto_program_from_source(const char *text, size_t size, const char *name,
         return pto_fail(-EINVAL, "%s", sink.first_error);
     if (status != ISA_ASM_OK)
         return pto_fail_memory();
-    error = program_new(assembly.code, assembly.size, assembly.entry, name, program);
-    if (!error) {
-        (*program)->lines = assembly.lines;
-        (*program)->line_count = assembly.line_count;
-        assembly.lines = NULL;
-    }
+    error = program_new(assembly.code, assembly.size, assembly.entry, name, &made)
+                ?: give_origins(&assembly, made);
+    if (error)
+        pto_program_unref(made);
+    else
+        *program = made;
     isa_assembly_free(&assembly);
     return error;
-}
-
-static bool write_line(void *stream, const char *line, size_t length)
-{
-    return fwrite(line, 1, length, stream) == length;
-}
-
-int pto_program_disassemble(const struct pto_program *program, unsigned flags, FILE *stream)
-{
-    unsigned how = flags & PTO_DISASSEMBLE_OFFSETS ? ISA_DISASSEMBLE_OFFSETS : 0;
-
-    if (flags & ~PTO_DISASSEMBLE_OFFSETS)
-        return pto_fail(-EINVAL, "the disassembler has no flag %#x",
-                        flags & ~PTO_DISASSEMBLE_OFFSETS);
-
-    enum isa_asm_status status =
-        isa_disassemble(program->code, program->size, program->entry, how, write_line, stream);
-
-    if (status == ISA_ASM_STOPPED)
-        return pto_fail_errno("cannot write the listing");
-    return status == ISA_ASM_OK ? 0 : pto_fail_memory();
 }
 
 size_t pto_disassemble_instruction(const void *code, size_t size, size_t offset,

@@ -49,6 +49,9 @@ static int read_pe(struct pto_state *state, const struct isa_section *section)
     registers->t_count = saved.registers.t_count;
     registers->u_count = saved.registers.u_count;
     registers->core_state = saved.registers.core_state;
+    registers->cycle = saved.registers.cycle;
+    if (saved.registers.block.flags & ISA_BLOCK_OPEN)
+        registers->block = saved.registers.block.address;
     trap = backend_pe_trap(saved.state, saved.registers.pc, &saved.trap);
     state->records[pe] = trap_read_record(pe, &trap);
     return registers->t_count > 4 || registers->u_count > 4 ? -EINVAL : 0;

@@ -5,6 +5,8 @@
 
 #include <pto/program.h>
 
+#include "libpto/debug/print.h"
+#include "libpto/debug/prompt.h"
 #include "libpto/error.h"
 #include "libpto/program/trap_cause.h"
 #include "libpto/runtime/queue.h"
@@ -20,6 +22,9 @@ struct pto_trap {
     struct writes writes;
     struct isa_cause causes[PTO_PES];
     char message[PTO_ERROR_MAX];
+    struct pto_program *program; /* NULL where the caller mapped the code */
+    unsigned printing;           /* the PEs that trapped in order to print */
+    struct pto_state *state;     /* what they print, until that is delivered */
 };
 
 struct pto_trap_record trap_read_record(unsigned pe, const struct drm_pto_pe_trap *trap)
@@ -74,6 +79,42 @@ static void find_causes(struct pto_trap *trap, const struct code *code)
                         pto_device_get_info(device)->cores);
     }
     free(image);
+}
+
+static void find_prints(struct pto_trap *trap)
+{
+    bool requested = false;
+    void *image;
+    size_t size;
+
+    for (unsigned pe = 0; pe < PTO_PES; pe++)
+        requested |= trap->records[pe].kind == PTO_TRAP_SERVICE;
+    if (!requested || context_read_image(trap->context, false, &image, &size))
+        return;
+    pto_state_from_image(image, size, &trap->state);
+    free(image);
+    for (unsigned pe = 0; trap->state && pe < PTO_PES; pe++)
+        trap->printing |= print_is_requested(trap->state, pe) ? PTO_PE(pe) : 0;
+}
+
+bool pto_trap_deliver_prints(struct pto_trap *trap)
+{
+    struct pto_device *device = trap->context->device;
+    pto_print_handler handler;
+    void *data;
+
+    if (!trap->printing || device_is_inherited(device))
+        return false;
+    pthread_mutex_lock(&device->lock);
+    handler = device->print_handler;
+    data = device->print_data;
+    pthread_mutex_unlock(&device->lock);
+    for (unsigned pe = 0; handler && trap->state && pe < PTO_PES; pe++)
+        if (trap->printing & PTO_PE(pe))
+            print_deliver(trap->state, pe, trap->program, handler, data);
+    pto_state_free(trap->state);
+    trap->state = NULL;
+    return trap->printing & PTO_PE(pto_trap_get_first(trap)->pe);
 }
 
 const char *pto_trap_get_cause(const struct pto_trap *trap, unsigned pe)
@@ -164,8 +205,10 @@ static int read_locked(struct pto_device *device, uint32_t handle, struct pto_tr
     code = context->stopped.code;
     if (code) {
         code->users++;
+        trap->program = pto_program_ref(code->program);
         find_causes(trap, code);
     }
+    find_prints(trap);
     write_message(trap, code);
     code_put(code);
     return 0;
@@ -206,8 +249,12 @@ int pto_device_next_trap(struct pto_device *device, struct pto_trap **trap)
 
 void pto_trap_free(struct pto_trap *trap)
 {
-    if (trap && !device_is_inherited(trap->context->device))
+    if (!trap)
+        return;
+    if (!device_is_inherited(trap->context->device))
         context_unref(trap->context);
+    pto_program_unref(trap->program);
+    pto_state_free(trap->state);
     free(trap);
 }
 
@@ -234,7 +281,11 @@ const struct pto_trap_record *pto_trap_get_record(const struct pto_trap *trap, u
 const struct pto_trap_record *pto_trap_get_first(const struct pto_trap *trap)
 {
     for (unsigned pe = 0; pe < PTO_PES; pe++) {
-        if (trap->records[pe].state == PTO_PE_TRAPPED)
+        if (trap->records[pe].state == PTO_PE_TRAPPED && !(trap->printing & PTO_PE(pe)))
+            return &trap->records[pe];
+    }
+    for (unsigned pe = 0; pe < PTO_PES; pe++) {
+        if (trap->printing & PTO_PE(pe))
             return &trap->records[pe];
     }
     return &trap->records[0];
@@ -306,4 +357,57 @@ int pto_trap_discard(struct pto_trap *trap)
         holdings_release(&context->stopped);
     pthread_mutex_unlock(&device->lock);
     return error ? device_fail(device, error, "discard the trap") : 0;
+}
+
+int pto_trap_debug(struct pto_trap *trap)
+{
+    if (!prompt_is_enabled())
+        return pto_fail(-ECANCELED, "PTO_DEBUG is not 1");
+    return device_check_owner(trap->context->device) ?: prompt_open(trap, trap->program, true);
+}
+
+/*
+ * A context's trap, unless it has been offered before or the application has a way to handle it.
+ * pto_device_next_trap() still gives it afterwards.
+ */
+static struct pto_trap *peek_unhandled(struct pto_context *context)
+{
+    struct pto_device *device = context->device;
+    struct pto_trap *trap = calloc(1, sizeof(*trap));
+    bool found = false, fresh = false;
+
+    pthread_mutex_lock(&device->lock);
+    if (trap && context->handle && !context->handler && !unread_collect(device) &&
+        (context->private_traps || device->unread.pipe[0] < 0)) {
+        uint64_t unread = context->unread;
+
+        found = !read_locked(device, context->handle, trap);
+        context->unread = unread;
+        fresh = found && trap->sequence > context->offered_trap;
+    }
+    if (fresh)
+        context->offered_trap = trap->sequence;
+    pthread_mutex_unlock(&device->lock);
+    if (fresh)
+        return trap;
+    if (found)
+        pto_trap_free(trap);
+    else
+        free(trap);
+    return NULL;
+}
+
+int context_offer_trap(struct pto_context *context)
+{
+    struct pto_trap *trap = prompt_is_enabled() ? peek_unhandled(context) : NULL;
+    uint32_t kind = trap ? pto_trap_get_first(trap)->kind : PTO_TRAP_NONE;
+    int error = -ECANCELED;
+
+    /* With the last two, a program calls its host on purpose. */
+    if (kind != PTO_TRAP_NONE && kind != PTO_TRAP_POST_COMMIT && kind != PTO_TRAP_SERVICE)
+        error = prompt_open(trap, trap->program, false);
+    pto_trap_free(trap);
+    if (error == -ECANCELED)
+        return pto_fail(-ENOEXEC, "the job trapped");
+    return pto_fail(-ENOEXEC, "the job trapped; %s", pto_last_error());
 }

@@ -124,18 +124,23 @@ void findings_report(struct findings *findings, const struct pto_program *progra
     qsort(findings->item, findings->count, sizeof(findings->item[0]), by_offset);
     for (unsigned i = 0; i < findings->count; i++) {
         const struct finding *finding = &findings->item[i];
-        char message[PTO_ERROR_MAX], citation[32];
+        const char *file = pto_program_get_file(program, finding->offset);
+        unsigned line = pto_program_get_line(program, finding->offset);
+        char message[PTO_ERROR_MAX], citation[32], origin[128] = "";
 
-        sink->name = pto_program_get_file(program, finding->offset);
+        /* The fault is in the image, and its source may have changed since. */
+        if (program->from_image && file && line)
+            snprintf(origin, sizeof(origin), ", from %s:%u", explain_file_tail(file), line);
+        sink->name = program->from_image ? program->name : file;
         explain_citation(finding->rule, citation, sizeof(citation));
-        snprintf(message, sizeof(message), "%s%s%s",
+        snprintf(message, sizeof(message), "%s%s%s%s",
                  finding->rule && !refused ? "a run that comes this way traps: " : "",
-                 finding->text, citation);
+                 finding->text, citation, origin);
         explain_report(sink, (struct pto_diagnostic){
                                  .severity = finding->rule && refused ? PTO_SEVERITY_ERROR
                                                                       : PTO_SEVERITY_WARNING,
                                  .rule = finding->rule,
-                                 .line = pto_program_get_line(program, finding->offset),
+                                 .line = program->from_image ? 0 : line,
                                  .offset = finding->offset,
                                  .message = message,
                              });

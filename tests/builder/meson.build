@@ -6,8 +6,8 @@ builder_fixture = static_library('builder-fixture', 'fixture.c', 'matrix.c',
 )
 
 foreach name : [
-  'builder', 'cause', 'control', 'hands', 'image', 'kernels', 'operations', 'scalar', 'validate',
-  'vectors',
+  'builder', 'cause', 'control', 'debug', 'hands', 'image', 'kernels', 'operations', 'scalar',
+  'validate', 'vectors',
 ]
   test('builder-' + name,
     executable(name + '_test', name + '_test.c',

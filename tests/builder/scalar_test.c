@@ -255,12 +255,63 @@ static void constants_round_as_tcvt_does_in_any_host_mode(void **state)
     }
 }
 
+static void doubles_add_and_compare_as_the_hosts(void **state)
+{
+    static const double values[] = {0.1, -2.5, 0.1, NAN};
+
+    for (size_t i = 0; i < COUNT(values); i++) {
+        double x = values[0], y = values[i];
+        const bool holds[] = {x == y, x != y, (x < y), (x > y), x <= y, x >= y};
+        struct pto_builder *b = new_builder();
+
+        pto_float_alu(b, PTO_ALU_FADD, PTO_GPR_A2, PTO_FP64, pto_reg(PTO_GPR_A1), pto_fp64(y));
+        assert_int_equal(result_of(*state, b, pto_fp64(x).offset), pto_fp64(x + y).offset);
+        for (enum pto_compare how = PTO_EQ; how <= PTO_GE; how++) {
+            b = new_builder();
+            pto_float_compare(b, PTO_GPR_A2, PTO_FP64, pto_reg(PTO_GPR_A1), how, pto_fp64(y));
+            assert_int_equal(result_of(*state, b, pto_fp64(x).offset), holds[how]);
+        }
+    }
+}
+
+static void an_atomic_block_that_traps_stores_nothing(void **state)
+{
+    struct fixture *f = *state;
+
+    for (unsigned passes = 0; passes < 2; passes++) {
+        struct pto_builder *b = new_builder();
+
+        f->words[0] = f->words[1] = 0;
+        pto_block_begin(b, PTO_BLOCK_ATOMIC);
+        pto_scalar_store(b, PTO_U32, pto_imm(1), at(0));
+        pto_assert(b, pto_reg(PTO_GPR_A1), PTO_NE, pto_imm(0));
+        pto_scalar_store(b, PTO_U32, pto_imm(1), at(4));
+        pto_block_end(b);
+        assert_int_equal(fixture_run(f, b, 0, passes), passes ? 0 : -ENOEXEC);
+        assert_int_equal(f->words[0] + f->words[1], 2 * passes);
+    }
+}
+
+static void a_scalar_block_holds_no_loop(void **state)
+{
+    struct pto_builder *b = new_builder();
+
+    pto_block_begin(b, PTO_BLOCK_FAR);
+    assert_ok(pto_builder_get_error(b));
+    pto_loop_begin(b, pto_imm(2), NULL, 0);
+    assert_fails(pto_builder_get_error(b), -EINVAL, "cannot hold a tile operation, a loop");
+    pto_builder_free(b);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integer_arithmetic_matches_the_host),
         cmocka_unit_test(every_comparison_holds_as_a_value_a_branch_and_an_assertion),
         cmocka_unit_test(select_madd_and_floats),
+        cmocka_unit_test(doubles_add_and_compare_as_the_hosts),
+        cmocka_unit_test(an_atomic_block_that_traps_stores_nothing),
+        cmocka_unit_test(a_scalar_block_holds_no_loop),
         cmocka_unit_test(loads_extend_and_stores_keep_to_their_size),
         cmocka_unit_test(atomics_give_the_old_value_and_leave_the_new),
         cmocka_unit_test(a_number_takes_the_type_of_its_tile),

@@ -35,13 +35,21 @@ void pto_builder_free(struct pto_builder *builder);
  */
 int pto_builder_finish(struct pto_builder *builder, struct pto_program **program);
 
+/** The first error so far, as pto_builder_finish() would report it, or 0. */
+int pto_builder_get_error(const struct pto_builder *builder);
+
 /**
  * Says where in the caller's source the calls that follow come from. The builder's errors then
  * begin with `FILE:LINE: `, and the program keeps the lines for the validator and for traps.
+ * This is for a front end, such as Python's: pto/lines.h does it for calls in C, until the first
+ * call of this function.
  *
  * @param file Is copied. NULL, or a @p line of 0, is no position.
  */
 void pto_source_position(struct pto_builder *builder, const char *file, unsigned line);
+
+/** As pto_source_position(), unless that has been called. It returns @p builder. */
+struct pto_builder *pto_called_from(struct pto_builder *builder, const char *file, unsigned line);
 
 /** @name Scalars
  * @{ */
@@ -113,6 +121,10 @@ enum pto_alu_op {
 void pto_alu(struct pto_builder *builder, enum pto_alu_op op, enum pto_gpr gpr, pto_scalar x,
              pto_scalar y);
 
+/** The same for an operation from FADD on, in FP32 or FP64. */
+void pto_float_alu(struct pto_builder *builder, enum pto_alu_op op, enum pto_gpr gpr,
+                   enum pto_dtype dtype, pto_scalar x, pto_scalar y);
+
 /** Tiles compare by their type. Scalars compare as signed integers, or by the last four unsigned.
  */
 enum pto_compare {
@@ -131,6 +143,10 @@ enum pto_compare {
 /** gpr = 1 if the comparison holds, and otherwise 0 */
 void pto_scalar_compare(struct pto_builder *builder, enum pto_gpr gpr, pto_scalar x,
                         enum pto_compare how, pto_scalar y);
+
+/** The same for FP32 or FP64. With a NaN, only PTO_NE holds. */
+void pto_float_compare(struct pto_builder *builder, enum pto_gpr gpr, enum pto_dtype dtype,
+                       pto_scalar x, enum pto_compare how, pto_scalar y);
 
 /** gpr = x if the condition is not 0, and otherwise y */
 void pto_scalar_select(struct pto_builder *builder, enum pto_gpr gpr, pto_scalar condition,
@@ -210,6 +226,13 @@ void pto_room(struct pto_builder *builder, unsigned elements);
 #define PTO_BLOCK_FAR     (1u << 3) /**< Another core executes it. */
 #define PTO_BLOCK_DR      (1u << 4) /**< Dimension-reduction mode. */
 #define PTO_BLOCK_TRAP    (1u << 5) /**< Trap once it has committed. */
+
+/**
+ * Makes the scalar calls up to pto_block_end() one block, with these PTO_BLOCK_* flags. It holds no
+ * tile operation, loop or condition.
+ */
+void pto_block_begin(struct pto_builder *builder, unsigned attributes);
+void pto_block_end(struct pto_builder *builder);
 
 /** For PTO_WITH_PAD: what fills a result outside its valid rows and columns. */
 enum pto_pad {
@@ -336,6 +359,24 @@ void pto_else(struct pto_builder *builder, pto_tile *carried, size_t carried_cou
 /** @p carried holds this arm's results, and is overwritten with those of whichever way was taken.
  */
 void pto_if_end(struct pto_builder *builder, pto_tile *carried, size_t carried_count);
+
+/** @}
+ * @name Prints
+ * @{ */
+
+#define PTO_CAPTION_MAX 128 /**< The most bytes of a print's caption. */
+
+/**
+ * Has each PE in the mask pass a tile's values to the device's print handler (pto/debug.h), when
+ * the kernel gets here. Each print ends a job and starts another, so it is slow.
+ *
+ * @param caption Stands before the values. May be NULL.
+ */
+void pto_print_tile(struct pto_builder *builder, const char *caption, pto_tile tile);
+
+/** The same for a scalar, whose low bits are read as @p dtype. */
+void pto_print_scalar(struct pto_builder *builder, const char *caption, enum pto_dtype dtype,
+                      pto_scalar x);
 
 /** @}
  * @name Exact instructions

@@ -65,6 +65,14 @@ int pto_program_from_source(const char *text, size_t size, const char *name,
 int pto_program_from_image(const void *image, size_t size, const char *name,
                            struct pto_program **program);
 
+/**
+ * Lays the code of @p count programs end to end. Each keeps its source lines, but not its labels.
+ *
+ * @param entry As for pto_program_from_code().
+ */
+int pto_program_join(struct pto_program *const *parts, size_t count, size_t entry,
+                     struct pto_program **program);
+
 /** What a file holds. */
 enum pto_format {
     PTO_FORMAT_AUTO, /**< An image if it starts as one, and otherwise source. */
@@ -77,11 +85,14 @@ enum pto_format {
 int pto_program_from_file(const char *path, enum pto_format format, pto_diagnostic_handler handler,
                           void *data, struct pto_program **program);
 
-/** Gives the program as an ELF image, which the caller passes to free(). */
+/** Gives the program, its lines and its labels as an ELF image, which the caller passes to free().
+ */
 int pto_program_to_image(const struct pto_program *program, void **image, size_t *size);
 
 /** End each line with a comment that has its offset and its bits. */
 #define PTO_DISASSEMBLE_OFFSETS (1u << 0)
+/** Also write its labels, and its source lines as `.file` and `.loc`. */
+#define PTO_DISASSEMBLE_ORIGINS (1u << 1)
 
 /**
  * Writes source that assembles to the same code and entry point, whatever the code is.
@@ -128,8 +139,12 @@ size_t pto_program_get_entry(const struct pto_program *program);
 /** The source line, from 1, that gave the byte at `offset`; 0 where there is none. */
 unsigned pto_program_get_line(const struct pto_program *program, size_t offset);
 
-/** The file that has that line: the program's name, or what pto_source_position() gave. */
+/** The file that has that line, or with no line the program's name. */
 const char *pto_program_get_file(const struct pto_program *program, size_t offset);
+
+/** A label of the assembly source and its offset, from index 0 by rising offset; NULL past the
+ * last. */
+const char *pto_program_get_label(const struct pto_program *program, size_t index, size_t *offset);
 
 /** The name under which the program's source or image was read, its first file, or NULL. */
 const char *pto_program_get_name(const struct pto_program *program);

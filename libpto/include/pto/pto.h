@@ -10,6 +10,7 @@
 #include <pto/buffer.h>
 #include <pto/builder.h>
 #include <pto/context.h>
+#include <pto/debug.h>
 #include <pto/device.h>
 #include <pto/dump.h>
 #include <pto/elements.h>
@@ -18,6 +19,7 @@
 #include <pto/isa.h>
 #include <pto/job.h>
 #include <pto/kernels.h>
+#include <pto/lines.h>
 #include <pto/matrix.h>
 #include <pto/movement.h>
 #include <pto/operations.h>

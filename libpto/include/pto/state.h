@@ -39,6 +39,8 @@ struct pto_registers {
     uint64_t t[4], u[4];       /**< The scalar queues, newest first. */
     uint32_t t_count, u_count; /**< How many of their entries hold a value. */
     uint64_t core_state;       /**< The CORE_STATE system register. */
+    uint64_t cycle; /**< The CYCLE system register: instructions that it has attempted. */
+    uint64_t block; /**< The address of its open block, or 0 between two. */
 };
 
 /** NULL if there is no such PE. */

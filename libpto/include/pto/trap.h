@@ -62,7 +62,7 @@ uint64_t pto_trap_get_code_address(const struct pto_trap *trap);
 /** A PE's record, valid for as long as the trap; NULL if there is no such PE. */
 const struct pto_trap_record *pto_trap_get_record(const struct pto_trap *trap, unsigned pe);
 
-/** The record of the lowest PE that trapped. */
+/** The record of the lowest PE that trapped. One that only prints (pto/debug.h) comes last. */
 const struct pto_trap_record *pto_trap_get_first(const struct pto_trap *trap);
 
 /**
