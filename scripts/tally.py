@@ -17,6 +17,7 @@ CMOCKA_TOTAL = re.compile(r"^\[ +(PASSED|FAILED|SKIPPED) +\] (?:\S+: )?(\d+) tes
 TAP_RESULT = re.compile(r"^(not )?ok\b(.*)", re.M)
 TAP_PLAN = re.compile(r"^1\.\.(\d+)", re.M)
 KSELFTEST_RESULT = re.compile(r"^(not )?ok \d+ selftests: .*", re.M)
+SKIP_REASON = re.compile(r"^(?:ok .*)?# SKIP +(.+)", re.M)
 SUMMARY_LINE = re.compile(r"^[= ]*\d+ (?:passed|failed|skipped|errors?)\b.*", re.M)
 SUMMARY_COUNT = re.compile(r"(\d+) (passed|failed|skipped|error)")
 
@@ -109,6 +110,8 @@ def main(folder: Path) -> int:
     print()
     for program, counts in tallies:
         print(f"{'FAIL' if counts['failed'] else 'ok':5}{program.name:56} {describe(counts)}")
+        for reason, number in Counter(SKIP_REASON.findall(program.output)).items():
+            print(f"{number:8} skipped: {reason}")
     total: Counter[str] = sum((counts for _, counts in tallies), Counter())
     print(f"\n{total['skipped']} skipped\n{total['passed']} passed, {total['failed']} failed")
     return 1 if total["failed"] or not total else 0

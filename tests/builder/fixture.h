@@ -26,6 +26,13 @@
         assert_contains(pto_last_error(), part); \
     } while (0)
 
+/* The line is for ./dev test, which lists the reasons above its totals. */
+#define skip_because(reason)                  \
+    do {                                      \
+        print_message("# SKIP %s\n", reason); \
+        skip();                               \
+    } while (0)
+
 #define FIXTURE_BYTES (1 << 16)
 
 struct fixture {

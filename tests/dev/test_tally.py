@@ -40,3 +40,17 @@ def test_a_program_that_ran_twice_counts_twice(tmp_path):
     run = subprocess.run([sys.executable, TALLY, tmp_path], capture_output=True, text=True)
 
     assert "FAIL 1.0/program " in run.stdout and run.stdout.endswith("1 passed, 1 failed\n")
+
+
+@pytest.mark.parametrize("output", [
+    "ok 1 a # SKIP no card\nok 2 b # SKIP no card\n",
+    "# SKIP no card\n[  SKIPPED ] a\n# SKIP no card\n[  SKIPPED ] 2 test(s), listed below:\n",
+    "# #   SKIP   no card\n# ok 1 a # SKIP no card\n# ok 2 b # SKIP no card\nok 1 selftests: x\n",
+])
+def test_skips_are_explained(tmp_path, output):
+    (tmp_path / "program.log").write_text(output)
+    (tmp_path / "program.status").write_text("0\n")
+
+    run = subprocess.run([sys.executable, TALLY, tmp_path], capture_output=True, text=True)
+
+    assert " 2 skipped: no card\n" in run.stdout

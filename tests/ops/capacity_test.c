@@ -103,7 +103,7 @@ static void every_kernel_runs_in_64_kib(void **state)
     static const uint32_t types[] = {PTO_FP32, PTO_FP16, PTO_BF16};
 
     if (!pto_device_get_info(device_on[0])->embedded)
-        skip();
+        skip_because("needs the embedded core, whose tile capacity a test can set");
     for (unsigned kernel = 0; kernel < KERNELS; kernel++)
         for (size_t i = 0; i < COUNT(shapes); i++)
             check((struct problem){kernel, types[i % COUNT(types)], shapes[i][0], shapes[i][1],
@@ -115,7 +115,7 @@ static void every_kernel_runs_in_64_kib(void **state)
 static void small_problems_run_in_less(void **state)
 {
     if (!pto_device_get_info(device_on[0])->embedded)
-        skip();
+        skip_because("needs the embedded core, whose tile capacity a test can set");
     check((struct problem){ADD, PTO_U8, 1, 256}, 3072);
     check((struct problem){TRANSPOSE, PTO_FP16, 16, 16}, 4096);
     check((struct problem){SOFTMAX, PTO_FP32, 16, 16}, 24576);

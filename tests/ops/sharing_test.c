@@ -82,7 +82,7 @@ static void a_ready_kernel_uses_the_core_that_is_free(void **state)
     struct pto_job *job;
 
     if (pto_device_get_info(device_on[0])->cores < 2)
-        skip();
+        skip_because("needs two cores");
     assert_ok(pto_buffer_new(device_on[0], (2 + FLOATS) * sizeof(uint32_t), 0, &buffer));
     assert_ok(pto_kernels_new(device_on[0], 0, &kernels));
     assert_ok(pto_context_new(device_on[0], NULL, &context));
@@ -122,7 +122,7 @@ static struct hasty open_hasty(size_t bytes)
     struct hasty hasty;
 
     if (!pto_device_get_info(device_on[0])->embedded)
-        skip();
+        skip_because("needs the embedded core, whose timeout a test can set");
     assert_ok(pto_device_open("emu,cores=2,timeout-ms=1000", &hasty.device));
     assert_ok(pto_kernels_new(hasty.device, 0, &hasty.kernels));
     assert_ok(pto_buffer_new(hasty.device, bytes, 0, &hasty.buffer));

@@ -49,11 +49,10 @@ static void assert_several_jobs_give(float expected, size_t count)
         assert_true(fabsf(data[2 * (size_t)FLOATS + i] / expected - 1) < 1e-5f);
 }
 
-/* Only the embedded core can be given a timeout of its own. */
 static void skip_on_a_card(void)
 {
     if (strncmp(getenv("PTO_DEVICE") ?: "emu", "emu", 3) != 0)
-        skip();
+        skip_because("needs the embedded core, whose timeout a test can set");
 }
 
 static void a_deep_product(void **state)
