@@ -238,7 +238,9 @@ static int wait_and_explain(struct pto_job *job, bool until_pause, int64_t timeo
 
 int pto_job_wait(struct pto_job *job, int64_t timeout_ns)
 {
-    return wait_and_explain(job, false, timeout_ns);
+    int error = wait_and_explain(job, false, timeout_ns);
+
+    return error == -ENOEXEC ? context_offer_trap(job->context) : error;
 }
 
 int pto_job_wait_pause(struct pto_job *job, int64_t timeout_ns)
