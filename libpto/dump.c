@@ -10,6 +10,7 @@
 #include <pto/state.h>
 
 #include "libpto/error.h"
+#include "libpto/runtime/objects.h"
 #include "libpto/sized.h"
 #include "uapi/pto_coredump.h"
 
@@ -158,16 +159,7 @@ static int read_launch(struct reader *reader, size_t size, struct job *job)
     struct drm_pto_launch in = {0};
     int error = take_struct(reader, &in, SIZE_THROUGH(typeof(in), gpr), size);
 
-    job->launch = (struct pto_launch){
-        .struct_size = sizeof(job->launch),
-        .pe_mask = in.pe_mask,
-        .block_id = in.block_id,
-        .block_count = in.block_num,
-        .code_address = in.code_address,
-        .code_size = in.code_size,
-        .code_entry = in.entry - in.code_address,
-    };
-    memcpy(job->launch.gpr, in.gpr, sizeof(in.gpr));
+    job->launch = launch_from_backend(&in);
     job->info.launch = &job->launch;
     return error;
 }

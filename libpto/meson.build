@@ -3,6 +3,7 @@ libpto_headers = files(
   'include/pto/base.h',
   'include/pto/buffer.h',
   'include/pto/builder.h',
+  'include/pto/capture.h',
   'include/pto/context.h',
   'include/pto/debug.h',
   'include/pto/device.h',
@@ -42,6 +43,7 @@ libpto_dependencies = [
 ]
 
 subdir('builder')
+subdir('capture')
 subdir('debug')
 subdir('driver')
 subdir('embedded')

@@ -4,7 +4,7 @@
 
 declare -A packages=(
     [host]='gcc libc6-dev meson ninja-build pkgconf libdrm-dev libudev-dev libjson-c-dev libelf-dev
-            libedit-dev zlib1g-dev'
+            libedit-dev libxxhash-dev zlib1g-dev'
     [tests]='libcmocka-dev libgmp-dev libmpfr-dev libopenblas-serial-dev python3-numpy python3-pytest
              abigail-tools g++ git lowdown man-db dataset-fashion-mnist'
     [fuzz]='clang libclang-rt-dev'

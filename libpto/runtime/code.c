@@ -8,6 +8,7 @@
 
 #include <pto/program.h>
 
+#include "libpto/capture/capture.h"
 #include "libpto/error.h"
 #include "libpto/runtime/objects.h"
 
@@ -16,6 +17,7 @@
 
 static void destroy(struct code *code)
 {
+    capture_forget(code->captured);
     buffer_destroy(code->buffer);
     pto_program_unref(code->program);
     free(code);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "libpto/capture/capture.h"
 #include "libpto/error.h"
 #include "libpto/runtime/queue.h"
 #include "libpto/sized.h"
@@ -188,6 +189,7 @@ void pto_context_free(struct pto_context *context)
     LIST_REMOVE(context, link);
     backend->ops->context_free(backend, context->handle);
     context->handle = 0;
+    capture_forget(context->captured);
     holdings_release(&context->stopped);
     pthread_mutex_unlock(&device->lock);
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "libpto/capture/capture.h"
 #include "libpto/error.h"
 #include "libpto/runtime/objects.h"
 #include "libpto/sized.h"
@@ -106,7 +107,7 @@ static int open_named(const char *name, struct pto_device **result)
 
     if (!device)
         return pto_fail_memory();
-    error = open_backend(name, &device->backend);
+    error = capture_prepare(&device->capture.wanted) ?: open_backend(name, &device->backend);
     if (error) {
         free(device);
         return error;
@@ -164,6 +165,7 @@ void pto_device_close(struct pto_device *device)
     relay_stop(device);
     unread_close(device);
     code_trim(device, 0);
+    capture_forget(device->capture.number);
     device->backend->ops->close(device->backend);
     pthread_cond_destroy(&device->changed);
     pthread_mutex_destroy(&device->memory_lock);

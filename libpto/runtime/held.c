@@ -3,12 +3,14 @@
  * Jobs that libpto holds back. A backend can wait only for fences, and runs a job however they
  * signal. So a job is held for a long-running job, another held one, a descriptor that is no
  * fence, and whatever must not fail. A held job has no fence yet, and so delays nobody else's.
+ * A capture records memory as a job is sent, so under one a job is held for all that it waits for.
  */
 #include <linux/sync_file.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
+#include "libpto/capture/capture.h"
 #include "libpto/descriptor.h"
 #include "libpto/runtime/queue.h"
 
@@ -42,16 +44,24 @@ static bool signalled_an_error(int fd)
     return !ioctl(fd, SYNC_IOC_FILE_INFO, &info) && info.status < 0;
 }
 
-/* With HOLD, the relay is watching the job that is in the way, or `*blocker` is the descriptor. */
-static enum verdict examine(struct pto_context *context, const struct request *request,
-                            int *blocker)
+/*
+ * `ahead` is the job before this one in its context, or NULL. With HOLD, the relay is watching the
+ * job that is in the way, or `*blocker` is the descriptor.
+ */
+static enum verdict examine(struct pto_context *context, struct pto_job *ahead,
+                            const struct request *request, int *blocker)
 {
-    bool strict = request->cancel_on_failure, failed = false;
+    bool strict = request->cancel_on_failure, captured = capture_is_on(context->device);
+    bool backend_waits = !strict && !captured, failed = false;
 
+    if (captured && ahead && !job_poll(ahead)) {
+        relay_watch(ahead);
+        return HOLD;
+    }
     for (size_t i = 0; i < request->after_count; i++) {
         struct pto_job *other = request->after[i];
 
-        if (!strict && (other->context == context || job_has_fence(other)))
+        if (backend_waits && (other->context == context || job_has_fence(other)))
             continue;
         if (!job_poll(other)) {
             relay_watch(other);
@@ -62,7 +72,7 @@ static enum verdict examine(struct pto_context *context, const struct request *r
     for (size_t i = 0; i < request->fd_count; i++) {
         int fd = request->fds[i];
 
-        if (!strict && is_sync_file_for(context->device, fd))
+        if (backend_waits && is_sync_file_for(context->device, fd))
             continue;
         if (poll(&(struct pollfd){fd, POLLIN}, 1, 0) != 1) {
             *blocker = fd;
@@ -77,7 +87,8 @@ bool held_is_needed(struct pto_context *context, const struct request *request)
 {
     int blocker;
 
-    return !STAILQ_EMPTY(&context->held) || examine(context, request, &blocker) != SEND;
+    return !STAILQ_EMPTY(&context->held) ||
+           examine(context, TAILQ_LAST(&context->jobs, job_queue), request, &blocker) != SEND;
 }
 
 static void destroy(struct pto_device *device, struct held *held)
@@ -200,7 +211,8 @@ bool held_advance(struct pto_context *context)
         /* examine() may retire a job that trapped, which drops the held ones. */
         /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): let_go() has unlinked the one it freed */
         held->in_use = true;
-        verdict = examine(context, &held->request, &blocker);
+        verdict =
+            examine(context, TAILQ_PREV(held->job, job_queue, link), &held->request, &blocker);
         held->in_use = false;
         if (verdict == HOLD && !held->cancelled)
             return blocker < 0 || relay_watch_fd(context->device, blocker);

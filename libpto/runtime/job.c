@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "libpto/capture/capture.h"
 #include "libpto/descriptor.h"
 #include "libpto/error.h"
 #include "libpto/runtime/queue.h"
@@ -81,6 +82,7 @@ static void read_status(struct pto_job *job, uint32_t flags, int64_t deadline,
 {
     struct pto_context *context = job->context;
     struct backend *backend = context->device->backend;
+    uint64_t captured = job->capture.number;
     int error;
 
     *status = (struct drm_pto_job_status){0};
@@ -99,6 +101,7 @@ static void read_status(struct pto_job *job, uint32_t flags, int64_t deadline,
         job->status = *status;
         job->error = error;
     }
+    capture_job_seen(job, captured, status);
     /* Whoever learns of the trap must find the device's descriptor readable. */
     if (status->outcome == DRM_PTO_JOB_TRAPPED)
         unread_follow(context->device);

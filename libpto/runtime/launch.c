@@ -21,6 +21,22 @@ void pto_launch_set_gpr(struct pto_launch *launch, enum pto_gpr gpr, uint64_t va
         launch->gpr[pe][gpr] = value;
 }
 
+struct pto_launch launch_from_backend(const struct drm_pto_launch *in)
+{
+    struct pto_launch launch = {
+        .struct_size = sizeof(launch),
+        .pe_mask = in->pe_mask,
+        .block_id = in->block_id,
+        .block_count = in->block_num,
+        .code_address = in->code_address,
+        .code_size = in->code_size,
+        .code_entry = in->entry - in->code_address,
+    };
+
+    memcpy(launch.gpr, in->gpr, sizeof(in->gpr));
+    return launch;
+}
+
 static int check_code(const struct pto_device *device, const struct pto_launch *launch)
 {
     uint64_t end = UINT64_C(1) << device->info.address_bits;

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "libpto/capture/capture.h"
 #include "libpto/error.h"
 #include "libpto/runtime/objects.h"
 #include "libpto/sized.h"
@@ -84,18 +85,21 @@ static int map_locked(struct mapping *mapping, bool fixed)
 
     if (error)
         return error;
-    error = device->backend->ops->map(device->backend, &buffer->memory,
-                                      &(struct drm_pto_vm_map){
-                                          .flags = mapping->rights,
-                                          .address = mapping->range.address,
-                                          .offset = mapping->offset,
-                                          .size = mapping->range.size,
-                                      });
+
+    const struct drm_pto_vm_map map = {
+        .flags = mapping->rights,
+        .address = mapping->range.address,
+        .offset = mapping->offset,
+        .size = mapping->range.size,
+    };
+
+    error = device->backend->ops->map(device->backend, &buffer->memory, &map);
     if (error) {
         space_remove(&device->space, &mapping->range);
         return device_fail(device, error, "map a buffer");
     }
     LIST_INSERT_HEAD(&buffer->mappings, mapping, link);
+    capture_map(buffer, &map);
     return 0;
 }
 
@@ -153,6 +157,7 @@ static void unmap_locked(struct mapping *mapping, const char *fate)
     struct pto_device *device = mapping->buffer->device;
 
     device->backend->ops->unmap(device->backend, mapping->range.address, mapping->range.size);
+    capture_unmap(mapping->buffer, mapping->range.address);
     device->removed[device->removals++ % REMOVED_MAPPINGS] = landmark_of(mapping, fate);
     space_remove(&device->space, &mapping->range);
     LIST_REMOVE(mapping, link);

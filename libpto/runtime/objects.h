@@ -51,6 +51,12 @@ struct pto_device {
     } unread;
     pto_print_handler print_handler;
     void *print_data;
+    struct {
+        bool wanted;   /* it was opened while the process had a capture */
+        bool starting; /* a thread is recording a job, and then starts it */
+        uint32_t number;
+        LIST_HEAD(, captured_memory) memories; /* under `memory_lock` */
+    } capture;
 
     /* Guards what follows, buffers' names and mappings, and the backend's memory. */
     pthread_mutex_t memory_lock;
@@ -68,6 +74,7 @@ struct pto_buffer {
     uint64_t address;
     unsigned flags;
     LIST_HEAD(, mapping) mappings;
+    struct captured_memory *captured; /* or NULL */
     char name[PTO_BUFFER_NAME_MAX];
 };
 
@@ -78,6 +85,7 @@ struct code {
     struct pto_buffer *buffer;
     uint64_t address;
     unsigned users;
+    uint32_t captured; /* its number in the capture, or 0 */
 };
 
 struct pto_trace {
@@ -116,6 +124,10 @@ struct pto_job {
     int event;                        /* an eventfd to signal when it is retired, or -1 */
     bool pause_wanted;                /* while it was held */
     struct writes *writes;            /* for its next continue, or NULL */
+    struct {
+        uint64_t number;     /* until the job is seen to pause or end; otherwise 0 */
+        int64_t alone_until; /* no other job starts before this, unless it has */
+    } capture;
 };
 
 struct pto_context {
@@ -124,6 +136,7 @@ struct pto_context {
     LIST_ENTRY(pto_context) link;
     uint32_t handle;       /* 0 once freed */
     unsigned handle_users; /* threads that use the handle without the lock */
+    uint32_t captured;     /* its number in the capture, or 0 */
     bool long_running, private_traps;
     uint64_t unread; /* its trap's place in the device's order, or 0 once that has been read */
     int route, backend_route; /* for the next job, and as the backend has it */
@@ -183,6 +196,9 @@ void context_describe_stop(struct pto_context *context, char *text, size_t size)
 /* As pto_context_submit(). `may_pause` is false if nobody would be able to continue the job. */
 int launch_submit(struct pto_context *context, const struct pto_launch *launch, bool may_pause,
                   struct pto_job **job);
+
+/* The code range, the PEs and their GPRs of a launch that was stored; no flags, no feature map. */
+struct pto_launch launch_from_backend(const struct drm_pto_launch *in);
 
 struct pto_trap_record trap_read_record(unsigned pe, const struct drm_pto_pe_trap *trap);
 

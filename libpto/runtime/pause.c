@@ -2,6 +2,7 @@
 /* Pausing the job of a long-running context, changing its registers, and letting it go on. */
 #include <stdlib.h>
 
+#include "libpto/capture/capture.h"
 #include "libpto/runtime/queue.h"
 #include "libpto/runtime/writes.h"
 
@@ -81,6 +82,7 @@ static int continue_sent(struct pto_job *job, struct backend_work *work)
 {
     struct backend *backend = job->context->device->backend;
     struct writes *writes = job->writes;
+    uint64_t captured;
     int error;
 
     job->writes = NULL;
@@ -88,9 +90,11 @@ static int continue_sent(struct pto_job *job, struct backend_work *work)
         work->writes = writes->items;
         work->write_count = writes->count;
     }
+    captured = capture_job_starting(job, work);
     context_unlock(job->context);
     error = backend->ops->continue_job(backend, job->id, work);
     context_relock(job->context);
+    capture_job_started(job, captured, error);
     if (error && !job->writes)
         job->writes = writes;
     else

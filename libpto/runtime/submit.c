@@ -2,6 +2,7 @@
 /* The one way into a context's queue, for launches and resumes alike, and on to the backend. */
 #include <stdlib.h>
 
+#include "libpto/capture/capture.h"
 #include "libpto/error.h"
 #include "libpto/runtime/queue.h"
 
@@ -42,14 +43,17 @@ static int send_unlocked(struct pto_job *job, const struct request *request,
     struct pto_context *context = job->context;
     struct pto_device *device = context->device;
     struct backend_job id = {.context = context->handle, .long_running = context->long_running};
+    uint64_t captured;
     int error;
 
     context->sending = true;
     for (size_t i = 0; i < request->after_count; i++)
         request->after[i]->context->handle_users++;
+    captured = capture_job_starting(job, work);
     pthread_mutex_unlock(&device->lock);
     error = device->backend->ops->submit(device->backend, work, &id);
     pthread_mutex_lock(&device->lock);
+    capture_job_started(job, captured, error);
     for (size_t i = 0; i < request->after_count; i++)
         request->after[i]->context->handle_users--;
     context->sending = false;

@@ -9,6 +9,7 @@
 #include <pto/base.h>
 #include <pto/buffer.h>
 #include <pto/builder.h>
+#include <pto/capture.h>
 #include <pto/context.h>
 #include <pto/debug.h>
 #include <pto/device.h>
