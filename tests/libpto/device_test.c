@@ -38,7 +38,7 @@ static void the_embedded_core_has_the_limits_of_a_card(void **state)
     struct pto_device *embedded;
 
     if (theirs->embedded || theirs->driver_version == 1 << 16)
-        skip();
+        skip_because("needs a card, and ioctls 1.1");
     assert_ok(pto_device_open("emu", &embedded));
     ours = pto_device_get_info(embedded);
     assert_int_equal(ours->max_contexts, theirs->max_contexts);

@@ -128,7 +128,7 @@ static void without_time_slices_a_higher_priority_goes_first(void **state)
     struct pto_job *gate, *late, *early;
 
     if (can_pause(f))
-        skip();
+        skip_because("needs a device that cannot pause a job");
     holder = new_context(f, PTO_CONTEXT_PIN_CORE, PTO_PRIORITY_NORMAL);
     low = new_context(f, PTO_CONTEXT_PIN_CORE, PTO_PRIORITY_LOW);
     normal = new_context(f, PTO_CONTEXT_PIN_CORE, PTO_PRIORITY_NORMAL);

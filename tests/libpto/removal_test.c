@@ -24,9 +24,8 @@ static void every_wait_says_that_the_card_is_gone(void **state)
     struct pto_job *unseen;
     char path[80];
 
-    /* Only the test bed's guest has a card that a test may remove. */
     if (info->embedded || !getenv("PTO_TEST_REMOVAL"))
-        skip();
+        skip_because("only the test bed's guest has a card that a test may remove");
     for (size_t i = 0; i < COUNT(waiters); i++)
         start_waiter(&waiters[i], submit(f, f->context, GATE, NULL));
     unseen = submit(f, f->context, INCREMENT, NULL);

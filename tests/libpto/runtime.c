@@ -23,7 +23,7 @@ bool can_pause(const struct fixture *fixture)
 void require_pause(const struct fixture *fixture)
 {
     if (!can_pause(fixture))
-        skip();
+        skip_because("needs a device that can pause a job");
 }
 
 struct pto_context *new_context(const struct fixture *fixture, unsigned flags, int priority)

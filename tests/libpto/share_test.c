@@ -91,9 +91,8 @@ static void only_time_on_a_core_counts_towards_the_timeout(void **state)
     struct pto_result result = {sizeof(result)};
     struct pto_context *rivals[3];
 
-    /* A card's timeout is the driver's to set, and its kselftests have this case. */
     if (!pto_device_get_info(f.device)->embedded)
-        skip();
+        skip_because("a card's timeout is the driver's to set, and its kselftests have this case");
     assert_ok(pto_device_open("emu,cores=1,timeout-ms=500,slice-ms=5", &f.device));
     for (size_t i = 0; i < COUNT(rivals); i++)
         rivals[i] = keep_busy(&f, PTO_CONTEXT_LONG_RUNNING, 0);
@@ -121,7 +120,7 @@ static void many_contexts_keep_their_own_shared_registers(void **state)
     char source[200];
 
     if (pto_device_get_info(f->device)->driver_version == 1 << 16)
-        skip();
+        skip_because("needs ioctls 1.1");
     for (unsigned i = 0; i < COUNT(contexts); i++) {
         snprintf(source, sizeof(source),
                  "BSTART.TLOAD U32\n C.B.DIMI 8, ->LB0\n C.B.DIMI 1, ->LB1\n C.B.DIMI 8, ->LB2\n "

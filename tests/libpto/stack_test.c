@@ -95,7 +95,7 @@ static void the_stated_stack_is_enough(void **state)
 #endif
     pthread_attr_init(&small);
     if (pthread_attr_setstacksize(&small, STATED_NEED))
-        skip(); /* The host allows no stack that is so small. */
+        skip_because("the host allows no stack that is so small");
     assert_int_equal(pthread_setattr_default_np(&small), 0);
     assert_int_equal(pthread_create(&thread, NULL, application, &product), 0);
     pthread_join(thread, &failure);

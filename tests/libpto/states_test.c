@@ -263,7 +263,7 @@ static void a_context_with_fences_follows_the_table(void **state)
     const struct fixture *f = *state;
 
     if (pto_device_get_info(f->device)->driver_version == 1 << 16)
-        skip();
+        skip_because("needs ioctls 1.1");
     follow_the_table(f, 0);
 }
 
