@@ -394,6 +394,9 @@ int crew_run(struct crew *crew, struct step_list *steps, struct effort *effort)
         for (unsigned i = 0; i < crew->size; i++)
             dismiss(&crew->lane[i]);
         pto_set_error("%s", sentence);
+        for (struct step *step = STAILQ_FIRST(steps); step != at.step;
+             step = STAILQ_NEXT(step, link))
+            effort->before_failure++;
         return step_blame(at.step, error);
     }
     return 0;

@@ -29,6 +29,7 @@ struct crew {
 /* What some steps took. */
 struct effort {
     uint64_t jobs, device_ns, longest_ns;
+    uint64_t before_failure; /* steps that finished, if one then failed */
 };
 
 int crew_init(struct crew *crew, struct pto_device *device, unsigned cores, int priority);

@@ -6,7 +6,8 @@
 
 #include <pto/elements.h>
 
-#define WHOLE 0x1p23f /* from here up, every FP32 number is an integer */
+#define WHOLE      0x1p23f /* from here up, every FP32 number is an integer */
+#define WHOLE_FP64 0x1p52f
 
 static pto_tile times(struct pto_builder *b, pto_tile x, float y)
 {
@@ -99,16 +100,20 @@ static pto_tile sign(struct pto_builder *b, pto_tile x)
 
 static pto_tile to_integer(struct pto_builder *b, pto_tile x, unsigned mode)
 {
+    enum pto_dtype type = pto_tile_dtype(b, x) == PTO_FP64 ? PTO_S64 : PTO_S32;
+
     pto_with(b, PTO_WITH_ROUNDING, mode);
-    return pto_tcvt(b, x, PTO_S32);
+    return pto_tcvt(b, x, type);
 }
 
 /* A result of zero has the sign of x. */
 static pto_tile round_by(struct pto_builder *b, const pto_tile *x, unsigned mode)
 {
-    pto_tile whole = pto_tcvt(b, to_integer(b, limit(b, *x, -WHOLE, WHOLE), mode), PTO_FP32);
+    enum pto_dtype type = pto_tile_dtype(b, *x);
+    float bound = type == PTO_FP64 ? WHOLE_FP64 : WHOLE;
+    pto_tile whole = pto_tcvt(b, to_integer(b, limit(b, *x, -bound, bound), mode), type);
 
-    return by_size(b, *x, WHOLE, by_size(b, whole, 1, times(b, *x, 0), whole), *x);
+    return by_size(b, *x, bound, by_size(b, whole, 1, times(b, *x, 0), whole), *x);
 }
 
 /* Near zero the subtraction would cancel, so Taylor's series takes over. */
@@ -321,7 +326,7 @@ static pto_tile base_of(struct pto_builder *b, pto_tile x, pto_tile parity)
 }
 
 /* exp(y log |x|), in FP64. Any y past 2^63 is even, and overflows or underflows as that does. */
-static pto_tile to_power(struct pto_builder *b, const pto_tile *in, unsigned unused)
+static pto_tile float_power(struct pto_builder *b, const pto_tile *in)
 {
     enum pto_dtype type = pto_tile_dtype(b, in[0]);
     pto_tile y = op_convert(b, keep_nans(b, in[1], limit(b, in[1], -0x1p63f, 0x1p63f)), PTO_FP64);
@@ -338,6 +343,113 @@ static pto_tile to_power(struct pto_builder *b, const pto_tile *in, unsigned unu
 
     return op_convert(b, pto_tsel(b, pto_tcmps(b, parity, PTO_EQ, pto_fp32(1)), like_x, size),
                       type);
+}
+
+static pto_tile equals(struct pto_builder *b, pto_tile x, int64_t value)
+{
+    return pto_tcmps(b, x, PTO_EQ, pto_imm(value));
+}
+
+/* x where it is not 0, and otherwise 1. */
+static pto_tile not_zero(struct pto_builder *b, pto_tile x)
+{
+    return pto_tsels(b, pto_tcmps(b, x, PTO_NE, pto_imm(0)), x, pto_imm(1));
+}
+
+/* result * x^y, for the low `bits` of an integer y. */
+static pto_tile by_squaring(struct pto_builder *b, pto_tile result, pto_tile x, pto_tile y,
+                            unsigned bits)
+{
+    for (unsigned i = 0; i < bits; i++) {
+        pto_tile product = pto_tmul(b, result, x);
+
+        result = pto_tsel(b, equals(b, pto_tands(b, y, pto_imm(1)), 1), product, result);
+        x = square(b, x);
+        y = pto_tshrs(b, y, pto_imm(1));
+    }
+    return result;
+}
+
+/* Only 1 and -1 have negative powers that are not 0. */
+static pto_tile integer_power(struct pto_builder *b, pto_tile x, pto_tile y)
+{
+    pto_tile is_unit = truth(b, equals(b, pto_tabs(b, x), 1), x);
+    pto_tile start = pto_tsels(b, pto_tcmps(b, y, PTO_LT, pto_imm(0)), is_unit, pto_imm(1));
+
+    return by_squaring(b, start, x, y, pto_dtype_bits(pto_tile_dtype(b, x)));
+}
+
+/* In FP64 a logarithm's error shows, so small whole powers are products, and 3^2 is 9. */
+static pto_tile fp64_power(struct pto_builder *b, const pto_tile *x)
+{
+    const unsigned bits = 6;
+    pto_tile count = pto_tcvt(b, limit(b, x[1], 0, (1 << bits) - 1), PTO_S64);
+    pto_tile product = by_squaring(b, limit(b, x[0], 1, 1), x[0], count, bits);
+    pto_tile general = float_power(b, x);
+
+    return pto_tsel(b, pto_tcmp(b, pto_tcvt(b, count, PTO_FP64), PTO_EQ, x[1]), product, general);
+}
+
+static pto_tile to_power(struct pto_builder *b, const pto_tile *x, unsigned unused)
+{
+    enum pto_dtype type = pto_tile_dtype(b, *x);
+
+    if (!op_is_float(type))
+        return integer_power(b, x[0], x[1]);
+    return type == PTO_FP64 ? fp64_power(b, x) : float_power(b, x);
+}
+
+static pto_tile extreme(struct pto_builder *b, const pto_tile *x, unsigned greatest)
+{
+    pto_tile number = greatest ? pto_tmax(b, x[0], x[1]) : pto_tmin(b, x[0], x[1]);
+
+    if (!op_is_float(pto_tile_dtype(b, *x)))
+        return number;
+    return keep_nans(b, x[0], keep_nans(b, x[1], number));
+}
+
+static pto_tile modulo(struct pto_builder *b, const pto_tile *x, unsigned unused)
+{
+    return pto_trem(b, x[0], op_is_float(pto_tile_dtype(b, *x)) ? x[1] : not_zero(b, x[1]));
+}
+
+/* The truncated quotient is one too great where its remainder is not the floored one. */
+static pto_tile integer_floor_quotient(struct pto_builder *b, pto_tile x, pto_tile y)
+{
+    pto_tile divisor = not_zero(b, y), quotient = pto_tdiv(b, x, divisor);
+    pto_tile rest = pto_tsub(b, x, pto_tmul(b, quotient, divisor));
+    pto_tile is_floor = pto_tcmp(b, rest, PTO_EQ, pto_trem(b, x, divisor));
+
+    quotient = pto_tsel(b, is_floor, quotient, pto_tsubs(b, quotient, pto_imm(1)));
+    return pto_tsels(b, pto_tcmps(b, y, PTO_NE, pto_imm(0)), quotient, pto_imm(0));
+}
+
+/* x less its remainder is a whole multiple of y, where floor(x / y) could be one too great. */
+static pto_tile floor_quotient(struct pto_builder *b, const pto_tile *x, unsigned unused)
+{
+    if (!op_is_float(pto_tile_dtype(b, *x)))
+        return integer_floor_quotient(b, x[0], x[1]);
+
+    pto_tile rest = pto_trem(b, x[0], x[1]);
+    pto_tile quotient = pto_tdiv(b, pto_tsub(b, x[0], rest), x[1]);
+
+    /* A remainder rounds to y itself when x is far smaller, and of the other sign. */
+    quotient = pto_tsels(b, pto_tcmp(b, rest, PTO_NE, x[1]), quotient, pto_fp32(-1));
+    quotient = pto_tsel(b, equals(b, x[1], 0), pto_tdiv(b, x[0], x[1]), quotient);
+    return round_by(b, &quotient, OP_TO_EVEN);
+}
+
+static pto_tile shift(struct pto_builder *b, const pto_tile *x, unsigned left)
+{
+    pto_scalar most = pto_imm(pto_dtype_bits(pto_tile_dtype(b, *x)) - 1);
+    pto_tile fits = pto_tcmp(b, pto_tands(b, x[1], most), PTO_EQ, x[1]);
+
+    if (left)
+        return pto_tsels(b, fits, pto_tshl(b, x[0], x[1]), pto_imm(0));
+
+    pto_tile signs = pto_tshrs(b, pto_tshrs(b, x[0], most), pto_imm(1));
+
+    return pto_tsel(b, fits, pto_tshr(b, x[0], x[1]), signs);
 }
 
 #define IN_ANY    (IN_FP32 | IN_FP64 | IN_INTEGERS)
@@ -383,11 +495,11 @@ static const struct function functions[] = {
     [PTO_FN_LOG] = {"log", 1, IN_FLOATS, 6, "TLOG"},
 
     [PTO_FN_EXPM1] = {"expm1", 1, IN_FP32, 30, .of_one = exp_minus_one},
-    [PTO_FN_FLOOR] = {"floor", 1, IN_FP32, 25, .of_all = round_by, OP_DOWN},
-    [PTO_FN_CEIL] = {"ceil", 1, IN_FP32, 25, .of_all = round_by, OP_UP},
-    [PTO_FN_TRUNC] = {"trunc", 1, IN_FP32, 25, .of_all = round_by, OP_TO_ZERO},
-    [PTO_FN_ROUND] = {"round", 1, IN_FP32, 50, .of_all = round_by, OP_AWAY},
-    [PTO_FN_ROUND_EVEN] = {"round_even", 1, IN_FP32, 25, .of_all = round_by, OP_TO_EVEN},
+    [PTO_FN_FLOOR] = {"floor", 1, IN_FLOATS, 25, .of_all = round_by, OP_DOWN},
+    [PTO_FN_CEIL] = {"ceil", 1, IN_FLOATS, 25, .of_all = round_by, OP_UP},
+    [PTO_FN_TRUNC] = {"trunc", 1, IN_FLOATS, 25, .of_all = round_by, OP_TO_ZERO},
+    [PTO_FN_ROUND] = {"round", 1, IN_FLOATS, 50, .of_all = round_by, OP_AWAY},
+    [PTO_FN_ROUND_EVEN] = {"round_even", 1, IN_FLOATS, 25, .of_all = round_by, OP_TO_EVEN},
     [PTO_FN_SIN] = {"sin", 1, IN_FP32, 200, .of_one = sine},
     [PTO_FN_COS] = {"cos", 1, IN_FP32, 200, .of_one = cosine},
     [PTO_FN_TANH] = {"tanh", 1, IN_FP32, 45, .of_one = hyperbolic_tangent},
@@ -409,7 +521,14 @@ static const struct function functions[] = {
     [PTO_FN_GEGLU_QUICK] = {"geglu_quick", 2, IN_FP32, 10, .of_all = gated, PTO_FN_GELU_QUICK},
     [PTO_FN_SWIGLU_CLAMPED] = {"swiglu_clamped", 4, IN_FP32, 35, .of_all = swiglu_clamped},
 
-    [PTO_FN_POW] = {"pow", 2, IN_FLOATS, 200, .of_all = to_power, .widens = true},
+    [PTO_FN_POW] = {"pow", 2, IN_ANY, 200, .of_all = to_power, .widens = true},
+
+    [PTO_FN_MINIMUM] = {"minimum", 2, IN_ANY, 10, .of_all = extreme, false},
+    [PTO_FN_MAXIMUM] = {"maximum", 2, IN_ANY, 10, .of_all = extreme, true},
+    [PTO_FN_FLOOR_DIV] = {"floor_div", 2, IN_ANY, 150, .of_all = floor_quotient},
+    [PTO_FN_MOD] = {"mod", 2, IN_ANY, 110, .of_all = modulo},
+    [PTO_FN_SHIFT_LEFT] = {"shift_left", 2, IN_INTEGERS, 10, .of_all = shift, true},
+    [PTO_FN_SHIFT_RIGHT] = {"shift_right", 2, IN_INTEGERS, 10, .of_all = shift, false},
 };
 
 const struct function *function_find(unsigned code)

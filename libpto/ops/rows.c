@@ -291,41 +291,78 @@ static void emit_float_sum(struct strip *strip)
     strip_store_column(strip, pto_tcvt(b, sum, PTO_FP32));
 }
 
-static void emit_fold(struct strip *strip)
-{
-    static const char *const folds[] = {
-        [PTO_REDUCE_SUM] = "SUM", [PTO_REDUCE_MIN] = "MIN", [PTO_REDUCE_MAX] = "MAX"};
-    pto_tile start = strip->detail == PTO_REDUCE_SUM
-                         ? strip_column_of(strip, strip->type, pto_imm(0))
-                         : strip_load_column(strip, STRIP_X);
+/* A fold's detail is its reduction, and this bit. */
+#define NAN_WINS 0x100
 
-    strip_store_column(strip, strip_fold(strip, folds[strip->detail], start, element));
+static pto_tile nan_or_zero(struct strip *strip)
+{
+    pto_tile x = element(strip);
+
+    return pto_tsels(strip->b, pto_tcmp(strip->b, x, PTO_NE, x), x, pto_imm(0));
+}
+
+static pto_tile fold_from(struct strip *strip, const char *how, pto_scalar start, strip_term *term)
+{
+    return strip_fold(strip, how, strip_column_of(strip, strip->type, start), term);
+}
+
+static void emit_extreme(struct strip *strip)
+{
+    const char *how = (strip->detail & ~NAN_WINS) == PTO_REDUCE_MIN ? "MIN" : "MAX";
+    pto_tile best = strip_fold(strip, how, strip_load_column(strip, STRIP_X), element);
+
+    if (strip->detail & NAN_WINS)
+        best = pto_tsub(strip->b, best, fold_from(strip, "SUM", pto_imm(0), nan_or_zero));
+    strip_store_column(strip, best);
+}
+
+/* A sum, a mean or a product, in 64 bits. */
+static void emit_total(struct strip *strip)
+{
+    pto_tile total = strip->detail == PTO_REDUCE_PRODUCT
+                         ? fold_from(strip, "PROD", pto_fp32(1), element)
+                         : fold_from(strip, "SUM", pto_imm(0), element);
+
+    if (strip->detail == PTO_REDUCE_MEAN)
+        total = pto_tdivs(strip->b, total, pto_reg(STRIP_LENGTH));
+    strip_store_column(strip, total);
 }
 
 static int plan_reduce(struct op_call *call, const void *params)
 {
-    static const char *const names[] = {"sum", "mean", "min", "max", "argmin", "argmax"};
+    static const char *const names[] = {"sum", "mean", "min", "max", "argmin", "argmax", "product"};
     const struct pto_reduce_params *p = params;
     const struct op_view *out = &call->view[STRIP_OUT], *x = &call->view[STRIP_X];
-    struct strip_plan plan = {emit_fold, p->reduction, PTO_FP32, {*out, *x}, .operations = 8};
+    bool is_extreme = p->reduction == PTO_REDUCE_MIN || p->reduction == PTO_REDUCE_MAX;
+    bool is_index = p->reduction == PTO_REDUCE_ARGMIN || p->reduction == PTO_REDUCE_ARGMAX;
+    struct strip_plan plan = {is_extreme ? emit_extreme : emit_total,
+                              p->reduction,
+                              PTO_FP64,
+                              {*out, *x},
+                              .operations = 8};
 
-    if (p->reduction > PTO_REDUCE_ARGMAX)
+    if (p->reduction > PTO_REDUCE_PRODUCT)
         return op_refuse(call, "there is no reduction %u", p->reduction);
     call->name = names[p->reduction];
 
-    int error = op_check_flags(call, p->flags, 0) ?: op_check_plain(call, out)
+    int error = op_check_flags(call, p->flags, is_extreme ? PTO_REDUCE_NAN_WINS : 0) ?: op_check_plain(call, out)
                     ?: op_check_shape(call, out, (uint64_t[]){x->shape[0], x->shape[1], x->shape[2], 1});
 
     if (error)
         return error;
-    if (p->reduction >= PTO_REDUCE_MIN && !x->shape[OP_ROW])
+    if ((is_extreme || is_index) && !x->shape[OP_ROW])
         return op_refuse(call, "a row of x has 0 elements, and must have at least 1");
-    if (p->reduction >= PTO_REDUCE_ARGMIN)
+    if (is_index)
         return op_argsort(call, out, x, &(struct op_view){0}, p->reduction == PTO_REDUCE_ARGMAX);
     if (op_is_integer(x->type) && p->reduction != PTO_REDUCE_MEAN) {
         plan.type = x->type >= PTO_U64 ? PTO_U64 : PTO_S64;
         return strip_add_stage(call, &plan);
     }
+    plan.detail |= p->flags & PTO_REDUCE_NAN_WINS ? NAN_WINS : 0;
+    if (x->type == PTO_FP64)
+        return strip_add_stage(call, &plan);
+    if (p->reduction != PTO_REDUCE_PRODUCT)
+        plan.type = PTO_FP32;
     if (p->reduction <= PTO_REDUCE_MEAN)
         plan.emit = emit_float_sum;
     return op_check_float(call, x) ?: strip_add_stage(call, &plan);

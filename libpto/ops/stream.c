@@ -171,7 +171,7 @@ static void run_and_count(struct pto_stream *stream, struct step_list *steps, ui
         return;
     record.end_ns = clock_now();
     record.device_ns = effort.longest_ns;
-    stream->counters.steps += error ? 0 : count;
+    stream->counters.steps += error ? effort.before_failure : count;
     stream->counters.jobs += effort.jobs;
     stream->counters.run_ns += record.end_ns - record.start_ns;
     stream->counters.device_ns += effort.device_ns;

@@ -161,7 +161,10 @@ pto_tile strip_fold(struct strip *strip, const char *how, pto_tile start, strip_
     char along_rows[16], across_tiles[16];
 
     snprintf(along_rows, sizeof(along_rows), "TROW%s", how);
-    snprintf(across_tiles, sizeof(across_tiles), "T%s", strcmp(how, "SUM") ? how : "ADD");
+    snprintf(across_tiles, sizeof(across_tiles), "T%s",
+             !strcmp(how, "SUM")    ? "ADD"
+             : !strcmp(how, "PROD") ? "MUL"
+                                    : how);
     rewind_columns(strip);
     begin_tiles(strip, COLUMNS, &start);
     do {

@@ -72,7 +72,7 @@ pto_tile strip_load_column(struct strip *strip, unsigned operand);
 void strip_store_column(struct strip *strip, pto_tile column);
 pto_tile strip_column_of(struct strip *strip, enum pto_dtype dtype, pto_scalar value);
 
-/* Folds the terms into `start` by "MAX", "MIN" or, for integers, "SUM". */
+/* Folds the terms into `start` by "MAX", "MIN", "PROD" or "SUM", which rounds at every term. */
 pto_tile strip_fold(struct strip *strip, const char *how, pto_tile start, strip_term *term);
 /* The FP64 sum of FP32 terms, within 48 * 2^-24 of the sum of their sizes at any length. */
 pto_tile strip_sum(struct strip *strip, strip_term *term);

@@ -192,7 +192,7 @@ static void every_function_of_floats(void **state)
     for (unsigned function = 0; function < FUNCTIONS; function++)
         for (unsigned i = 0; i < rounds(6) && (function < PTO_FN_AND || function > PTO_FN_SHR); i++)
             check_floats(function, i ? random_shape(6000) : SHAPE(1500));
-    assert_null(pto_function_name(PTO_FN_POW + 1));
+    assert_null(pto_function_name(PTO_FN_SHIFT_RIGHT + 1));
 }
 
 /* Every pair of some special numbers, and then random ones. */

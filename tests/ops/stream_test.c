@@ -110,6 +110,21 @@ static void a_failed_step_is_named_and_later_ones_do_not_run(void **state)
     }
 }
 
+/* A graph is one batch, whenever the stream's thread wakes. */
+static void the_steps_before_a_failure_are_counted(void **state)
+{
+    struct pto_graph *graph;
+
+    assert_ok(pto_stream_begin_graph(stream));
+    for (unsigned i = 0; i < 5; i++)
+        assert_ok(add(stream, i == 3 ? unmapped() : vector(0, 1), 1));
+    assert_ok(pto_stream_end_graph(stream, &graph));
+    assert_ok(pto_stream_run_graph(stream, graph, NULL, 0));
+    assert_fails(pto_stream_wait(stream, PTO_FOREVER), -ENOEXEC, "step 4");
+    assert_int_equal(counters_of(stream).steps, 3);
+    pto_graph_free(graph);
+}
+
 static void an_event_orders_two_streams_and_carries_a_failure(void **state)
 {
     struct pto_tensor from = vector(1, 1), to = vector(2, 1);
@@ -346,6 +361,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(queuing_returns_at_once_and_steps_run_in_order),
         TEST(a_failed_step_is_named_and_later_ones_do_not_run),
+        TEST(the_steps_before_a_failure_are_counted),
         TEST(an_event_orders_two_streams_and_carries_a_failure),
         TEST(cancelling_and_freeing_stop_a_stream),
         TEST(a_graph_runs_again_with_new_addresses_and_sizes),

@@ -51,7 +51,7 @@ enum pto_function {
     PTO_FN_EXP,
     PTO_FN_LOG,
 
-    PTO_FN_EXPM1, /**< From this to PTO_FN_SWIGLU_CLAMPED, no FP64. */
+    PTO_FN_EXPM1, /**< From this to PTO_FN_SWIGLU_CLAMPED, FP64 only in the five roundings. */
     PTO_FN_FLOOR,
     PTO_FN_CEIL,
     PTO_FN_TRUNC,
@@ -79,7 +79,16 @@ enum pto_function {
     /** g * sigmoid(alpha * g) * (1 + clamp(y, -beta, beta)), with g = min(x, beta). */
     PTO_FN_SWIGLU_CLAMPED,
 
-    PTO_FN_POW /**< x to the power y, as C's pow(), in any floating type. */
+    /** x to the power y, as C's pow(). Integers wrap, and a negative y truncates, with 0 for 0. */
+    PTO_FN_POW,
+
+    PTO_FN_MINIMUM, /**< From this on, NumPy's rules. In this and the next, a NaN wins. */
+    PTO_FN_MAXIMUM,
+    PTO_FN_FLOOR_DIV, /**< In this and the next, an integer divisor of 0 gives 0. */
+    PTO_FN_MOD,       /**< With the sign of y. */
+    /** For integers. A count that is negative, or the width or more, shifts every bit out. */
+    PTO_FN_SHIFT_LEFT,
+    PTO_FN_SHIFT_RIGHT
 };
 
 /** A function's name, such as "swiglu", or NULL for a code that is not one. */

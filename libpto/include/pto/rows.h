@@ -84,22 +84,26 @@ struct pto_rope_params {
  */
 int pto_rope(struct pto_stream *stream, const struct pto_rope_params *params);
 
-/** The last four skip NaNs, and refuse empty rows. */
+/** The four that find an extreme skip NaNs, and refuse empty rows. */
 enum pto_reduction {
     PTO_REDUCE_SUM, /**< Integers add up in 64 bits, and wrap. */
     PTO_REDUCE_MEAN,
     PTO_REDUCE_MIN,
     PTO_REDUCE_MAX,
     PTO_REDUCE_ARGMIN, /**< The lowest index of the least element. The types are pto_argsort()'s. */
-    PTO_REDUCE_ARGMAX
+    PTO_REDUCE_ARGMAX,
+    PTO_REDUCE_PRODUCT /**< Floats multiply in FP64, and integers as they add up. */
 };
+
+/** For PTO_REDUCE_MIN and PTO_REDUCE_MAX: a row with a NaN gives a NaN, as in NumPy. */
+#define PTO_REDUCE_NAN_WINS (1u << 0)
 
 struct pto_reduce_params {
     size_t struct_size;
     uint32_t reduction;    /**< An enum pto_reduction. */
-    uint32_t flags;        /**< Zero. */
+    uint32_t flags;        /**< PTO_REDUCE_NAN_WINS, or 0. */
     struct pto_tensor out; /**< Of any plain type, and x's shape with a last size of 1. */
-    struct pto_tensor x;   /**< It may have an integer type, but not for a mean. */
+    struct pto_tensor x;   /**< It may be FP64 or, but for a mean, of an integer type. */
 };
 
 /** Queues the reduction of each row to one element. */
