@@ -38,6 +38,7 @@
 #define   PTO_HW_VERSION_MINOR		1
 #define PTO_REG_FEATURES		0x008	/* ignore unknown bits */
 #define   PTO_HW_FEATURE_PAUSE		BIT(0)	/* PAUSE, PAUSE_AT and CONTINUE */
+#define   PTO_HW_FEATURE_LARGE_PAGES	BIT(1)	/* PTO_HW_PTE_LARGE */
 #define PTO_REG_ISA_RELEASE		0x00c	/* major << 16 | minor << 8 | patch */
 #define PTO_REG_CORES			0x010
 #define PTO_REG_SLOTS			0x014
@@ -142,8 +143,17 @@ enum pto_hw_queue_error {
 #define PTO_HW_PTE_READ			BIT_ULL(1)
 #define PTO_HW_PTE_WRITE		BIT_ULL(2)
 #define PTO_HW_PTE_EXEC			BIT_ULL(3)
-#define PTO_HW_PTE_RESERVED		0xff0ULL	/* any of these makes it invalid */
+#define PTO_HW_PTE_LARGE		BIT_ULL(4)
+#define PTO_HW_PTE_RESERVED		0xfe0ULL	/* any of these makes it invalid */
 #define PTO_HW_PTE_ADDRESS		(~0xfffULL)
+
+/*
+ * With PTO_HW_FEATURE_LARGE_PAGES, an entry of this level that has PTO_HW_PTE_LARGE
+ * maps an aligned page of 2 MiB. The bit makes any other entry invalid.
+ */
+#define PTO_HW_LARGE_LEVEL		2
+#define PTO_HW_LARGE_SHIFT		21
+#define PTO_HW_LARGE_SIZE		0x200000
 
 enum pto_hw_opcode {
 	PTO_HW_OP_NOP		= 0,	/* proves ring DMA and the interrupt */

@@ -12,45 +12,76 @@
  */
 
 #include "qemu/osdep.h"
-#include "exec/address-spaces.h"
-#include "hw/boards.h"
 #include "qapi/error.h"
 #include "qemu/bitops.h"
 #include "qemu/lockable.h"
 #include "qemu/main-loop.h"
 #include "qemu/rcu.h"
 #include "kernel/pto_hw.h"
+#include "compat.h"
 #include "dma.h"
 #include "trace.h"
 
 /* For rings and page tables. Data pages are cached in the TLB. */
 #define PTO_DMA_CACHE_PAGES 2048
 
-/* A page of RAM, or all NULL. */
+/* A request is answered within one aligned block of bus addresses. */
+#define PTO_DMA_BLOCK_PAGES (PTO_HW_LARGE_SIZE / PTO_HW_PAGE_SIZE)
+#define PTO_DMA_BLOCKS 64
+/* About as many lookups as take the time of one trip to the main loop. */
+#define PTO_DMA_BATCH 128
+
+/* Pages of RAM that are contiguous on the bus and in the host, or all zeros. */
 typedef struct PTODmaTarget {
     MemoryRegion *region;
     uint8_t *host;
+    unsigned pages;
 } PTODmaTarget;
+
+/* Pages of one region that are contiguous on the bus alone. */
+typedef struct PTODmaRun {
+    MemoryRegion *region;   /* referenced, or NULL if there is no page */
+    unsigned pages;
+    uint8_t *host[PTO_DMA_BLOCK_PAGES];
+} PTODmaRun;
 
 struct PTODmaRequest {
     uint64_t addr;
     bool write;
+    unsigned lookups;       /* the most that the IOMMU may be asked for */
     bool done;
-    PTODmaTarget target;    /* its region is referenced */
+    PTODmaRun *run;
     QSIMPLEQ_ENTRY(PTODmaRequest) next;
 };
 
+/* Blocks that a port has asked about. The oldest makes way for the next. */
+struct PTODmaAnswers {
+    unsigned oldest;
+    struct {
+        uint64_t key;       /* the block's address, plus 1 for writing */
+        uint64_t stamp;     /* as in a PTODmaPage */
+    } tags[PTO_DMA_BLOCKS];
+    uint8_t *host[PTO_DMA_BLOCKS][PTO_DMA_BLOCK_PAGES];
+};
+
+static unsigned pto_dma_index_in_block(uint64_t addr)
+{
+    return (addr >> PTO_HW_PAGE_SHIFT) % PTO_DMA_BLOCK_PAGES;
+}
+
+/* One translation, which reaches as far as an IOMMU's page and the block do. */
 static PTODmaTarget pto_dma_lookup(FlatView *view, uint64_t addr, bool write)
 {
-    hwaddr offset, len = PTO_HW_PAGE_SIZE;
+    hwaddr offset, len = PTO_HW_LARGE_SIZE - addr % PTO_HW_LARGE_SIZE;
     MemoryRegion *mr = flatview_translate(view, addr, &offset, &len, write,
                                           MEMTXATTRS_UNSPECIFIED);
 
-    if (len != PTO_HW_PAGE_SIZE || !memory_region_is_ram(mr) ||
+    if (len < PTO_HW_PAGE_SIZE || !memory_region_is_ram(mr) ||
         !memory_access_is_direct(mr, write, MEMTXATTRS_UNSPECIFIED)) {
         return (PTODmaTarget) {};
     }
-    return (PTODmaTarget) { mr, memory_region_get_ram_ptr(mr) + offset };
+    return (PTODmaTarget) { mr, memory_region_get_ram_ptr(mr) + offset,
+                            len / PTO_HW_PAGE_SIZE };
 }
 
 /*
@@ -73,28 +104,40 @@ static bool pto_dma_is_machine_ram(const MemoryRegion *mr)
            (dimms && mr->container == &dimms->mr);
 }
 
-/* Needs the BQL, and takes a reference to the region. */
-static PTODmaTarget pto_dma_lookup_and_ref(PTODma *dma, uint64_t addr,
-                                           bool write)
+/* Needs the BQL. The run ends before the first page that is refused. */
+static void pto_dma_lookup_run(PTODma *dma, const PTODmaRequest *req,
+                               PTODmaRun *run)
 {
     AddressSpace *as = pci_get_address_space(dma->pci);
-    PTODmaTarget target;
+    unsigned room = PTO_DMA_BLOCK_PAGES - pto_dma_index_in_block(req->addr);
 
     RCU_READ_LOCK_GUARD();
-    target = pto_dma_lookup(address_space_to_flatview(as), addr, write);
-    if (!target.region || !pto_dma_is_machine_ram(target.region)) {
-        return (PTODmaTarget) {};
+    for (unsigned i = 0; i < req->lookups && run->pages < room; i++) {
+        PTODmaTarget target =
+            pto_dma_lookup(address_space_to_flatview(as),
+                           req->addr + run->pages * PTO_HW_PAGE_SIZE,
+                           req->write);
+
+        if (!i && target.region && pto_dma_is_machine_ram(target.region)) {
+            run->region = target.region;
+            memory_region_ref(run->region);
+        }
+        if (!target.region || target.region != run->region) {
+            break;
+        }
+        for (unsigned page = 0; page < target.pages; page++) {
+            run->host[run->pages++] = target.host + page * PTO_HW_PAGE_SIZE;
+        }
     }
-    memory_region_ref(target.region);
-    return target;
+    trace_pto_dma_lookup(req->addr, req->write, run->pages);
 }
 
-static void pto_dma_answer_locked(PTODma *dma, PTODmaTarget target)
+static void pto_dma_answer_locked(PTODma *dma, const PTODmaRun *run)
 {
     PTODmaRequest *req = QSIMPLEQ_FIRST(&dma->requests);
 
     QSIMPLEQ_REMOVE_HEAD(&dma->requests, next);
-    req->target = target;
+    *req->run = *run;
     req->done = true;
     pto_dma_progress_locked(dma);
 }
@@ -102,7 +145,7 @@ static void pto_dma_answer_locked(PTODma *dma, PTODmaTarget target)
 static void pto_dma_serve_first_locked(PTODma *dma)
 {
     PTODmaRequest req = *QSIMPLEQ_FIRST(&dma->requests);
-    PTODmaTarget target = {};
+    PTODmaRun run = {};
 
     /*
      * An IOMMU reports a fault with an MSI, which a guest can aim at a register
@@ -113,14 +156,14 @@ static void pto_dma_serve_first_locked(PTODma *dma)
         dma->serving = true;
         /* An IOMMU may change the memory map, and so call the listener. */
         qemu_mutex_unlock(dma->lock);
-        target = pto_dma_lookup_and_ref(dma, req.addr, req.write);
+        pto_dma_lookup_run(dma, &req, &run);
         qemu_mutex_lock(dma->lock);
     }
     if (dma->serving) {
         dma->serving = false;
-        pto_dma_answer_locked(dma, target);
+        pto_dma_answer_locked(dma, &run);
     } else {
-        memory_region_unref(target.region);
+        memory_region_unref(run.region);
     }
 }
 
@@ -148,10 +191,16 @@ void pto_dma_progress_locked(PTODma *dma)
     qemu_cond_broadcast(&dma->progress);
 }
 
-/* Has the BQL's holder look a page up, and keeps its RAM until a trim. */
-static uint8_t *pto_dma_ask(PTODmaPort *port, uint64_t addr, bool write)
+/* Has the BQL's holder look a run up, and keeps its RAM until a trim. */
+static void pto_dma_ask(PTODmaPort *port, uint64_t addr, bool write, bool large,
+                        PTODmaRun *run)
 {
-    PTODmaRequest req = { .addr = addr, .write = write };
+    PTODmaRequest req = {
+        .addr = addr,
+        .write = write,
+        .lookups = large ? PTO_DMA_BATCH : 1,
+        .run = run,
+    };
     PTODma *dma = port->dma;
 
     WITH_QEMU_LOCK_GUARD(dma->lock) {
@@ -162,17 +211,53 @@ static uint8_t *pto_dma_ask(PTODmaPort *port, uint64_t addr, bool write)
             qemu_cond_wait(&dma->progress, dma->lock);
         }
     }
-    if (g_ptr_array_find(port->regions, req.target.region, NULL)) {
+    if (g_ptr_array_find(port->regions, run->region, NULL)) {
         /* Not the last reference, so it needs no BQL. */
-        memory_region_unref(req.target.region);
-    } else if (req.target.region) {
-        g_ptr_array_add(port->regions, req.target.region);
+        memory_region_unref(run->region);
+    } else if (run->region) {
+        g_ptr_array_add(port->regions, run->region);
     }
-    return req.target.host;
+}
+
+/* The host address of each page of @addr's block, or NULL where not known. */
+static uint8_t **pto_dma_block(PTODmaAnswers *answers, uint64_t addr,
+                               bool write, uint64_t stamp)
+{
+    uint64_t key = QEMU_ALIGN_DOWN(addr, PTO_HW_LARGE_SIZE) + write;
+    unsigned i = 0;
+
+    while (i < PTO_DMA_BLOCKS &&
+           (answers->tags[i].key != key || answers->tags[i].stamp != stamp)) {
+        i++;
+    }
+    if (i == PTO_DMA_BLOCKS) {
+        i = answers->oldest++ % PTO_DMA_BLOCKS;
+        answers->tags[i].key = key;
+        answers->tags[i].stamp = stamp;
+        memset(answers->host[i], 0, sizeof(answers->host[i]));
+    }
+    return answers->host[i];
+}
+
+/* Asks for a page, unless it came with the answer for one before it. */
+static uint8_t *pto_dma_recall(PTODmaPort *port, uint64_t addr, bool write,
+                               bool large, uint64_t stamp)
+{
+    uint8_t **host = pto_dma_block(port->answers, addr, write, stamp) +
+                     pto_dma_index_in_block(addr);
+
+    if (!*host) {
+        PTODmaRun run;
+
+        pto_dma_ask(port, addr, write, large, &run);
+        memcpy(host, run.host, run.pages * sizeof(*host));
+    }
+    return *host;
 }
 
 /* Needs no BQL for RAM that the port already holds, with no IOMMU between. */
-static uint8_t *pto_dma_resolve(PTODmaPort *port, uint64_t addr, bool write)
+static uint8_t *pto_dma_resolve(PTODmaPort *port, uint64_t addr, bool write,
+                                bool large, uint64_t stamp)
 {
     AddressSpace *as = pci_get_address_space(port->dma->pci);
 
@@ -189,17 +274,17 @@ static uint8_t *pto_dma_resolve(PTODmaPort *port, uint64_t addr, bool write)
             }
         }
     }
-    return pto_dma_ask(port, addr, write);
+    return pto_dma_recall(port, addr, write, large, stamp);
 }
 
 void *pto_dma_map_with(PTODmaPort *port, PTODmaPage *page, uint64_t addr,
-                       bool write)
+                       bool write, bool large)
 {
     uint64_t stamp = qatomic_load_acquire(&port->dma->generation) + port->trims;
     uint64_t base = addr & PTO_HW_PTE_ADDRESS;
 
     if (page->addr != base || page->stamp[write] != stamp) {
-        uint8_t *host = pto_dma_resolve(port, base, write);
+        uint8_t *host = pto_dma_resolve(port, base, write, large, stamp);
 
         if (!host) {
             trace_pto_dma_refused(base, write);
@@ -221,7 +306,7 @@ void *pto_dma_map(PTODmaPort *port, uint64_t addr, bool write)
 {
     size_t index = (addr >> PTO_HW_PAGE_SHIFT) % PTO_DMA_CACHE_PAGES;
 
-    return pto_dma_map_with(port, &port->cache[index], addr, write);
+    return pto_dma_map_with(port, &port->cache[index], addr, write, false);
 }
 
 void pto_dma_commit(PTODmaPort *port)
@@ -272,6 +357,7 @@ void pto_dma_port_init(PTODmaPort *port, PTODma *dma)
     *port = (PTODmaPort) {
         .dma = dma,
         .cache = g_new0(PTODmaPage, PTO_DMA_CACHE_PAGES),
+        .answers = g_new0(PTODmaAnswers, 1),
         .trims = 1,
         .commits = 1,
         .regions = g_ptr_array_new_with_free_func(pto_dma_release_region),
@@ -283,6 +369,7 @@ void pto_dma_port_destroy(PTODmaPort *port)
 {
     g_ptr_array_unref(port->written);
     g_ptr_array_unref(port->regions);
+    g_free(port->answers);
     g_free(port->cache);
 }
 

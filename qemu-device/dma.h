@@ -6,11 +6,12 @@
 #ifndef HW_PTO_DMA_H
 #define HW_PTO_DMA_H
 
-#include "exec/memory.h"
 #include "hw/pci/pci_device.h"
 #include "qemu/thread.h"
+#include "compat.h"
 
 typedef struct PTODmaRequest PTODmaRequest;
+typedef struct PTODmaAnswers PTODmaAnswers;
 
 /* What DMA needs of the card. Both are called with the BQL held. */
 typedef struct PTODmaOps {
@@ -59,6 +60,7 @@ typedef struct PTODmaPage {
 typedef struct PTODmaPort {
     PTODma *dma;
     PTODmaPage *cache;
+    PTODmaAnswers *answers;
     uint64_t generation;    /* the card's, when last trimmed */
     uint64_t trims;         /* those that emptied the cache */
     uint64_t commits;
@@ -90,9 +92,13 @@ void pto_dma_port_destroy(PTODmaPort *port);
  */
 void *pto_dma_map(PTODmaPort *port, uint64_t addr, bool write);
 
-/* The same, with a cache entry of the caller's in place of the port's. */
+/*
+ * The same, with a cache entry of the caller's in place of the port's. @large
+ * says that the guest has given the card the whole 2 MiB around @addr, so that
+ * an IOMMU may be asked for more of it.
+ */
 void *pto_dma_map_with(PTODmaPort *port, PTODmaPage *page, uint64_t addr,
-                       bool write);
+                       bool write, bool large);
 
 /* Reports the pages that were mapped for writing as dirty. */
 void pto_dma_commit(PTODmaPort *port);

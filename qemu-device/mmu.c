@@ -12,23 +12,48 @@
 
 #define PTO_TLB_BITS 14
 #define PTO_TLB_ENTRIES (1 << PTO_TLB_BITS)
+#define PTO_LARGE_TLB_BITS 10
+#define PTO_LARGE_TLB_ENTRIES (1 << PTO_LARGE_TLB_BITS)
+#define PTO_PAGES_IN_LARGE (PTO_HW_LARGE_SIZE / PTO_HW_PAGE_SIZE)
+
+struct PTOTranslation {
+    uint64_t root;
+    uint64_t page;  /* the virtual address, in pages of the entry's size */
+    uint64_t pte;   /* 0 in an empty entry */
+};
 
 struct PTOTlbEntry {
-    uint64_t root;
-    uint64_t page;
-    uint64_t pte;   /* 0 in an empty entry */
+    PTOTranslation small;
+    /* It knows its own bus address, so it serves a part of a large page too. */
     PTODmaPage dma;
 };
 
 /* Neighbouring pages never collide, and aligned buffers seldom do. */
-static PTOTlbEntry *pto_tlb_entry(PTOMmu *mmu, uint64_t root, uint64_t page)
+static size_t pto_tlb_index(uint64_t root, uint64_t page, unsigned bits)
 {
-    uint64_t hash = (root + (page >> PTO_TLB_BITS)) * 0x9e3779b97f4a7c15ULL;
+    uint64_t hash = (root + (page >> bits)) * 0x9e3779b97f4a7c15ULL;
 
-    return &mmu->tlb[(page + (hash >> (64 - PTO_TLB_BITS))) % PTO_TLB_ENTRIES];
+    return extract64(page + (hash >> (64 - bits)), 0, bits);
 }
 
-/* Returns the last level's entry, or 0 if there is no valid one. */
+static PTOTlbEntry *pto_tlb_entry(PTOMmu *mmu, uint64_t root, uint64_t page)
+{
+    return &mmu->tlb[pto_tlb_index(root, page, PTO_TLB_BITS)];
+}
+
+static PTOTranslation *pto_large_entry(PTOMmu *mmu, uint64_t root,
+                                       uint64_t page)
+{
+    return &mmu->large_tlb[pto_tlb_index(root, page, PTO_LARGE_TLB_BITS)];
+}
+
+static bool pto_large_pte_is_valid(const PTOMmu *mmu, uint64_t pte, int level)
+{
+    return mmu->has_large_pages && level == PTO_HW_LARGE_LEVEL &&
+           QEMU_IS_ALIGNED(pte & PTO_HW_PTE_ADDRESS, PTO_HW_LARGE_SIZE);
+}
+
+/* Returns the entry of the page, small or large, or 0 if none is valid. */
 static uint64_t pto_mmu_walk(PTOMmu *mmu, uint64_t va)
 {
     uint64_t pte = mmu->root;
@@ -50,6 +75,41 @@ static uint64_t pto_mmu_walk(PTOMmu *mmu, uint64_t va)
         if (!(pte & PTO_HW_PTE_VALID) || (pte & PTO_HW_PTE_RESERVED)) {
             return 0;
         }
+        if (pte & PTO_HW_PTE_LARGE) {
+            return pto_large_pte_is_valid(mmu, pte, level) ? pte : 0;
+        }
+    }
+    return pte;
+}
+
+static bool pto_translates(const PTOTranslation *t, uint64_t root,
+                           uint64_t page)
+{
+    return t->pte && t->page == page && t->root == root;
+}
+
+/* As pto_mmu_walk(), but by way of the TLBs. @small is where @va would be. */
+static uint64_t pto_mmu_translate(PTOMmu *mmu, PTOTranslation *small,
+                                  uint64_t va)
+{
+    uint64_t page = va >> PTO_HW_PAGE_SHIFT;
+    uint64_t large_page = va >> PTO_HW_LARGE_SHIFT;
+    PTOTranslation *large;
+    uint64_t pte;
+
+    if (pto_translates(small, mmu->root, page)) {
+        return small->pte;
+    }
+    large = pto_large_entry(mmu, mmu->root, large_page);
+    if (pto_translates(large, mmu->root, large_page)) {
+        return large->pte;
+    }
+    mmu->misses++;
+    pte = pto_mmu_walk(mmu, va);
+    if (pte & PTO_HW_PTE_LARGE) {
+        *large = (PTOTranslation) { mmu->root, large_page, pte };
+    } else {
+        *small = (PTOTranslation) { mmu->root, page, pte };
     }
     return pte;
 }
@@ -58,6 +118,7 @@ void *pto_mmu_map(PTOMmu *mmu, uint64_t va, uint64_t rights)
 {
     uint64_t page = va >> PTO_HW_PAGE_SHIFT;
     PTOTlbEntry *entry = pto_tlb_entry(mmu, mmu->root, page);
+    uint64_t pte, size;
     void *host;
 
     if (mmu->dma_error) {
@@ -65,19 +126,15 @@ void *pto_mmu_map(PTOMmu *mmu, uint64_t va, uint64_t rights)
     }
     /* Streaming evicts the TLB from the host's caches, so fetch ahead. */
     __builtin_prefetch(pto_tlb_entry(mmu, mmu->root, page + 2));
-    if (!entry->pte || entry->page != page || entry->root != mmu->root) {
-        mmu->misses++;
-        entry->root = mmu->root;
-        entry->page = page;
-        entry->pte = pto_mmu_walk(mmu, va);
-    }
-    if ((entry->pte & rights) != rights) {
-        trace_pto_mmu_fault(mmu->root, va, rights, entry->pte);
+    pte = pto_mmu_translate(mmu, &entry->small, va);
+    if ((pte & rights) != rights) {
+        trace_pto_mmu_fault(mmu->root, va, rights, pte);
         return NULL;
     }
+    size = pte & PTO_HW_PTE_LARGE ? PTO_HW_LARGE_SIZE : PTO_HW_PAGE_SIZE;
     host = pto_dma_map_with(mmu->port, &entry->dma,
-                            (entry->pte & PTO_HW_PTE_ADDRESS) |
-                            (va % PTO_HW_PAGE_SIZE), rights & PTO_HW_PTE_WRITE);
+                            (pte & PTO_HW_PTE_ADDRESS) | (va & (size - 1)),
+                            rights & PTO_HW_PTE_WRITE, pte & PTO_HW_PTE_LARGE);
     if (!host) {
         mmu->dma_error = true;
     }
@@ -127,34 +184,42 @@ bool pto_mmu_read(PTOMmu *mmu, uint64_t va, void *buf, size_t size)
     return true;
 }
 
-static bool pto_flush_covers(const PTOFlush *flush, const PTOTlbEntry *entry)
+/* Drops an entry of @span small pages, if the flush names any of them. */
+static void pto_flush_entry(const PTOFlush *flush, PTOTranslation *entry,
+                            uint64_t span)
 {
     uint64_t first = flush->va >> PTO_HW_PAGE_SHIFT;
+    uint64_t start = entry->page * span;
+    bool in_range = first < start + span &&
+                    MAX(start, first) - first < flush->pages;
 
-    switch (flush->kind) {
-    case PTO_HW_FLUSH_RANGE:
-        return entry->root == flush->root && entry->page >= first &&
-               entry->page - first < flush->pages;
-    case PTO_HW_FLUSH_ROOT:
-        return entry->root == flush->root;
-    default:
-        return true;
+    if (entry->pte &&
+        (flush->kind == PTO_HW_FLUSH_ALL ||
+         (entry->root == flush->root &&
+          (flush->kind == PTO_HW_FLUSH_ROOT || in_range)))) {
+        entry->pte = 0;
     }
 }
 
 void pto_mmu_flush(PTOMmu *mmu, const PTOFlush *flush)
 {
-    bool few = flush->kind == PTO_HW_FLUSH_RANGE &&
-               flush->pages < PTO_TLB_ENTRIES;
     uint64_t first = flush->va >> PTO_HW_PAGE_SHIFT;
 
-    for (uint64_t i = 0; i < (few ? flush->pages : PTO_TLB_ENTRIES); i++) {
-        PTOTlbEntry *entry = few ? pto_tlb_entry(mmu, flush->root, first + i)
-                                 : &mmu->tlb[i];
-
-        if (entry->pte && pto_flush_covers(flush, entry)) {
-            entry->pte = 0;
+    if (flush->kind == PTO_HW_FLUSH_RANGE && flush->pages < PTO_TLB_ENTRIES) {
+        for (uint64_t page = first; page < first + flush->pages; page++) {
+            pto_flush_entry(flush,
+                            &pto_tlb_entry(mmu, flush->root, page)->small, 1);
+            pto_flush_entry(flush, pto_large_entry(mmu, flush->root,
+                                                   page / PTO_PAGES_IN_LARGE),
+                            PTO_PAGES_IN_LARGE);
         }
+        return;
+    }
+    for (size_t i = 0; i < PTO_TLB_ENTRIES; i++) {
+        pto_flush_entry(flush, &mmu->tlb[i].small, 1);
+    }
+    for (size_t i = 0; i < PTO_LARGE_TLB_ENTRIES; i++) {
+        pto_flush_entry(flush, &mmu->large_tlb[i], PTO_PAGES_IN_LARGE);
     }
 }
 
@@ -164,15 +229,18 @@ void pto_mmu_switch(PTOMmu *mmu, uint64_t root)
     mmu->dma_error = false;
 }
 
-void pto_mmu_init(PTOMmu *mmu, PTODmaPort *port)
+void pto_mmu_init(PTOMmu *mmu, PTODmaPort *port, bool has_large_pages)
 {
     *mmu = (PTOMmu) {
         .port = port,
         .tlb = g_new0(PTOTlbEntry, PTO_TLB_ENTRIES),
+        .large_tlb = g_new0(PTOTranslation, PTO_LARGE_TLB_ENTRIES),
+        .has_large_pages = has_large_pages,
     };
 }
 
 void pto_mmu_destroy(PTOMmu *mmu)
 {
+    g_free(mmu->large_tlb);
     g_free(mmu->tlb);
 }

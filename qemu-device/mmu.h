@@ -9,10 +9,13 @@
 #include "dma.h"
 
 typedef struct PTOTlbEntry PTOTlbEntry;
+typedef struct PTOTranslation PTOTranslation;
 
 typedef struct PTOMmu {
     PTODmaPort *port;
     PTOTlbEntry *tlb;
+    PTOTranslation *large_tlb;
+    bool has_large_pages;
     uint64_t root;
     uint64_t misses;
     /* The bus refused a page. Every lookup fails until pto_mmu_switch(). */
@@ -27,7 +30,7 @@ typedef struct PTOFlush {
     uint32_t kind;
 } PTOFlush;
 
-void pto_mmu_init(PTOMmu *mmu, PTODmaPort *port);
+void pto_mmu_init(PTOMmu *mmu, PTODmaPort *port, bool has_large_pages);
 void pto_mmu_destroy(PTOMmu *mmu);
 void pto_mmu_switch(PTOMmu *mmu, uint64_t root);
 void pto_mmu_flush(PTOMmu *mmu, const PTOFlush *flush);

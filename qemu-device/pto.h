@@ -138,6 +138,11 @@ static inline bool pto_can_pause(const PTOState *s)
     return s->minor >= 1;
 }
 
+static inline bool pto_has_large_pages(const PTOState *s)
+{
+    return s->minor >= 1;
+}
+
 static inline uint64_t pto_clock_ns(void)
 {
     return qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);

@@ -397,7 +397,7 @@ void pto_queue_init(PTOQueue *q, PTOState *s, unsigned index)
         name = g_strdup_printf("pto-core%u", core);
     }
     pto_dma_port_init(&q->port, &s->dma);
-    pto_mmu_init(&q->mmu, &q->port);
+    pto_mmu_init(&q->mmu, &q->port, pto_has_large_pages(s));
     qemu_event_init(&q->wake, false);
     qemu_thread_create(&q->thread, name, pto_queue_thread, q,
                        QEMU_THREAD_JOINABLE);

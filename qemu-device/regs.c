@@ -73,7 +73,8 @@ static int64_t pto_read_card(PTOState *s, hwaddr offset, uint64_t now)
     case PTO_REG_VERSION:
         return PTO_HW_VERSION_MAJOR << 16 | s->minor;
     case PTO_REG_FEATURES:
-        return pto_can_pause(s) ? PTO_HW_FEATURE_PAUSE : 0;
+        return (pto_can_pause(s) ? PTO_HW_FEATURE_PAUSE : 0) |
+               (pto_has_large_pages(s) ? PTO_HW_FEATURE_LARGE_PAGES : 0);
     case PTO_REG_TEST_IRQ:
         return 0;
     case PTO_REG_ISA_RELEASE:

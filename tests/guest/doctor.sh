@@ -96,7 +96,7 @@ if pto info -d $node | grep -q '^hardware: *1\.0$'; then
     features=0x00000000 for_root_alone=4
     ending=('pause +not checked +the card has interface 1.0' 'No rung failed')
 else
-    features=0x00000001 for_root_alone=3
+    features=0x00000003 for_root_alone=3
     ending=('pause +ok' 'Every rung passed')
 fi
 healthy() {

@@ -86,6 +86,12 @@ void card_map(Card *c, uint64_t va, uint64_t page, uint64_t rights)
                  page | rights | PTO_HW_PTE_VALID);
 }
 
+void card_map_large(Card *c, uint64_t va, uint64_t page, uint64_t rights)
+{
+    qtest_writeq(c->qts, card_pte_address(c, va, PTO_HW_LARGE_LEVEL),
+                 page | rights | PTO_HW_PTE_LARGE | PTO_HW_PTE_VALID);
+}
+
 uint64_t card_map_scattered(Card *c, uint64_t va, unsigned pages)
 {
     uint64_t base = card_alloc(c, pages * PTO_HW_PAGE_SIZE);
@@ -261,6 +267,16 @@ uint32_t card_spin(Card *c, int q, uint32_t slot)
 
     card_assert_spinning(c, true);
     return index;
+}
+
+void card_assert_faults(Card *c, Command launch, uint32_t kind, uint64_t va)
+{
+    Completion done = card_run(c, CORE0, launch, PTO_HW_TRAPPED);
+
+    g_assert_cmpuint(done.pe[0].kind, ==, kind);
+    g_assert_cmphex(done.pe[0].fault_address, ==, va);
+    g_assert_cmphex(done.pe[0].first_unreachable, ==, va);
+    card_run(c, CORE0, card_command(c, PTO_HW_OP_DISCARD, 0), PTO_HW_DONE);
 }
 
 void card_assert_copies(Card *c, int q, uint32_t slot)

@@ -117,6 +117,7 @@ void card_write64(Card *c, uint32_t reg, uint64_t value);
 uint64_t card_alloc(Card *c, size_t size);
 uint64_t card_pte_address(Card *c, uint64_t va, int level);
 void card_map(Card *c, uint64_t va, uint64_t page, uint64_t rights);
+void card_map_large(Card *c, uint64_t va, uint64_t page, uint64_t rights);
 /* Maps new pages in reverse order, and returns the lowest. */
 uint64_t card_map_scattered(Card *c, uint64_t va, unsigned pages);
 void card_flush(Card *c, uint32_t kind, uint64_t va, uint64_t pages);
@@ -147,6 +148,8 @@ Completion card_run(Card *c, int q, Command command, uint32_t outcome);
 /* Starts endless_program, and returns its index once it runs. */
 uint32_t card_spin(Card *c, int q, uint32_t slot);
 void card_assert_spinning(Card *c, bool spinning);
+/* Runs a launch on core 0 that must take a page fault at @va. */
+void card_assert_faults(Card *c, Command launch, uint32_t kind, uint64_t va);
 void card_assert_copies(Card *c, int q, uint32_t slot);
 /* Looks for @words in the messages since the last call. Needs LOGGED. */
 void card_assert_logged(Card *c, const char *words);
@@ -162,6 +165,7 @@ void add_register_tests(void);
 void add_job_tests(void);
 void add_pause_tests(void);
 void add_mmu_tests(void);
+void add_large_page_tests(void);
 void add_iommu_tests(void);
 void add_unplug_tests(void);
 void add_lifecycle_tests(void);

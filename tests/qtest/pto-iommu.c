@@ -275,6 +275,64 @@ static void test_unmap_under_a_job(Card *c)
     }
 }
 
+static unsigned count_lookups(Card *c)
+{
+    g_autofree char *log = NULL;
+    unsigned count = 0;
+
+    g_assert_true(g_file_get_contents(card_file(c, "log"), &log, NULL, NULL));
+    for (char *at = log; (at = strstr(at, "pto_dma_lookup addr 0x200")); at++) {
+        count++;
+    }
+    return count;
+}
+
+/* The answer for a large page's first part covers more, and ends as soon. */
+static void test_large_page(Card *c)
+{
+    const Iommu *iommu = c->data;
+    Command copy = card_launch(c, &copy_program, 0);
+
+    iommu->enable(c);
+    card_map_large(c, BUFFER_VA, IOVA, READ_WRITE);
+    for (uint64_t page = 40 * MiB; page <= 42 * MiB; page += LARGE_PAGE) {
+        unsigned before = count_lookups(c);
+
+        iommu->map(c, page, MAY_READ | MAY_WRITE);
+        for (uint64_t at = 0; at < 256 * KiB; at += 60 * KiB) {
+            copy.launch.gpr[0][A1] = BUFFER_VA + at;
+            card_run(c, CORE0, copy, PTO_HW_DONE);
+            g_assert_cmphex(qtest_readq(c->qts, page + at), ==, INPUT_WORD);
+        }
+        g_assert_true(!iommu->notifies || count_lookups(c) == before + 1);
+    }
+
+    iommu->map(c, 42 * MiB, MAY_READ);
+    copy.launch.gpr[0][A0] = BUFFER_VA;
+    copy.launch.gpr[0][A1] = BUFFER_VA + 4 * KiB;
+    card_run(c, CORE0, copy, PTO_HW_DMA_ERROR);
+    g_assert_cmphex(qtest_readq(c->qts, 42 * MiB + 4 * KiB), ==, 0);
+}
+
+/* The IOMMU scatters the card's large page, and leaves a hole in it. */
+static void test_large_page_in_pieces(Card *c)
+{
+    Command copy = card_launch(c, &copy_program, 0);
+
+    virtio_enable(c);
+    card_map_large(c, BUFFER_VA, IOVA, READ_WRITE);
+    for (int i = 0; i < 3; i++) {
+        virtio_map_range(c, IOVA + i * 4 * KiB, 40 * MiB - i * 8 * KiB, 4 * KiB,
+                         MAY_READ | MAY_WRITE);
+    }
+    for (int i = 0; i < 4; i++) {
+        copy.launch.gpr[0][A1] = BUFFER_VA + i * 4 * KiB;
+        card_run(c, CORE0, copy, i < 3 ? PTO_HW_DONE : PTO_HW_DMA_ERROR);
+        g_assert_cmphex(qtest_readq(c->qts, 40 * MiB - i * 8 * KiB), ==,
+                        i < 3 ? INPUT_WORD : 0);
+    }
+}
+
 /* Invalidations and stops come while the cores wait to ask the IOMMU. */
 static void test_stop_and_invalidate(Card *c)
 {
@@ -306,6 +364,9 @@ void add_iommu_tests(void)
     };
 
     for (const Iommu *it = iommus; it < iommus + ARRAY_SIZE(iommus); it++) {
+        g_autofree char *large = g_strdup_printf("iommu/%s/large-page",
+                                                 it->name);
+
         if (!qtest_has_device(it->device)) {
             continue;
         }
@@ -314,6 +375,13 @@ void add_iommu_tests(void)
                                                     tests[i].name);
 
             card_add_data_test(name, tests[i].run, it->options, it);
+        }
+        card_add_data_test(large, test_large_page,
+                           g_strconcat(it->options, " -trace pto_dma_lookup",
+                                       LOGGED, NULL), it);
+        if (it->enable == virtio_enable) {
+            card_add_test("iommu/virtio/large-page-in-pieces",
+                          test_large_page_in_pieces, it->options);
         }
     }
 }

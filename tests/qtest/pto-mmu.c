@@ -6,16 +6,6 @@
 #include "qemu/osdep.h"
 #include "pto-card.h"
 
-static void assert_faults(Card *c, Command launch, uint32_t kind, uint64_t va)
-{
-    Completion done = card_run(c, CORE0, launch, PTO_HW_TRAPPED);
-
-    g_assert_cmpuint(done.pe[0].kind, ==, kind);
-    g_assert_cmphex(done.pe[0].fault_address, ==, va);
-    g_assert_cmphex(done.pe[0].first_unreachable, ==, va);
-    card_run(c, CORE0, card_command(c, PTO_HW_OP_DISCARD, 0), PTO_HW_DONE);
-}
-
 static void remap(Card *c, uint64_t va, uint64_t page, uint64_t rights)
 {
     card_map(c, va, page, rights);
@@ -28,17 +18,17 @@ static void test_rights(Card *c)
     uint64_t code = copy.launch.entry;
 
     remap(c, OUTPUT_VA, c->output, PTO_HW_PTE_READ | PTO_HW_PTE_EXEC);
-    assert_faults(c, copy, PTO_HW_TRAP_DATA_PAGE, OUTPUT_VA);
+    card_assert_faults(c, copy, PTO_HW_TRAP_DATA_PAGE, OUTPUT_VA);
     remap(c, INPUT_VA, c->input, PTO_HW_PTE_WRITE | PTO_HW_PTE_EXEC);
-    assert_faults(c, copy, PTO_HW_TRAP_DATA_PAGE, INPUT_VA);
+    card_assert_faults(c, copy, PTO_HW_TRAP_DATA_PAGE, INPUT_VA);
     remap(c, INPUT_VA, c->input, READ_WRITE | BIT(11));
-    assert_faults(c, copy, PTO_HW_TRAP_DATA_PAGE, INPUT_VA);
+    card_assert_faults(c, copy, PTO_HW_TRAP_DATA_PAGE, INPUT_VA);
     remap(c, INPUT_VA, c->input, READ_WRITE);
 
     copy.launch.gpr[0][A0] |= BIT_ULL(PTO_HW_VA_BITS);
-    assert_faults(c, copy, PTO_HW_TRAP_DATA_PAGE, copy.launch.gpr[0][A0]);
+    card_assert_faults(c, copy, PTO_HW_TRAP_DATA_PAGE, copy.launch.gpr[0][A0]);
     remap(c, code, c->input, READ_WRITE);
-    assert_faults(c, copy, PTO_HW_TRAP_INSTRUCTION_PAGE, code);
+    card_assert_faults(c, copy, PTO_HW_TRAP_INSTRUCTION_PAGE, code);
     g_assert_cmphex(card_output(c), ==, 0);
 }
 
@@ -75,7 +65,7 @@ static void test_tlb_is_stale_until_flushed(Card *c)
 
         card_flush(c, flushes[i].kind, INPUT_VA - PTO_HW_PAGE_SIZE,
                    flushes[i].pages);
-        assert_faults(c, copy, PTO_HW_TRAP_DATA_PAGE, INPUT_VA);
+        card_assert_faults(c, copy, PTO_HW_TRAP_DATA_PAGE, INPUT_VA);
     }
 }
 
@@ -83,8 +73,8 @@ static void test_address_spaces_are_apart(Card *c)
 {
     card_assert_copies(c, CORE0, 0);
     c->root = card_alloc(c, PTO_HW_PAGE_SIZE);
-    assert_faults(c, card_launch(c, &copy_program, 0), PTO_HW_TRAP_DATA_PAGE,
-                  INPUT_VA);
+    card_assert_faults(c, card_launch(c, &copy_program, 0),
+                       PTO_HW_TRAP_DATA_PAGE, INPUT_VA);
 }
 
 static void test_flush_waits_for_a_running_job(Card *c)

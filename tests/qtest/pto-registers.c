@@ -13,7 +13,7 @@ static void test_identity(Card *c)
     g_assert_cmphex(qpci_config_readw(c->dev, PCI_CLASS_DEVICE), ==, 0x1200);
     g_assert_cmpuint(qpci_msix_table_size(c->dev), ==, 6);
     g_assert_cmphex(card_read64(c, PTO_REG_ID), ==, 0x00010001314f5450);
-    g_assert_cmphex(card_read(c, PTO_REG_FEATURES), ==, 1);
+    g_assert_cmphex(card_read(c, PTO_REG_FEATURES), ==, 3);
     g_assert_cmphex(card_read(c, PTO_REG_ISA_RELEASE), ==, 58 << 8 | 2);
     g_assert_cmphex(card_read(c, PTO_REG_ISA_DIGEST(0)), ==, 0xfbfb3897);
     g_assert_cmphex(card_read(c, PTO_REG_ISA_DIGEST(7)), ==, 0x47e4c02c);

@@ -13,6 +13,7 @@ int main(int argc, char **argv)
     add_job_tests();
     add_pause_tests();
     add_mmu_tests();
+    add_large_page_tests();
     add_iommu_tests();
     add_unplug_tests();
     add_lifecycle_tests();
