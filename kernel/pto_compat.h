@@ -13,6 +13,7 @@
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/timer.h>
+#include <linux/workqueue.h>
 
 #include <drm/drm_gem.h>
 
@@ -41,6 +42,11 @@
 
 #ifndef PTO_HAVE_VMA_IS_COW_MAPPING
 #define vma_is_cow_mapping(vma) is_cow_mapping((vma)->vm_flags)
+#endif
+
+/* It was the default. */
+#ifndef PTO_HAVE_WQ_PERCPU
+#define WQ_PERCPU 0
 #endif
 
 #ifndef timer_container_of

@@ -28,3 +28,8 @@ typeof(vfs_mmap) *probe;
 #include <linux/mm.h>
 typeof(vma_is_cow_mapping) *probe;
 #endif
+
+#ifdef PROBE_WQ_PERCPU
+#include <linux/workqueue.h>
+typeof(WQ_PERCPU) *probe;
+#endif
