@@ -1,63 +1,99 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
-# ./dev test aarch64: the plain C path on another architecture, under qemu-user.
+# Building for arm64, and ./dev test aarch64: the plain C path there, under qemu-user.
+
+# What the programs link with, and what the guest's scripts run.
+arm64_packages=(
+    libcmocka-dev libdrm-dev libedit-dev libelf-dev libgmp-dev libjson-c-dev libmpfr-dev
+    libudev-dev bash busybox-static coreutils dash diffutils findutils grep kmod mawk mount sed
+    util-linux
+)
+# Both are empty unless use_cross_build has run.
+cross_prefix=
+cross_root=
 
 test_aarch64() {
-    local root folder=$build/aarch64 vectors
+    local vectors
     install_packages host aarch64
-    root=$(cached "aarch64-libraries-$(debian_release)" fetch_aarch64_libraries)
-    locked "$folder" step "Building for aarch64" compile_aarch64 "$folder" "$root"
+    use_cross_build
+    build_host pto
     for vectors in "$top"/tests/conformance/*"$1"*.jsonl; do
-        record "aarch64-$(basename "$vectors" .jsonl)" qemu-aarch64 -L /usr/aarch64-linux-gnu \
-            -E "LD_LIBRARY_PATH=$(aarch64_library_path "$root")" \
-            "$folder/pto" conform --device emu "$vectors"
+        record "aarch64-$(basename "$vectors" .jsonl)" qemu-aarch64 -L "$cross_root" \
+            "$build/pto" conform --device emu "$vectors"
     done
 }
 
-aarch64_library_path() {
-    echo "$1/usr/lib/aarch64-linux-gnu:$1/lib/aarch64-linux-gnu"
+# From here on, build_host and build_kselftests build for arm64, in a folder of their own.
+use_cross_build() {
+    install_packages cross
+    cross_prefix=aarch64-linux-gnu-
+    cross_root=$(cached "$(arm64_root_entry)" fetch_arm64_root)
+    build=$top/build/arm64
+    kselftests=$build/kselftest
+    refresh "$build" "$cross_root" step "Configuring for arm64" configure_cross_build
+
+    # For the kselftests' Makefile.
+    kselftest_environment=(
+        "CROSS_COMPILE=$cross_prefix" "PKG_CONFIG_SYSROOT_DIR=$cross_root"
+        "PKG_CONFIG_LIBDIR=$(cross_libraries)/pkgconfig"
+        "USERCFLAGS=-idirafter $cross_root/usr/include"
+        "USERLDFLAGS=-Wl,-rpath-link,$(cross_libraries)"
+    )
+}
+
+cross_libraries() {
+    echo "$cross_root/usr/lib/aarch64-linux-gnu"
+}
+
+arm64_root_entry() {
+    echo "arm64-root-$(debian_release)-$(sha256sum <<<"${arm64_packages[*]}" | head -c 12)"
 }
 
 # Unpacked in the cache, so that the system needs no second architecture.
-fetch_aarch64_libraries() {
-    step "Downloading libraries for aarch64" unpack_aarch64_libraries
-    mv entry "$cache/aarch64-libraries-$(debian_release)"
+fetch_arm64_root() {
+    step "Downloading libraries and programs for arm64" unpack_arm64_root
+    mv entry "$cache/$(arm64_root_entry)"
 }
 
-unpack_aarch64_libraries() {
-    local names link
-    printf 'APT::Architecture "arm64"; APT::Architectures { "arm64"; };\nDir::State::status "/dev/null";\n' >apt.conf
-    export APT_CONFIG=$PWD/apt.conf
+unpack_arm64_root() {
+    local names folder link
+    use_architecture arm64
     read_system_sources
-    # The cross compiler brings its own C library.
-    mapfile -t names < <(private_apt system apt-cache depends --recurse --important \
-        libdrm-dev libudev-dev libjson-c-dev libelf-dev |
-        grep -E '^(lib|zlib)' | grep -vE '^lib(c6|c-|gcc)' | sort -u)
+    # The cross compiler has the C library's headers and linker scripts.
+    mapfile -t names < <(with_dependencies system "${arm64_packages[@]}" |
+        grep -vxE 'busybox|libc6?-dev.*|linux-libc-dev')
     unpack_packages system entry "${names[@]}"
+    # Debian 12 merges these into /usr only as it installs.
+    for folder in bin lib sbin; do
+        [[ ! -d entry/$folder ]] || cp --archive --link "entry/$folder" entry/usr
+        rm -rf "entry/${folder:?}"
+        ln -s "usr/$folder" entry
+    done
     find entry -type l -lname '/*' | while read -r link; do
         ln -sfr "entry$(readlink "$link")" "$link"
     done
+    ln -s mawk entry/usr/bin/awk
 }
 
-compile_aarch64() {
-    local folder=$1 root=$2
-    cat >"$folder/cross.ini" <<END
+configure_cross_build() {
+    # Meson reads a cross file only once.
+    find "$build" -mindepth 1 -delete
+    cat >"$build/cross.ini" <<END
 [binaries]
-c = 'aarch64-linux-gnu-gcc'
+c = '${cross_prefix}gcc'
+objcopy = '${cross_prefix}objcopy'
 pkgconfig = 'pkg-config'
 [properties]
-sys_root = '$root'
-pkg_config_libdir = '$root/usr/lib/aarch64-linux-gnu/pkgconfig'
+sys_root = '$cross_root'
+pkg_config_libdir = '$(cross_libraries)/pkgconfig'
 [built-in options]
-c_args = ['-idirafter', '$root/usr/include']
-c_link_args = ['-Wl,-rpath-link,$(aarch64_library_path "$root")']
+c_args = ['-idirafter', '$cross_root/usr/include', '-idirafter', '$cross_root/usr/include/aarch64-linux-gnu']
+c_link_args = ['-Wl,-rpath-link,$(cross_libraries)']
 [host_machine]
 system = 'linux'
 cpu_family = 'aarch64'
 cpu = 'aarch64'
 endian = 'little'
 END
-    [[ -f $folder/build.ninja ]] ||
-        configure "$folder" --cross-file "$folder/cross.ini" -Dtests=disabled
-    ninja -C "$folder" pto
+    configure "$build" --cross-file "$build/cross.ini" -Dman=disabled
 }

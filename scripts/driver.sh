@@ -24,6 +24,7 @@ build_driver() {
 
 # Lays the tests out in $kselftests as the kernel's own "make install" does.
 kselftests=$build/kselftest
+kselftest_environment=()
 
 build_kselftests() {
     local source
@@ -33,8 +34,9 @@ build_kselftests() {
 }
 
 install_kselftests() {
-    local make=(make --no-print-directory -C "$driver_tree/tests/kselftest" KSELFTEST_DIR="$1"
-        PTO_BUILD="$driver_tree/build" OUTPUT="$kselftests/objects")
+    local make=(env "${kselftest_environment[@]}" make --no-print-directory
+        -C "$driver_tree/tests/kselftest" KSELFTEST_DIR="$1" OUTPUT="$kselftests/objects"
+        PTO_BUILD="$driver_tree${build#"$top"}")
     mkdir -p "$kselftests/objects"
     "${make[@]}" -j "$(nproc)" INSTALL_PATH="$kselftests/pto" install
     "${make[@]}" --silent COLLECTION=pto emit_tests >"$kselftests/kselftest-list.txt"

@@ -7,6 +7,10 @@ guest_card=/dev/accel/accel0
 # Builds all that a boot needs, but for the host side.
 prepare_guest() {
     install_packages host qemu kernel
+    if [[ $guest_architecture == arm64 ]]; then
+        use_cross_build
+        guest_options+=("--arm64-root=$cross_root")
+    fi
     build_qemu
     find_kernel
     build_driver
@@ -24,8 +28,9 @@ build_initramfs() {
     rm -rf "$root"
     mkdir -p "$root"/{bin,dev,host,modules,proc,root,sys}
     cp "$top/scripts/guest/init" "$root"
-    cp "$(command -v busybox)" "$root/bin"
-    cc -std=gnu11 -D_GNU_SOURCE -O2 -s -static -o "$root/bin/agent" "$top/scripts/guest/agent.c"
+    cp "$cross_root$(command -v busybox)" "$root/bin"
+    "${cross_prefix}gcc" -std=gnu11 -D_GNU_SOURCE -O2 -s -static -o "$root/bin/agent" \
+        "$top/scripts/guest/agent.c"
 
     read -r -a wanted <<<"virtio_pci virtio_console 9pnet_virtio 9p $(driver_dependencies)"
     list_modules "${wanted[@]}" >"$root/modules/boot"
@@ -44,7 +49,7 @@ list_modules() {
         awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r path; do
         name=$(basename "${path%.ko*}").ko
         zstdcat --force "$path" >"$root/modules/$name"
-        objcopy --strip-debug --remove-section=.BTF "$root/modules/$name"
+        "${cross_prefix}objcopy" --strip-debug --remove-section=.BTF "$root/modules/$name"
         echo "$name"
     done
 }
@@ -57,7 +62,7 @@ guest_command() {
         options+=("$1")
         shift
     done
-    guest=("$python" -B "$top/scripts/vm" --qemu "$qemu_programs/qemu-system-x86_64"
+    guest=("$python" -B "$top/scripts/vm" --qemu "$qemu"
         --kernel "$kernel_image" --initramfs "$kernel_output/initramfs/initramfs.cpio"
         --module "$driver_module" --build "$build" "${options[@]}" "${guest_options[@]}" "$@")
 }

@@ -14,7 +14,12 @@ find_kernel() {
     elif [[ $named_kernel ]]; then
         use_kernel_tree "$named_kernel"
     else
-        kernel_root=$(cached 'linux-6.12.*' fetch_kernel)
+        if $newest; then
+            install_packages newest
+            kernel_root=$(cached "newest-linux-*-$guest_architecture" fetch_newest_kernel)
+        else
+            kernel_root=$(cached 'linux-6.12.*' fetch_kernel)
+        fi
         use_kernel_headers "$kernel_root/build"
         # The bare ELF file boots sooner, but QEMU loads it over the running kernel on resume.
         kernel_image=$kernel_root/boot/vmlinuz-$kernel_release
@@ -53,25 +58,71 @@ fetch_kernel() {
 }
 
 unpack_debian_kernel() {
-    local flavour=amd64 names release headers
+    local flavour=amd64 names
     [[ $(debian_release) == bookworm ]] && flavour=6.12-amd64
     read_system_sources
-    # The metapackage leads to the current version's image, headers and build tools.
-    mapfile -t names < <(private_apt system apt-cache depends --recurse --important \
-        "linux-headers-$flavour" "linux-image-$flavour" |
-        grep -E '^linux-[a-z]+-6\.12\.[0-9]' | grep -v -e '-unsigned$' | sort -u)
-    ((${#names[@]})) || die "apt's sources have no Linux 6.12 (linux-image-$flavour)"
-    unpack_packages system entry "${names[@]}"
+    names=$(kernel_packages system "$flavour")
+    # shellcheck disable=SC2086 # A list of names.
+    unpack_packages system entry $names
+    link_kernel_headers
+    settle_kernel "$cache/linux-$(unpacked_release)"
+}
 
-    headers=$(cd entry && echo usr/src/linux-headers-*-amd64)
-    release=${headers#*linux-headers-}
-    ln -s "$headers" entry/build
-    sed -i "s|/usr/src/|$cache/linux-$release&|" entry/build/Makefile
+# kernel_packages STATE FLAVOUR OPTION...: the metapackages lead to the current version's image,
+# modules, headers and build tools.
+kernel_packages() {
+    with_dependencies "$1" "linux-headers-$2" "linux-image-$2" "${@:3}" |
+        grep -E '^linux-[a-z]+-[0-9]+\.[0-9]+\.[0-9]' | grep -v -e '-unsigned' ||
+        die "apt's sources have no linux-image-$2"
+}
+
+fetch_newest_kernel() {
+    step "Downloading the newest kernel for $guest_architecture" unpack_newest_kernel
+}
+
+# It comes with its own compiler and C library, since Debian 12's are too old for it.
+unpack_newest_kernel() {
+    local names kbuild compiler triplet home
+    use_architecture "$guest_architecture"
+    read_extra_source deb trixie trixie-backports
+    names=$(kernel_packages extra "$guest_architecture" --target-release trixie-backports)
+    kbuild=$(grep '^linux-kbuild-' <<<"$names")
+    # shellcheck disable=SC2086 # A list of names.
+    unpack_packages extra entry ${names/"$kbuild"}
+    link_kernel_headers
+    compiler=$(grep -o 'gcc-[0-9]*$' entry/build/.kernelvariables)
+    triplet=$(sed -n 's/^override CROSS_COMPILE = \(.*\)-$/\1/p' entry/build/.kernelvariables)
+
+    use_architecture amd64
+    read_extra_source deb trixie trixie-backports
+    names=$(with_dependencies extra "$kbuild" "$compiler-${triplet/_/-}")
+    # shellcheck disable=SC2086
+    unpack_packages extra entry $names
+    home=$cache/newest-linux-$(unpacked_release)
+    rehome_programs entry "$home"
+    echo "override CROSS_COMPILE = $home/usr/bin/$triplet-" >>entry/build/.kernelvariables
+    # The image is no longer packaged in /boot.
+    mkdir -p entry/boot
+    ln -sr entry/usr/lib/modules/*/vmlinuz "entry/boot/vmlinuz-$(unpacked_release)"
+    settle_kernel "$home"
+}
+
+link_kernel_headers() {
+    ln -sr entry/usr/src/linux-headers-*-"$guest_architecture" entry/build
+}
+
+unpacked_release() {
+    readlink entry/build | sed 's/.*linux-headers-//'
+}
+
+# settle_kernel HOME: fits the unpacked kernel to its place in the cache, and moves it there.
+settle_kernel() {
+    sed -i "s|/usr/src/|$1&|" entry/build/Makefile
     # Without it, modules are built without BTF and so without pahole.
     rm -f entry/build/vmlinux
     [[ -e entry/lib ]] || ln -s usr/lib entry/lib
-    depmod --basedir entry "$release"
-    mv entry "$cache/linux-$release"
+    depmod --basedir entry "$(unpacked_release)"
+    mv entry "$1"
 }
 
 # Prints the source tree that holds the kselftest harness and checkpatch.

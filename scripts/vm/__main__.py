@@ -46,6 +46,7 @@ def parse_arguments() -> Namespace:
         parser.add_argument(f"--{name}", action="append", default=[])
     parser.add_argument("--qemu-option", type=shlex.split, action="extend", default=[])
     parser.add_argument("--writable", type=folder, action="append", default=[])
+    parser.add_argument("--arm64-root", type=folder)
     parser.add_argument("--cards", type=int, choices=range(3), default=1)
     parser.add_argument("--cpus", type=positive, default=2)
     parser.add_argument("--memory", type=positive, default=4096)
@@ -56,6 +57,8 @@ def parse_arguments() -> Namespace:
     options = parser.parse_args()
     if options.isolated and options.writable:
         parser.error("an --isolated guest has no --writable folder")
+    if options.arm64_root and (options.isolated or options.kvm):
+        parser.error("an --arm64 guest takes neither --isolated nor --kvm")
     return options
 
 

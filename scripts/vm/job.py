@@ -69,6 +69,7 @@ def job_script(options: Namespace, terminal: bool) -> bytes:
     return os.fsencode(
         f"nvme={str(options.nvme).lower()}\n"
         f"isolated={str(options.isolated).lower()}\n"
+        f"programs={shlex.quote(str(options.arm64_root or ''))}\n"
         f"root_is_writable={str(root in writable).lower()}\n"
         + shell_function("share_files", sharing)
         + shell_function("load_driver", [["insmod", "/root" + options.module, *options.driver]])

@@ -14,6 +14,8 @@ from console import Console
 PORTS = ("control", "input", "job", "qmp")
 # TCG runs "rep movsb" a byte at a time, and a fifth level of page tables slows every TLB miss.
 TCG_CPU = "max,la57=off,erms=off,fsrm=off,fsrs=off,fsrc=off,fzrm=off"
+# The cards are always behind the SMMU. This CPU has no pointer authentication, which slows TCG.
+ARM64_MACHINE = ("-machine", "virt,gic-version=3,iommu=smmuv3", "-cpu", "neoverse-n1")
 # A virtio device that is reset by a suspend takes the guest's root file system with it.
 VIRTIO = "bus=services,multifunction=on,x-pcie-pm-no-soft-reset=on"
 MONITOR_SECONDS = 30
@@ -21,9 +23,10 @@ MONITOR_SECONDS = 30
 
 def kernel_arguments(options: Namespace) -> list[str]:
     return [
-        "console=ttyS0 loglevel=4 printk.time=1 printk.devkmsg=on panic=-1 oops=panic",
+        "console=ttyAMA0" if options.arm64_root else "console=ttyS0 no_timer_check tsc=reliable",
+        "loglevel=4 printk.time=1 printk.devkmsg=on panic=-1 oops=panic",
         "sysctl.kernel.hung_task_timeout_secs=" + str(options.hang_timeout),
-        "hostname=guest mitigations=off nokaslr no_timer_check tsc=reliable cryptomgr.notests",
+        "hostname=guest mitigations=off nokaslr cryptomgr.notests",
         *([] if options.no_poison else ["slub_debug=FZP"]),
         *(["intel_iommu=on iommu.strict=1"] if options.iommu else []),
         *options.append,
@@ -34,17 +37,23 @@ def root_port(name: str, slot: int, extra: str) -> list[str]:
     return ["-device", f"pcie-root-port,id={name},slot={slot},io-reserve=0,{extra}"]
 
 
-def board(options: Namespace) -> list[str]:
+def pc(options: Namespace) -> list[str]:
     accelerator = ("kvm,kernel-irqchip=split", "host") if options.kvm else ("tcg", TCG_CPU)
     # A real board is hot-plugged by its PCIe slot.
     by_acpi = "on" if options.acpi_hotplug else "off"
     return [
-        *("-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"),
         *("-machine", "q35,sata=off,smbus=off,i8042=off,smm=off"),
         *("-accel", accelerator[0], "-cpu", accelerator[1]),
-        *("-smp", str(options.cpus), "-m", str(options.memory)),
         *("-global", f"ICH9-LPC.acpi-pci-hotplug-with-bridge-support={by_acpi}"),
         *(("-device", "intel-iommu") if options.iommu else ()),
+    ]
+
+
+def board(options: Namespace) -> list[str]:
+    return [
+        *("-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"),
+        *(ARM64_MACHINE if options.arm64_root else pc(options)),
+        *("-smp", str(options.cpus), "-m", str(options.memory)),
         *("-kernel", options.kernel, "-initrd", options.initramfs),
         *("-append", " ".join(kernel_arguments(options))),
         *("-serial", "file:/dev/stdout", "-d", "guest_errors"),
