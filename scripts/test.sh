@@ -4,7 +4,7 @@
 
 results=$build/results
 suites=(host python ggml fuzz qtest guest vm)
-extra_suites=(aarch64 llama package paused released tsan)
+extra_suites=(aarch64 arm64 llama newest package paused released tsan)
 
 command_test() {
     local request
