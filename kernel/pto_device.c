@@ -8,6 +8,7 @@
 #include <drm/drm_managed.h>
 #include <drm/drm_print.h>
 
+#include "pto_compat.h"
 #include "pto_device.h"
 #include "pto_limits.h"
 
@@ -19,7 +20,7 @@ struct workqueue_struct *pto_cleanup_wq;
 
 int __init pto_workqueues_init(void)
 {
-	pto_fence_wq = alloc_workqueue("pto-fence", WQ_MEM_RECLAIM | WQ_HIGHPRI, 0);
+	pto_fence_wq = alloc_workqueue("pto-fence", WQ_MEM_RECLAIM | WQ_HIGHPRI | WQ_PERCPU, 0);
 	if (!pto_fence_wq)
 		return -ENOMEM;
 
