@@ -53,6 +53,62 @@
 #define timer_container_of from_timer
 #endif
 
+/* The core keeps a tmpfs of huge pages for a device's buffers. Here @dev_private does. */
+#ifndef PTO_HAVE_GEM_HUGE_MNT
+#include <linux/file.h>
+#include <linux/mount.h>
+#include <linux/shmem_fs.h>
+
+#include <drm/drm_device.h>
+#include <drm/drm_gem_shmem_helper.h>
+#include <drm/drm_managed.h>
+
+static inline void pto_huge_mnt_free(struct drm_device *drm, void *mnt)
+{
+	kern_unmount(mnt);
+}
+
+static inline int drm_gem_huge_mnt_create(struct drm_device *drm, const char *value)
+{
+	struct file_system_type *type = get_fs_type("tmpfs");
+	struct vfsmount *mnt;
+	char options[32];
+	int ret;
+
+	if (!IS_ENABLED(CONFIG_TRANSPARENT_HUGEPAGE) || !type)
+		return 0;
+
+	snprintf(options, sizeof(options), "huge=%s", value);
+	mnt = vfs_kern_mount(type, SB_KERNMOUNT, type->name, options);
+	ret = PTR_ERR_OR_ZERO(mnt) ?: drmm_add_action_or_reset(drm, pto_huge_mnt_free, mnt);
+	if (!ret)
+		drm->dev_private = mnt;
+	return ret;
+}
+
+/* The helper cannot be told the mount, so its file is replaced while it is still empty. */
+static inline struct drm_gem_shmem_object *pto_gem_shmem_create(struct drm_device *drm, size_t size)
+{
+	struct drm_gem_shmem_object *shmem = drm_gem_shmem_create(drm, size);
+	struct file *file;
+
+	if (IS_ERR(shmem) || !drm->dev_private || shmem->base.size < PMD_SIZE)
+		return shmem;
+
+	file = shmem_file_setup_with_mnt(drm->dev_private, "drm mm object", shmem->base.size,
+					 VM_NORESERVE);
+	if (IS_ERR(file)) {
+		drm_gem_object_put(&shmem->base);
+		return ERR_CAST(file);
+	}
+	swap(shmem->base.filp, file);
+	fput(file);
+	return shmem;
+}
+
+#define drm_gem_shmem_create pto_gem_shmem_create
+#endif
+
 /*
  * A fence lets go of its operations when it signals, and so may outlive the module. In an
  * older kernel it keeps them, as the stub fence shows by still having its own. Those are

@@ -33,3 +33,8 @@ typeof(vma_is_cow_mapping) *probe;
 #include <linux/workqueue.h>
 typeof(WQ_PERCPU) *probe;
 #endif
+
+#ifdef PROBE_GEM_HUGE_MNT
+#include <drm/drm_gem.h>
+typeof(drm_gem_huge_mnt_create) *probe;
+#endif
