@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 import cffi  # type: ignore[import]
 
-SOURCE = "#include <stdlib.h>\n#include <pto/pto.h>\n"
+SOURCE = "#define PTO_NO_SOURCE_LINES\n#include <stdlib.h>\n#include <pto/pto.h>\n"
 PREPROCESS = ["-E", "-dD", "-D__attribute__(x)=", "-x", "c", "-"]
 
 # What libpto's calls need of the C library, and the handlers that the package defines.
@@ -20,6 +20,7 @@ FILE *open_memstream(char **text, size_t *size);
 int fclose(FILE *stream);
 void free(void *memory);
 extern "Python" void python_diagnostic_handler(const struct pto_diagnostic *, void *);
+extern "Python" void python_print_handler(const struct pto_print *, void *);
 extern "Python" void python_step_handler(const struct pto_step_record *, void *);
 extern "Python" enum pto_trap_action python_trap_handler(struct pto_trap *, void *);
 """

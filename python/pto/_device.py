@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: MIT
 """Devices, and which one takes an array that names none."""
 
+import contextlib
 import contextvars
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from ._errors import c_string, create, struct, text
@@ -37,6 +38,7 @@ class Device:
         path = b"" if name is None else c_string(os.fsdecode(name))
         self._handle = create("device", lib.pto_device_open, path)
         self._info = lib.pto_device_get_info(self._handle)
+        lib.pto_device_set_print_handler(self._handle, lib.python_print_handler, ffi.NULL)
         self._queue = Queue(self._handle)
         self._pool = Pool(self._handle, self._queue)
 
@@ -71,6 +73,20 @@ class Device:
     def empty_cache(self) -> None:
         """Waits, and gives back the memory that was kept for new arrays."""
         self._pool.clear()
+
+    @contextlib.contextmanager
+    def label(self, name: str, /) -> Iterator[None]:
+        """Within `with device.label(name):`, errors and timelines name this thread's steps."""
+        labels, thread = self._queue.labels, threading.get_ident()
+        outer = labels.get(thread)
+        labels[thread] = c_string(name)
+        try:
+            yield
+        finally:
+            if outer is None:
+                del labels[thread]
+            else:
+                labels[thread] = outer
 
     def _run_program(self, launch: Any, arrays: Sequence["Array"], *, label: str = "",
                      tensors: Sequence[Any] = (),

@@ -61,7 +61,15 @@ class DType:
             raise AttributeError(f"NumPy has no {self._name}")
         return self._numpy
 
+    def _carrier(self) -> "DType":
+        """A type that NumPy has, to hold the same bits."""
+        if self._numpy is not None:
+            return self
+        return dtype(f"uint{8 * self._bytes}") if self._block == 1 else uint8
+
     def __eq__(self, other: Any) -> bool:
+        if isinstance(other, DType):
+            return self is other
         try:
             return other is not None and self is dtype(other)
         except (TypeError, ValueError):
@@ -112,6 +120,8 @@ q4_k = DType("q4_k", "V", lib.PTO_Q4_K)
 q5_k = DType("q5_k", "V", lib.PTO_Q5_K)
 q6_k = DType("q6_k", "V", lib.PTO_Q6_K)
 mxfp4 = DType("mxfp4", "V", lib.PTO_MXFP4)
+
+USUAL_FLOATS = (float32, float16, bfloat16)  # what most tensor operations take
 
 for _plain in list(_by_code.values()):
     if lib.pto_type_name(_plain._code | lib.PTO_PACKED):

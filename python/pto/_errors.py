@@ -2,6 +2,7 @@
 """libpto's conventions in Python's terms: errors, strings, structs and ownership."""
 
 import errno
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -68,9 +69,13 @@ def check_program(status: int) -> None:
 
 def struct(name: str, **fields: object) -> Any:
     """A new `struct pto_NAME` with its size filled in."""
-    made = ffi.new(f"struct pto_{name} *", fields)
-    made.struct_size = ffi.sizeof(made[0])
-    return made
+    pointer, fields["struct_size"] = _struct_type(name)
+    return ffi.new(pointer, fields)
+
+
+@functools.cache
+def _struct_type(name: str) -> tuple[Any, int]:
+    return ffi.typeof(f"struct pto_{name} *"), ffi.sizeof(f"struct pto_{name}")
 
 
 def create(name: str, function: Callable[..., int], *arguments: object) -> Any:

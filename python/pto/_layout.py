@@ -47,6 +47,11 @@ def axis_indices(axes: ShapeLike | None, ndim: int) -> Shape:
     return indices
 
 
+def in_blocks(shape: Shape, block: int) -> Shape:
+    """The shape that strides step through, where a row keeps its elements in blocks."""
+    return shape if block == 1 else (*shape[:-1], shape[-1] // block)
+
+
 @functools.lru_cache(maxsize=4096)
 def dense(shape: Shape, itemsize: int, block: int = 1) -> tuple[Shape, int]:
     """The strides and the bytes of an array with no gaps, whose rows have `block`s of elements."""
@@ -55,7 +60,7 @@ def dense(shape: Shape, itemsize: int, block: int = 1) -> tuple[Shape, int]:
     if block > 1:
         if not shape or shape[-1] % block:
             raise ValueError(f"the shape is {shape}, and a row must have whole blocks of {block}")
-        shape = (*shape[:-1], shape[-1] // block)
+        shape = in_blocks(shape, block)
     strides = [itemsize]
     for size in reversed(shape):
         strides.append(strides[-1] * max(size, 1))

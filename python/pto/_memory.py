@@ -8,7 +8,11 @@ import contextlib
 from collections import Counter, deque
 from typing import Any
 
+import numpy as np
+import numpy.typing as npt
+
 from ._errors import check, create
+from ._layout import Shape
 from ._libpto import ffi, lib
 from ._queue import GIVEN, NEXT, Queue
 
@@ -19,6 +23,21 @@ _MOST_BUSY = 1 << 26  # Bytes of one size that are free but still in use, before
 
 # A buffer, an offset in it, and the ticket of its last use.
 _Block = tuple[Any, int, int]
+
+
+class _HostMemory:
+    def __init__(self, owner: object, interface: dict[str, object]) -> None:
+        self._owner = owner
+        self.__array_interface__ = interface
+
+
+def host_view(owner: object, address: int, typestr: str, shape: Shape, strides: Shape,
+              read_only: bool) -> npt.NDArray[Any]:
+    """A NumPy array at an address, which keeps the memory's owner alive."""
+    if not address:  # Other libraries give an empty array none.
+        return np.empty(shape, typestr)
+    return np.asarray(_HostMemory(owner, {"version": 3, "data": (address, read_only),
+                                          "typestr": typestr, "shape": shape, "strides": strides}))
 
 
 class Storage:

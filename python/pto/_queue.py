@@ -70,6 +70,7 @@ def _run_handler(subject: Any, data: Any) -> Any:
 
 
 ffi.def_extern("python_diagnostic_handler")(_run_handler)
+ffi.def_extern("python_print_handler")(lambda line, data: print(text(line.text) + "\n", end=""))
 ffi.def_extern("python_step_handler")(_run_handler)
 ffi.def_extern("python_trap_handler")(
     lambda trap, data: _run_handler(trap, data) or lib.PTO_TRAP_DISCARD)
@@ -100,7 +101,9 @@ class Queue:
         self.queued = 0
         self.finished = 0
         self.recordings: dict[int, Recording] = {}
-        self.raised: list[BaseException] = []
+        self.labels: dict[int, bytes] = {}  # by thread, as are the recordings
+        self.tracer: Handler | None = None
+        self.raised: list[BaseException] = []  # by handlers
         self.forked = False
         self._device = device
         self._lock = threading.RLock()
@@ -125,6 +128,8 @@ class Queue:
                *arguments: object, steps: int = 1, keep: object = None) -> None:
         """Calls function(stream, *arguments), which queues work on these storages."""
         thread = get_ident()
+        if thread in self.labels:
+            function = _labelled(function, self.labels[thread])
         if self._failures or self.recordings:
             for storage in storages:
                 self._check_result(storage)
@@ -157,7 +162,8 @@ class Queue:
         check(function(recording.stream, *arguments))
         recording.steps += steps
         recording.storages.update(storages)
-        recording.kept.append(keep)
+        if keep is not None:
+            recording.kept.append(keep)
         for storage in storages:
             if storage.born == NEXT:
                 storage.born = RECORDED
@@ -220,10 +226,18 @@ class Queue:
                 self._unreported[thread] = failure
         self._last_tickets.clear()
 
-    def _check_result(self, storage: "Storage") -> None:
-        """Raises the error of the step that should have filled this memory."""
+    def _failure_of(self, storage: "Storage") -> _Failure | None:
+        """What dropped the step that should have filled this memory."""
         index = bisect.bisect(self._failures, storage.born, key=lambda failure: failure.first)
-        if index and storage.born <= (failure := self._failures[index - 1]).last:
+        failure = self._failures[index - 1] if index else None
+        return failure if failure and storage.born <= failure.last else None
+
+    def will_fill(self, storage: "Storage") -> bool:
+        """Whether this memory has values, or as far as is known will have them after a wait."""
+        return not (self.forked or storage.born == RECORDED or self._failure_of(storage))
+
+    def _check_result(self, storage: "Storage") -> None:
+        if failure := self._failure_of(storage):
             raise exception(failure.status, f"the array was never computed: {failure.sentence}")
 
     def acquire(self, storage: "Storage") -> None:
@@ -254,14 +268,18 @@ class Queue:
                         storages: Sequence["Storage"], *arguments: object,
                         keep: object = None) -> None:
         """As submit(), for a step that errors and timelines call by a name."""
-        def labelled(stream: Any, *arguments: object) -> int:
-            lib.pto_stream_set_label(stream, label[-lib.PTO_LABEL_MAX:])
-            try:
-                return function(stream, *arguments)
-            finally:
-                lib.pto_stream_set_label(stream, ffi.NULL)
+        self.submit(_labelled(function, label), storages, *arguments, keep=keep)
 
-        self.submit(labelled, storages, *arguments, keep=keep)
+
+def _labelled(function: Callable[..., int], label: bytes) -> Callable[..., int]:
+    def labelled(stream: Any, *arguments: object) -> int:
+        try:
+            lib.pto_stream_set_label(stream, label)
+            return function(stream, *arguments)
+        finally:
+            lib.pto_stream_set_label(stream, ffi.NULL)
+
+    return labelled
 
 
 _NOT_RUN = "the array is the result of a graph that has not run yet"
@@ -270,7 +288,7 @@ _NOT_RUN = "the array is the result of a graph that has not run yet"
 def caller() -> bytes:
     """The file and line that called into this package, as a label."""
     frame = sys._getframe(1)
-    while frame.f_back and frame.f_globals.get("__package__", "") == __package__:
+    while frame.f_back and str(frame.f_globals.get("__package__")).split(".")[0] == "pto":
         frame = frame.f_back
     return os.fsencode(f"{os.path.basename(frame.f_code.co_filename)}:{frame.f_lineno}")
 

@@ -5,13 +5,26 @@ sources = [
   '_array.py',
   '_creation.py',
   '_device.py',
+  '_dlpack.py',
   '_dtypes.py',
+  '_elements.py',
   '_errors.py',
+  '_functions.py',
+  '_fuse.py',
+  '_graph.py',
+  '_indexing.py',
   '_layout.py',
   '_libpto.pyi',
+  '_matrix.py',
   '_memory.py',
+  '_networks.py',
+  '_operators.py',
   '_protocols.pyi',
   '_queue.py',
+  '_reductions.py',
+  '_shapes.py',
+  '_steps.py',
+  '_timeline.py',
   'py.typed',
 ]
 interpreter.install_sources(sources, subdir: 'pto')
@@ -36,5 +49,7 @@ python_package += interpreter.extension_module('_protocols', protocols,
   install: true,
   subdir: 'pto',
 )
+
+subdir('low')
 
 alias_target('python-package', python_package)
