@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include <pto/buffer.h>
+#include <pto/debug.h>
 #include <pto/device.h>
 #include <pto/operations.h>
 
@@ -65,7 +66,6 @@ void pto_grid_begin(struct pto_builder *b, unsigned pe_mask)
 {
     pto_scalar a1 = pto_reg(PTO_GPR_A1), quota = pto_reg_plus(PTO_GPR_SP, STACK_QUOTA);
 
-    pto_mask(b, pe_mask);
     pto_while_begin(b, a1, PTO_NE, pto_imm(0), NULL, 0);
     pto_scalar_store(b, PTO_U64, pto_reg_plus(a1.gpr, -1), quota);
     if (pe_mask == PTO_PE(0))
@@ -201,11 +201,15 @@ static void fail(struct team *team, int error)
 static enum pto_trap_action handle_trap(struct pto_trap *trap, void *data)
 {
     struct team *team = data;
-    enum pto_trap_action action = PTO_TRAP_DISCARD;
+    enum pto_trap_action action;
 
     pthread_mutex_lock(&team->handling);
-    if (team->params->handler && !atomic_load(&team->failed))
+    if (atomic_load(&team->failed))
+        action = PTO_TRAP_DISCARD;
+    else if (team->params->handler)
         action = team->params->handler(trap, team->params->data);
+    else
+        action = pto_trap_debug(trap) ? PTO_TRAP_DISCARD : PTO_TRAP_RESUME;
     /* Failing under the lock keeps the handler from hearing of another core's trap. */
     if (action != PTO_TRAP_RESUME)
         fail(team, pto_fail(-ENOEXEC, "%s", pto_trap_get_message(trap)));

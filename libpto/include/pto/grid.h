@@ -40,7 +40,6 @@ struct pto_grid_frame {
  * may change every GPR but sp and ra.
  *
  * @param pe_mask As in the launch: PTO_PE(0), or PTO_ALL_PES, which then run each piece together.
- *                It also becomes the builder's mask.
  */
 void pto_grid_begin(struct pto_builder *builder, unsigned pe_mask);
 
