@@ -20,14 +20,19 @@ static bool fault_address_differs(const struct vector *vector, const struct endi
     return vector->expects_fault_address && actual->fault_address != vector->expected.fault_address;
 }
 
+static unsigned checked_pes(const struct vector *vector)
+{
+    return vector->expects_all_pes && vector->pe_mask == PTO_ALL_PES ? PTO_PES : 1;
+}
+
 bool outcome_matches(const struct vector *vector, const struct outcome *outcome)
 {
     const struct ending *expected = &vector->expected, *actual = &outcome->ending;
 
     return actual->fault == expected->fault && !pc_differs(vector, actual) &&
            !fault_address_differs(vector, actual) &&
-           !memcmp(actual->gpr, expected->gpr, sizeof(actual->gpr)) &&
-           !memcmp(actual->memory, expected->memory, sizeof(actual->memory));
+           !memcmp(actual->gpr, expected->gpr, checked_pes(vector) * sizeof(actual->gpr[0])) &&
+           !memcmp(actual->memory, expected->memory, vector->memory_size);
 }
 
 static void print_pair(const char *name, const char *expected, const char *actual)
@@ -44,24 +49,44 @@ static void print_numbers(const char *name, uint64_t expected, uint64_t actual)
     print_pair(name, left, right);
 }
 
-static void print_memory(const uint8_t *expected, const uint8_t *actual)
+static void print_row(uint64_t address, const uint8_t *expected, const uint8_t *actual)
 {
+    char name[24], left[2 * ROW + 1], right[2 * ROW + 1];
+
+    snprintf(name, sizeof(name), "mem 0x%03" PRIx64, address);
+    for (size_t i = 0; i < ROW; i++) {
+        snprintf(left + 2 * i, 3, "%02x", expected[i]);
+        snprintf(right + 2 * i, 3, "%02x", actual[i]);
+    }
+    print_pair(name, left, right);
+}
+
+static void print_memory(const struct vector *vector, const uint8_t *actual)
+{
+    const uint8_t *expected = vector->expected.memory;
     unsigned rows = 0;
 
-    for (size_t address = 0; address < VECTOR_MEMORY; address += ROW) {
-        char name[16], left[2 * ROW + 1], right[2 * ROW + 1];
+    for (size_t i = 0; i < vector->region_count; i++) {
+        const struct region *region = &vector->regions[i];
 
-        if (!memcmp(expected + address, actual + address, ROW) || ++rows > ROWS_MOST)
-            continue;
-        snprintf(name, sizeof(name), "mem 0x%03zx", address);
-        for (size_t i = 0; i < ROW; i++) {
-            snprintf(left + 2 * i, 3, "%02x", expected[address + i]);
-            snprintf(right + 2 * i, 3, "%02x", actual[address + i]);
+        for (size_t at = region->offset; at < region->offset + region->size; at += ROW) {
+            if (memcmp(expected + at, actual + at, ROW) != 0 && ++rows <= ROWS_MOST)
+                print_row(region->address + at - region->offset, expected + at, actual + at);
         }
-        print_pair(name, left, right);
     }
     if (rows > ROWS_MOST)
         printf("  and %u more rows of memory\n", rows - ROWS_MOST);
+}
+
+static void print_gprs(unsigned pe, const uint64_t *expected, const uint64_t *actual)
+{
+    for (unsigned gpr = 0; gpr < PTO_GPRS; gpr++) {
+        char name[24];
+
+        snprintf(name, sizeof(name), "PE%u %s", pe, pto_gpr_name(gpr));
+        if (actual[gpr] != expected[gpr])
+            print_numbers(pe ? name : pto_gpr_name(gpr), expected[gpr], actual[gpr]);
+    }
 }
 
 void outcome_print(const struct vector *vector, const struct outcome *outcome)
@@ -76,11 +101,9 @@ void outcome_print(const struct vector *vector, const struct outcome *outcome)
         print_numbers("pc", expected->pc, actual->pc);
     if (fault_address_differs(vector, actual))
         print_numbers("fault_addr", expected->fault_address, actual->fault_address);
-    for (unsigned gpr = 0; gpr < PTO_GPRS; gpr++) {
-        if (actual->gpr[gpr] != expected->gpr[gpr])
-            print_numbers(pto_gpr_name(gpr), expected->gpr[gpr], actual->gpr[gpr]);
-    }
-    print_memory(expected->memory, actual->memory);
+    for (unsigned pe = 0; pe < checked_pes(vector); pe++)
+        print_gprs(pe, expected->gpr[pe], actual->gpr[pe]);
+    print_memory(vector, actual->memory);
     if (actual->fault != PTO_TRAP_NONE)
         printf("  The trap names rule %u: %s\n", outcome->rule, outcome->cause);
     listing_print(stdout, &listing, 0, vector->code_size, actual->pc - vector->code_base);

@@ -26,17 +26,8 @@ static int new_buffer_at(struct pto_device *device, uint64_t address, size_t siz
 
 int runner_open(struct runner *runner, const char *device)
 {
-    int error;
-
     *runner = (struct runner){0};
-    error = pto_device_open(device, &runner->device);
-    if (error)
-        return error;
-    error = new_buffer_at(runner->device, 0, VECTOR_MEMORY, PTO_MAP_READ | PTO_MAP_WRITE,
-                          &runner->data);
-    if (error)
-        pto_device_close(runner->device);
-    return error;
+    return pto_device_open(device, &runner->device);
 }
 
 void runner_close(struct runner *runner)
@@ -46,7 +37,41 @@ void runner_close(struct runner *runner)
     pto_device_close(runner->device);
 }
 
-/* The code can only be executed, because a case has no data but its one page. */
+static int map_regions(struct runner *runner, const struct vector *vector)
+{
+    int error =
+        pto_buffer_new(runner->device, vector->memory_size, PTO_BUFFER_UNMAPPED, &runner->data);
+
+    for (size_t i = 0; i < vector->region_count && !error; i++) {
+        const struct region *region = &vector->regions[i];
+        const struct pto_mapping mapping = {sizeof(mapping),
+                                            PTO_MAP_FIXED | PTO_MAP_READ | PTO_MAP_WRITE,
+                                            region->address, region->offset, region->size};
+
+        error = pto_buffer_map(runner->data, &mapping, NULL);
+    }
+    return error;
+}
+
+static int load_memory(struct runner *runner, const struct vector *vector)
+{
+    int error = 0;
+
+    /* One case's regions may lie where another had its code. */
+    if (runner->has_regions || vector->region_count > 1) {
+        pto_buffer_free(runner->data);
+        pto_buffer_free(runner->code);
+        runner->data = runner->code = NULL;
+    }
+    if (!runner->data)
+        error = map_regions(runner, vector);
+    runner->has_regions = error || vector->region_count > 1;
+    if (!error)
+        memcpy(pto_buffer_get_data(runner->data), vector->memory, vector->memory_size);
+    return error;
+}
+
+/* The code can only be executed, because a case has no data but its data memory. */
 static int load_code(struct runner *runner, const struct vector *vector)
 {
     size_t page = pto_device_get_info(runner->device)->page_size;
@@ -81,21 +106,21 @@ static enum pto_trap_action note_trap(struct pto_trap *trap, void *data)
     outcome->ending.fault = record->kind;
     outcome->ending.pc = record->pc;
     outcome->ending.fault_address = record->fault_address;
+    outcome->unreachable = record->first_unreachable;
     return PTO_TRAP_KEEP;
 }
 
 static int read_registers(struct pto_context *context, struct ending *ending)
 {
-    const struct pto_registers *registers;
     struct pto_state *state;
     int error = pto_context_read_state(context, &state);
 
     if (error)
         return error;
-    registers = pto_state_get_registers(state, 0);
-    memcpy(ending->gpr, registers->gpr, sizeof(ending->gpr));
+    for (unsigned pe = 0; pe < PTO_PES; pe++)
+        memcpy(ending->gpr[pe], pto_state_get_registers(state, pe)->gpr, sizeof(ending->gpr[pe]));
     if (ending->fault == PTO_TRAP_NONE)
-        ending->pc = registers->pc;
+        ending->pc = pto_state_get_registers(state, 0)->pc;
     pto_state_free(state);
     return 0;
 }
@@ -112,13 +137,10 @@ static int prepare(struct runner *runner, const struct vector *vector, uint32_t 
         .pe_mask = vector->pe_mask,
         .code_address = vector->code_base,
         .code_size = vector->code_size,
+        .feature_map = vector->feature_map.struct_size ? &vector->feature_map : NULL,
     };
-    for (unsigned pe = 0; pe < PTO_PES; pe++) {
-        if (vector->pe_mask & PTO_PE(pe))
-            memcpy(launch->gpr[pe], vector->gpr, sizeof(vector->gpr));
-    }
-    memcpy(pto_buffer_get_data(runner->data), vector->memory, VECTOR_MEMORY);
-    return load_code(runner, vector) ?: pto_context_new(runner->device, &params, context);
+    memcpy(launch->gpr, vector->gpr, sizeof(launch->gpr));
+    return load_memory(runner, vector) ?: load_code(runner, vector) ?: pto_context_new(runner->device, &params, context);
 }
 
 /* Reads what a job that ended with `error` left, and frees its context. */
@@ -127,7 +149,7 @@ static int collect(struct runner *runner, struct pto_context *context, int error
 {
     if (!error || outcome->ending.fault != PTO_TRAP_NONE)
         error = read_registers(context, &outcome->ending);
-    memcpy(outcome->ending.memory, pto_buffer_get_data(runner->data), VECTOR_MEMORY);
+    outcome->ending.memory = pto_buffer_get_data(runner->data);
     pto_context_free(context);
     return error;
 }

@@ -12,14 +12,16 @@ struct runner {
     struct pto_device *device;
     struct pto_buffer *data, *code;
     uint64_t code_page;
+    bool has_regions; /* `data` is more than the one page that every case has */
     /* Over all cases: pauses, and those after which the job had been saved and had moved. */
     uint64_t pauses, saves, new_slots, new_cores;
 };
 
 struct outcome {
-    struct ending ending;
-    unsigned rule; /* that the trap names */
+    struct ending ending; /* whose memory is the runner's, until its next run */
+    unsigned rule;        /* that the trap names */
     char cause[256];
+    uint64_t unreachable; /* after a page fault */
     struct pto_result result;
 };
 

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <json.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -84,15 +85,10 @@ static bool read_hex(struct vector *vector, json_object *hex, const char *key, u
     return true;
 }
 
-static bool read_gprs(struct vector *vector, json_object *parent, uint64_t gpr[PTO_GPRS])
+static bool read_selectors(struct vector *vector, json_object *object, uint64_t gpr[PTO_GPRS])
 {
-    json_object *object;
     json_object_iter entry;
 
-    if (!member(vector, parent, "gpr", json_type_object, false, &object))
-        return false;
-    if (!object)
-        return true;
     json_object_object_foreachC(object, entry)
     {
         uint64_t selector;
@@ -106,6 +102,99 @@ static bool read_gprs(struct vector *vector, json_object *parent, uint64_t gpr[P
     return true;
 }
 
+/* "gpr" is for the PEs in `mask`, and "pe_gpr" then for each in turn. */
+static bool read_gprs(struct vector *vector, json_object *parent, unsigned mask,
+                      uint64_t gpr[PTO_PES][PTO_GPRS])
+{
+    size_t running = (size_t)__builtin_popcount(vector->pe_mask);
+    json_object *common, *each;
+
+    if (!member(vector, parent, "gpr", json_type_object, false, &common) ||
+        !member(vector, parent, "pe_gpr", json_type_array, false, &each))
+        return false;
+    for (unsigned pe = 0; pe < running; pe++) {
+        json_object *own = each ? json_object_array_get_idx(each, pe) : NULL;
+
+        if (each && (json_object_array_length(each) != running ||
+                     !json_object_is_type(own, json_type_object)))
+            return refuse(vector, "\"pe_gpr\" must have one JSON object for each PE that runs");
+        if ((common && mask & PTO_PE(pe) && !read_selectors(vector, common, gpr[pe])) ||
+            (own && !read_selectors(vector, own, gpr[pe])))
+            return false;
+    }
+    return true;
+}
+
+static bool check_region(struct vector *vector, uint64_t address, uint64_t size)
+{
+    if (!size || (address | size) % VECTOR_PAGE || address + size < address)
+        return refuse(vector, "a region must be whole pages of %d bytes", VECTOR_PAGE);
+    if (size > VECTOR_MEMORY_MAX - vector->memory_size)
+        return refuse(vector, "the regions are over the limit of %u MiB", VECTOR_MEMORY_MAX >> 20);
+    for (size_t i = 0; i < vector->region_count; i++) {
+        const struct region *other = &vector->regions[i];
+
+        if (address < other->address + other->size && other->address < address + size)
+            return refuse(vector, "the region at 0x%" PRIx64 " overlaps other data memory",
+                          address);
+    }
+    return true;
+}
+
+uint8_t *vector_add_region(struct vector *vector, uint64_t address, uint64_t size)
+{
+    size_t offset = vector->memory_size;
+    struct region *regions;
+    uint8_t *memory;
+
+    if (!check_region(vector, address, size))
+        return NULL;
+    regions = reallocarray(vector->regions, vector->region_count + 1, sizeof(*regions));
+    vector->regions = regions ?: vector->regions;
+    memory = regions ? realloc(vector->memory, offset + size) : NULL;
+    if (!memory) {
+        refuse(vector, "out of memory");
+        return NULL;
+    }
+    regions[vector->region_count++] = (struct region){address, size, offset};
+    vector->memory = memory;
+    vector->memory_size += size;
+    return memset(memory + offset, 0, size);
+}
+
+static bool read_regions(struct vector *vector)
+{
+    uint64_t address = 0, size = 0;
+    json_object *array;
+
+    if (!vector_add_region(vector, 0, VECTOR_PAGE) ||
+        !member(vector, vector->json, "regions", json_type_array, false, &array))
+        return false;
+    for (size_t i = 0; array && i < json_object_array_length(array); i++) {
+        json_object *region = json_object_array_get_idx(array, i);
+
+        if (!read_number(vector, region, "addr", &address) ||
+            !read_number(vector, region, "size", &size) ||
+            !vector_add_region(vector, address, size))
+            return false;
+    }
+    return true;
+}
+
+static bool read_run(struct vector *vector, uint64_t address, json_object *hex, uint8_t *memory)
+{
+    for (size_t i = 0; i < vector->region_count; i++) {
+        const struct region *region = &vector->regions[i];
+        uint64_t offset = address - region->address;
+
+        if (offset <= region->size && hex_size(hex) <= region->size - offset)
+            return read_hex(vector, hex, "hex", memory + region->offset + offset);
+    }
+    if (vector->region_count > 1)
+        return refuse(vector, "\"mem\" at 0x%" PRIx64 " does not lie in one region", address);
+    return refuse(vector, "\"mem\" goes past the %d bytes of data memory", VECTOR_PAGE);
+}
+
 static bool read_memory(struct vector *vector, json_object *parent, uint8_t *memory)
 {
     json_object *array, *hex;
@@ -117,11 +206,53 @@ static bool read_memory(struct vector *vector, json_object *parent, uint8_t *mem
         json_object *run = json_object_array_get_idx(array, i);
 
         if (!read_number(vector, run, "addr", &address) ||
-            !member(vector, run, "hex", json_type_string, true, &hex))
+            !member(vector, run, "hex", json_type_string, true, &hex) ||
+            !read_run(vector, address, hex, memory))
             return false;
-        if (address > VECTOR_MEMORY || hex_size(hex) > VECTOR_MEMORY - address)
-            return refuse(vector, "\"mem\" goes past the %d bytes of data memory", VECTOR_MEMORY);
-        if (!read_hex(vector, hex, "hex", memory + address))
+    }
+    return true;
+}
+
+/* clang-format off */
+#define KEY(field) {#field, offsetof(struct pto_feature_map, field)}
+const struct feature_key vector_feature_keys[] = {
+    KEY(layout), KEY(transposed), KEY(batches), KEY(depth), KEY(channel_groups), KEY(height),
+    KEY(width), KEY(channels_per_group), KEY(filter_height), KEY(filter_width), KEY(stride_height),
+    KEY(stride_width), KEY(dilation_height), KEY(dilation_width), KEY(pad_left), KEY(pad_right),
+    KEY(pad_top), KEY(pad_bottom), KEY(logical_channels), {NULL},
+};
+/* clang-format on */
+
+static bool read_feature(struct vector *vector, json_object *object, const char *key)
+{
+    const struct feature_key *known = vector_feature_keys;
+    uint64_t value = 0;
+
+    if (!strcmp(key, "padding"))
+        return read_number(vector, object, key, &vector->feature_map.padding);
+    while (known->key && strcmp(known->key, key) != 0)
+        known++;
+    if (!known->key)
+        return refuse(vector, "\"feature_map\" has no field \"%s\"", key);
+    if (!read_number(vector, object, key, &value))
+        return false;
+    *(uint16_t *)((char *)&vector->feature_map + known->offset) = (uint16_t)value;
+    return value <= UINT16_MAX || refuse(vector, "\"%s\" must be at most %d", key, UINT16_MAX);
+}
+
+static bool read_feature_map(struct vector *vector)
+{
+    json_object *object;
+    json_object_iter entry;
+
+    if (!member(vector, vector->json, "feature_map", json_type_object, false, &object))
+        return false;
+    if (!object)
+        return true;
+    vector->feature_map.struct_size = sizeof(vector->feature_map);
+    json_object_object_foreachC(object, entry)
+    {
+        if (!read_feature(vector, object, entry.key))
             return false;
     }
     return true;
@@ -144,7 +275,7 @@ static bool read_fault(struct vector *vector, json_object *expect)
 /* An expectation that is misspelt, or newer than this reader, must not pass unchecked. */
 static bool check_keys(struct vector *vector, json_object *expect)
 {
-    static const char *const known[] = {"fault", "pc", "fault_addr", "gpr", "mem", NULL};
+    static const char *const known[] = {"fault", "pc", "fault_addr", "gpr", "pe_gpr", "mem", NULL};
     json_object_iter entry;
 
     json_object_object_foreachC(expect, entry)
@@ -154,7 +285,8 @@ static bool check_keys(struct vector *vector, json_object *expect)
         while (*key && strcmp(*key, entry.key) != 0)
             key++;
         if (!*key)
-            return refuse(vector, "\"expect\" takes fault, pc, fault_addr, gpr and mem, not \"%s\"",
+            return refuse(vector,
+                          "\"expect\" takes pe_gpr, fault, pc, fault_addr, gpr and mem, not \"%s\"",
                           entry.key);
     }
     return true;
@@ -168,14 +300,18 @@ static bool read_expectation(struct vector *vector)
     if (!member(vector, vector->json, "expect", json_type_object, true, &expect))
         return false;
     memcpy(expected->gpr, vector->gpr, sizeof(expected->gpr));
-    memcpy(expected->memory, vector->memory, sizeof(expected->memory));
+    expected->memory = malloc(vector->memory_size);
+    if (!expected->memory)
+        return refuse(vector, "out of memory");
+    memcpy(expected->memory, vector->memory, vector->memory_size);
+    vector->expects_all_pes = json_object_object_get(expect, "pe_gpr");
     vector->expects_pc = json_object_object_get(expect, "pc");
     vector->expects_fault_address = json_object_object_get(expect, "fault_addr");
     return check_keys(vector, expect) && read_fault(vector, expect) &&
            (!vector->expects_pc || read_number(vector, expect, "pc", &expected->pc)) &&
            (!vector->expects_fault_address ||
             read_number(vector, expect, "fault_addr", &expected->fault_address)) &&
-           read_gprs(vector, expect, expected->gpr) &&
+           read_gprs(vector, expect, PTO_PE(0), expected->gpr) &&
            read_memory(vector, expect, expected->memory);
 }
 
@@ -190,7 +326,7 @@ static bool read_program(struct vector *vector)
         return false;
     if (pes != 1 && pes != PTO_PES)
         return refuse(vector, "\"pes\" must be 1 or 4");
-    if (vector->code_base < VECTOR_MEMORY)
+    if (vector->code_base < VECTOR_PAGE)
         return refuse(vector, "\"code_base\" lies in data memory");
     vector->pe_mask = pes == 1 ? PTO_PE(0) : PTO_ALL_PES;
     vector->code_size = hex_size(code);
@@ -236,7 +372,8 @@ bool vector_read(struct vector *vector, const char *line, size_t length)
         return false;
     vector->id = json_object_get_string(id);
     vector->what = what ? json_object_get_string(what) : "";
-    return read_program(vector) && read_gprs(vector, vector->json, vector->gpr) &&
+    return read_program(vector) && read_gprs(vector, vector->json, PTO_ALL_PES, vector->gpr) &&
+           read_feature_map(vector) && read_regions(vector) &&
            read_memory(vector, vector->json, vector->memory) && read_expectation(vector);
 }
 
@@ -244,4 +381,7 @@ void vector_release(struct vector *vector)
 {
     json_object_put(vector->json);
     free(vector->code);
+    free(vector->regions);
+    free(vector->memory);
+    free(vector->expected.memory);
 }
