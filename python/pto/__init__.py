@@ -36,6 +36,7 @@ from ._reductions import (all, allclose, any, argmax, argmin, argsort, array_equ
 from ._shapes import (broadcast_to, concatenate, expand_dims, flip, moveaxis, pad, ravel, repeat,
                       reshape, split, squeeze, stack, swapaxes, tile, transpose)
 from ._timeline import Step, Timeline
+from .language import kernel
 
 __version__ = _errors.text(_libpto.lib.pto_version())
 
@@ -62,18 +63,18 @@ __all__ = [
     "fmin", "from_dlpack", "full", "full_like", "fuse", "geglu", "geglu_quick", "geglu_tanh",
     "gelu", "gelu_quick", "gelu_tanh", "greater", "greater_equal", "group_norm", "hardsigmoid",
     "hardswish", "hfloat32", "hifloat4_x2", "hifloat8", "im2col", "int16", "int32", "int4_x2",
-    "int64", "int8", "invert", "isclose", "isfinite", "isinf", "isnan", "layer_norm", "leaky_relu",
-    "left_shift", "less", "less_equal", "linear", "linspace", "log", "logical_and", "logical_not",
-    "logical_or", "logical_xor", "low", "matmul", "max", "max_pool2d", "maximum", "mean", "min",
-    "minimum", "mod", "moveaxis", "multiply", "mxfp4", "nanmax", "nanmin", "negative", "newaxis",
-    "not_equal", "ones", "ones_like", "pad", "permute_dims", "positive", "pow", "power", "prod",
-    "q4_0", "q4_k", "q5_k", "q6_k", "q8_0", "quantize", "ravel", "reciprocal", "reglu", "relu",
-    "remainder", "repack", "repeat", "reshape", "result_type", "right_shift", "rint", "rms_norm",
-    "rope", "round", "round_away", "rsqrt", "sigmoid", "sign", "silu", "sin", "softmax", "softplus",
-    "sort", "split", "sqrt", "square", "squeeze", "stack", "std", "step", "subtract", "sum",
-    "swapaxes", "swiglu", "swiglu_clamped", "take", "take_along_axis", "tanh", "tfloat32", "tile",
-    "topk", "transpose", "true_divide", "trunc", "uint16", "uint32", "uint4_x2", "uint64", "uint8",
-    "var", "where", "zeros", "zeros_like",
+    "int64", "int8", "invert", "isclose", "isfinite", "isinf", "isnan", "kernel", "layer_norm",
+    "leaky_relu", "left_shift", "less", "less_equal", "linear", "linspace", "log", "logical_and",
+    "logical_not", "logical_or", "logical_xor", "low", "matmul", "max", "max_pool2d", "maximum",
+    "mean", "min", "minimum", "mod", "moveaxis", "multiply", "mxfp4", "nanmax", "nanmin",
+    "negative", "newaxis", "not_equal", "ones", "ones_like", "pad", "permute_dims", "positive",
+    "pow", "power", "prod", "q4_0", "q4_k", "q5_k", "q6_k", "q8_0", "quantize", "ravel",
+    "reciprocal", "reglu", "relu", "remainder", "repack", "repeat", "reshape", "result_type",
+    "right_shift", "rint", "rms_norm", "rope", "round", "round_away", "rsqrt", "sigmoid", "sign",
+    "silu", "sin", "softmax", "softplus", "sort", "split", "sqrt", "square", "squeeze", "stack",
+    "std", "step", "subtract", "sum", "swapaxes", "swiglu", "swiglu_clamped", "take",
+    "take_along_axis", "tanh", "tfloat32", "tile", "topk", "transpose", "true_divide", "trunc",
+    "uint16", "uint32", "uint4_x2", "uint64", "uint8", "var", "where", "zeros", "zeros_like",
 ]
 
 _operators.functions.update({name: globals()[name] for name in __all__})

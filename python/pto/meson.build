@@ -52,4 +52,6 @@ python_package += interpreter.extension_module('_protocols', protocols,
 
 subdir('low')
 
+subdir('language')
+
 alias_target('python-package', python_package)
