@@ -61,6 +61,9 @@ void free_job(const struct job *job);
  */
 double time_suspend(const struct bench *bench);
 
+/* Runs a script of the source tree in Debian's Python, and reads the numbers on its first line. */
+void ask_python(const char *script, const char *arguments, double *numbers, size_t count);
+
 /* `variant` is a row's own parameter. */
 struct figures bench_gemm(const struct bench *bench, int dtype);
 struct figures bench_add(const struct bench *bench, int variant);
@@ -73,6 +76,8 @@ struct figures bench_scalar(const struct bench *bench, int variant);
 struct figures bench_latency(const struct bench *bench, int variant);
 struct figures bench_throughput(const struct bench *bench, int variant);
 struct figures bench_validate(const struct bench *bench, int variant);
+struct figures bench_python_matmul(const struct bench *bench, int variant);
+struct figures bench_python_queue(const struct bench *bench, int variant);
 struct figures bench_share_latency(const struct bench *bench, int variant);
 struct figures bench_share_users(const struct bench *bench, int variant);
 struct figures bench_share_cost(const struct bench *bench, int variant);

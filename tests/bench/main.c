@@ -40,6 +40,8 @@ static const struct row {
     {"latency", "us", "null NVMe read", bench_latency},
     {"throughput", "k jobs/s", "one at a time", bench_throughput},
     {"validate", "ms", "a tenth of the blocks", bench_validate, 0, HOST_ONLY},
+    {"python-matmul", "GFLOP/s", "libpto's product", bench_python_matmul, 0, HOST_ONLY},
+    {"python-queue", "us", "NumPy's whole add", bench_python_queue, 0, HOST_ONLY},
     {"share-latency", "ms at worst", "an idle card", bench_share_latency, 0, CARD_ONLY},
     {"share-users", "% for 1 file", "% for 8 files", bench_share_users, 0, CARD_ONLY},
     {"share-cost", "M rounds/s", "one job a core", bench_share_cost, 0, CARD_ONLY},

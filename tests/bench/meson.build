@@ -11,9 +11,12 @@ native_baselines = static_library('native-baselines', 'native.c',
 )
 
 pto_bench = executable('pto-bench',
-  'blas.c', 'jobs.c', 'main.c', 'measure.c', 'sharing.c', 'suspend.c', 'tensors.c', 'tiles.c',
-  llama_model,
-  c_args: '-DLLAMA_IN_NUMPY="@0@"'.format(meson.project_source_root() / 'tests/examples/llama.py'),
+  'blas.c', 'jobs.c', 'main.c', 'measure.c', 'python.c', 'sharing.c', 'suspend.c', 'tensors.c',
+  'tiles.c', llama_model,
+  c_args: [
+    '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+    '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
+  ],
   include_directories: top_include,
   dependencies: [
     libpto, cc.find_library('m'), dependency('dl'),

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The rows that run tensor operations, on one core. */
-#include <error.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "examples/llama/model.h"
 #include "tests/bench/bench.h"
@@ -62,17 +60,10 @@ struct figures bench_top_k(const struct bench *bench, int variant)
 /* It inherits the choice of OpenBLAS's kernel. */
 static double numpy_tokens_a_second(void)
 {
-    char line[64];
+    double rate;
 
-    setenv("LLAMA_IN_NUMPY", LLAMA_IN_NUMPY, true);
-
-    /* NOLINTNEXTLINE(cert-env33-c): the command is a constant */
-    FILE *child = popen(
-        "OPENBLAS_NUM_THREADS=1 /usr/bin/python3 \"$LLAMA_IN_NUMPY\"" WORD(TOKENS) WORD(RUNS), "r");
-
-    if (!child || !fgets(line, sizeof(line), child) || pclose(child))
-        error(EXIT_FAILURE, 0, "%s failed", LLAMA_IN_NUMPY);
-    return strtod(line, NULL);
+    ask_python("tests/examples/llama.py", WORD(TOKENS) WORD(RUNS), &rate, 1);
+    return rate;
 }
 
 /* The host waits for each token, as one that prints them would. */
