@@ -17,6 +17,7 @@ command_bench() {
     fi
     [[ $rows == *" card"* ]] || bench_on_card=false
     # All building comes before any measuring.
+    [[ $rows != *python-* ]] || build_python
     ! $bench_on_card || prepare_guest
     mkdir -p "$build/bench"
     "$build/$program" --device emu --save "$figures" "$@"
