@@ -24,6 +24,7 @@ int command_doctor(int argc, char **argv);
 int command_dump(int argc, char **argv);
 int command_gemm(int argc, char **argv);
 int command_info(int argc, char **argv);
+int command_replay(int argc, char **argv);
 int command_run(int argc, char **argv);
 
 /* A child parser for --device. Its input is a `const char **`, for pto_device_open(). */

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include <pto/base.h>
+#include <pto/capture.h>
 
 #include "tools/commands.h"
 
@@ -24,6 +24,7 @@ static const struct command {
     {"as", command_as, "Assemble source into an image"},
     {"dis", command_dis, "Disassemble an image"},
     {"conform", command_conform, "Run conformance vectors on a device"},
+    {"replay", command_replay, "Find where a device differs on a captured application"},
     {"doctor", command_doctor, "Find what is wrong with a card"},
     {"dump", command_dump, "Print the driver's core dump"},
 };
@@ -130,6 +131,7 @@ int main(int argc, char **argv)
 {
     static char name[32] = "pto";
     struct invocation invocation;
+    int status;
 
     /* A file over the size limit is then an error like any other, with a message. */
     signal(SIGXFSZ, SIG_IGN);
@@ -141,5 +143,9 @@ int main(int argc, char **argv)
 
     snprintf(name, sizeof(name), "pto %s", invocation.command->name);
     argv[invocation.first] = name;
-    return invocation.command->run(argc - invocation.first, argv + invocation.first);
+    status = invocation.command->run(argc - invocation.first, argv + invocation.first);
+    /* The command's own work stands, so its status does too. */
+    if (pto_capture_check())
+        fail_pto();
+    return status;
 }
