@@ -5,6 +5,8 @@
 
 #include "qemu/osdep.h"
 #include "libqos/virtio-pci.h"
+#include "qobject/qdict.h"
+#include "qobject/qjson.h"
 #include "standard-headers/linux/virtio_config.h"
 #include "standard-headers/linux/virtio_iommu.h"
 #include "pto-card.h"
@@ -87,11 +89,22 @@ static void vtd_map(Card *c, uint64_t page, uint64_t rights)
 #define AMD_CONTROL (AMD_BASE + 0x18)
 #define AMD_COMMAND_TAIL (AMD_BASE + 0x2008)
 #define AMD_COMMAND_SIZE 16
+#define AMD_INVALIDATE_DEVICE (2ULL << 60)
 #define AMD_INVALIDATE_ALL (8ULL << 60)
 
 static uint64_t amd_pte(uint64_t page, uint64_t rights)
 {
     return rights ? page | rights << 61 | 1 : 0;
+}
+
+static void amd_send(Card *c, uint64_t command)
+{
+    uint64_t ring = qtest_readq(c->qts, AMD_COMMAND_BASE) & UINT32_MAX;
+    uint64_t tail = qtest_readq(c->qts, AMD_COMMAND_TAIL);
+
+    qtest_writeq(c->qts, ring + tail, command);
+    qtest_writeq(c->qts, AMD_COMMAND_TAIL,
+                 (tail + AMD_COMMAND_SIZE) % (4 * KiB));
 }
 
 static void amd_enable(Card *c)
@@ -103,20 +116,29 @@ static void amd_enable(Card *c)
     /* QEMU may have noted the card's bus number while that was still 0. */
     qtest_writeq(c->qts, devices, device);
     qtest_writeq(c->qts, devices + 32 * c->dev->devfn, device);
-    for (int i = 0; i < 4 * KiB; i += AMD_COMMAND_SIZE) {
-        qtest_writeq(c->qts, ring + i, AMD_INVALIDATE_ALL);
-    }
     qtest_writeq(c->qts, AMD_DEVICE_TABLE, devices | 2);    /* three pages */
     qtest_writeq(c->qts, AMD_COMMAND_BASE, ring | 8ULL << 56);  /* one page */
     qtest_writeq(c->qts, AMD_CONTROL, BIT(12) | BIT(0));
+    amd_send(c, AMD_INVALIDATE_DEVICE | c->dev->devfn);
 }
 
 static void amd_map(Card *c, uint64_t page, uint64_t rights)
 {
-    uint64_t tail = qtest_readq(c->qts, AMD_COMMAND_TAIL) + AMD_COMMAND_SIZE;
-
     qtest_writeq(c->qts, iova_entry, amd_pte(page, rights));
-    qtest_writeq(c->qts, AMD_COMMAND_TAIL, tail % (4 * KiB));
+    amd_send(c, AMD_INVALIDATE_ALL);
+}
+
+/* Where there is such a property, it translates nothing without it. */
+static bool amd_has_dma_remap(void)
+{
+    QTestState *qts = qtest_init("-machine none");
+    g_autoptr(QDict) reply = qtest_qmp(qts,
+        "{'execute': 'device-list-properties',"
+        " 'arguments': {'typename': 'amd-iommu'}}");
+    g_autoptr(GString) text = qobject_to_json(QOBJECT(reply));
+
+    qtest_quit(qts);
+    return strstr(text->str, "\"dma-remap\"");
 }
 
 static QVirtioPCIDevice virtio;
@@ -366,22 +388,26 @@ void add_iommu_tests(void)
     for (const Iommu *it = iommus; it < iommus + ARRAY_SIZE(iommus); it++) {
         g_autofree char *large = g_strdup_printf("iommu/%s/large-page",
                                                  it->name);
+        const char *options = it->options;
 
         if (!qtest_has_device(it->device)) {
             continue;
+        }
+        if (it->enable == amd_enable && amd_has_dma_remap()) {
+            options = "-device amd-iommu,dma-remap=on";
         }
         for (int i = 0; i < ARRAY_SIZE(tests); i++) {
             g_autofree char *name = g_strdup_printf("iommu/%s/%s", it->name,
                                                     tests[i].name);
 
-            card_add_data_test(name, tests[i].run, it->options, it);
+            card_add_data_test(name, tests[i].run, options, it);
         }
         card_add_data_test(large, test_large_page,
-                           g_strconcat(it->options, " -trace pto_dma_lookup",
+                           g_strconcat(options, " -trace pto_dma_lookup",
                                        LOGGED, NULL), it);
         if (it->enable == virtio_enable) {
             card_add_test("iommu/virtio/large-page-in-pieces",
-                          test_large_page_in_pieces, it->options);
+                          test_large_page_in_pieces, options);
         }
     }
 }
