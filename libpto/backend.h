@@ -13,6 +13,7 @@
 #include <stdint.h>
 #include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "isa/state.h"
 #include "uapi/pto_accel.h"
@@ -92,6 +93,15 @@ static inline int backend_map_file(struct backend_memory *memory, int fd, uint64
     memory->data = mmap(NULL, memory->size, PROT_READ | (memory->read_only ? 0 : PROT_WRITE),
                         MAP_SHARED, fd, (off_t)offset);
     return memory->data == MAP_FAILED ? -errno : 0;
+}
+
+/* Brings the application's pages in as an access would, but gives an error for a signal. */
+static inline int backend_touch(void *data, size_t size, bool write)
+{
+    size_t lead = (uintptr_t)data % (size_t)getpagesize();
+    int advice = write ? MADV_POPULATE_WRITE : MADV_POPULATE_READ;
+
+    return madvise((char *)data - lead, lead + size, advice) ? -errno : 0;
 }
 
 static inline void backend_unmap_host(const struct backend_memory *memory)

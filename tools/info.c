@@ -39,6 +39,9 @@ static void print_limits(const struct pto_device_info *info)
     else
         printf("tile capacity:  enough for any program\n");
     printf("addresses:      %u bits, in pages of %u bytes\n", info->address_bits, info->page_size);
+    printf("large pages:    %s\n", info->features & PTO_FEATURE_LARGE_PAGES ? "2 MiB" : "none");
+    printf("user memory:    %s\n",
+           info->features & PTO_FEATURE_WRAP ? "can be wrapped, with no copy" : "must be copied");
     printf("job timeout:    %" PRIu64 " ms\n", info->job_timeout_ms);
     printf("largest buffer: %" PRIu64 " MiB\n", info->max_buffer_size >> 20);
     printf("largest code:   %" PRIu64 " MiB\n", info->max_code_size >> 20);

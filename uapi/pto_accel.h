@@ -337,6 +337,35 @@ struct drm_pto_bo_create {
 	__u64 mmap_offset;
 };
 
+/* The card may only read the pages, so the process need not be able to write them. */
+#define DRM_PTO_USERPTR_READ_ONLY	0x1u
+
+/**
+ * struct drm_pto_bo_userptr - Argument of DRM_IOCTL_PTO_BO_USERPTR.
+ *
+ * Makes a buffer of the pages that the caller has mapped at @pointer now. They stay
+ * pinned until the handle is closed and the buffer's mappings are gone, whatever the
+ * caller unmaps or truncates meanwhile. They count against the caller's
+ * RLIMIT_MEMLOCK and &drm_pto_device_info.max_user_memory. The buffer has no mmap
+ * offset, and its export gives EPERM. It needs DRM_PTO_FEATURE_USERPTR.
+ *
+ * Errors: EINVAL for a size of 0 or over &drm_pto_device_info.max_bo_size, or an
+ * unaligned range; EFAULT for memory that is not mapped with the right that is asked
+ * for, or that cannot be pinned for long, such as a device's, or for writing a shared
+ * mapping of a file that is written back; EPERM past RLIMIT_MEMLOCK without
+ * CAP_IPC_LOCK; ENOMEM past the user's limit.
+ */
+struct drm_pto_bo_userptr {
+	/** @pointer: The caller's address, a multiple of the host's page size. */
+	__u64 pointer;
+	/** @size: Length in bytes, a multiple of the host's page size. */
+	__u64 size;
+	/** @flags: DRM_PTO_USERPTR_READ_ONLY or 0. */
+	__u32 flags;
+	/** @handle: Out: the GEM handle. */
+	__u32 handle;
+};
+
 /**
  * struct drm_pto_bo_info - Argument of DRM_IOCTL_PTO_BO_INFO.
  *
@@ -351,7 +380,7 @@ struct drm_pto_bo_info {
 	__u64 size;
 	/**
 	 * @mmap_offset: Out: the offset to give mmap(). It is 0 for a buffer of
-	 * another device, which is mapped through its dma-buf.
+	 * another device, which is mapped through its dma-buf, and for a userptr.
 	 */
 	__u64 mmap_offset;
 };
@@ -369,10 +398,15 @@ struct drm_pto_bo_info {
  * Takes effect at once, for running jobs too. The mapping keeps the buffer alive
  * and its pages pinned.
  *
+ * With DRM_PTO_FEATURE_LARGE_PAGES, each aligned DRM_PTO_LARGE_PAGE_SIZE of the range
+ * is one page if its memory allows. For that, make @address congruent to @offset
+ * modulo that size, or for a userptr to the caller's own address of those bytes.
+ *
  * Errors: ENOENT for an unknown handle; EINVAL for no rights, or a range that is
  * empty, unaligned, or outside the buffer or the address space; EEXIST if it
  * overlaps a mapping; ENOSPC past &drm_pto_device_info.max_mappings; ENOMEM past
- * the user's limit, or if the machine cannot spare the pages.
+ * the user's limit, or if the machine cannot spare the pages; EACCES for the right to
+ * write a read-only userptr.
  */
 struct drm_pto_vm_map {
 	/** @handle: The GEM handle. */
@@ -1034,6 +1068,7 @@ struct drm_pto_trap_discard {
 #define DRM_PTO_JOB_NOTIFY		0x10
 #define DRM_PTO_JOB_PAUSE		0x11
 #define DRM_PTO_JOB_CONTINUE		0x12
+#define DRM_PTO_BO_USERPTR		0x13
 
 /* All are read-write, so that any of them can gain an output. */
 #define DRM_IOCTL_PTO(nr, type)		DRM_IOWR(DRM_COMMAND_BASE + (nr), struct type)
@@ -1058,6 +1093,7 @@ struct drm_pto_trap_discard {
 #define DRM_IOCTL_PTO_JOB_NOTIFY	DRM_IOCTL_PTO(DRM_PTO_JOB_NOTIFY, drm_pto_job_notify)
 #define DRM_IOCTL_PTO_JOB_PAUSE		DRM_IOCTL_PTO(DRM_PTO_JOB_PAUSE, drm_pto_job_pause)
 #define DRM_IOCTL_PTO_JOB_CONTINUE	DRM_IOCTL_PTO(DRM_PTO_JOB_CONTINUE, drm_pto_job_continue)
+#define DRM_IOCTL_PTO_BO_USERPTR	DRM_IOCTL_PTO(DRM_PTO_BO_USERPTR, drm_pto_bo_userptr)
 
 #if defined(__cplusplus)
 }

@@ -71,9 +71,7 @@ static void put_handle(struct driver *driver, uint32_t handle)
         drmCloseBufferHandle(driver->fd, handle);
 }
 
-/* Counts a use of `handle`, and maps its memory for the host from `fd`. */
-static int adopt(struct driver *driver, uint32_t handle, int fd, uint64_t offset,
-                 struct backend_memory *memory)
+static int hold_handle(struct driver *driver, uint32_t handle, struct backend_memory *memory)
 {
     int error = make_room_for_handle(driver, handle);
 
@@ -83,6 +81,17 @@ static int adopt(struct driver *driver, uint32_t handle, int fd, uint64_t offset
     }
     driver->handle_users[handle]++;
     memory->handle = handle;
+    return 0;
+}
+
+/* Counts a use of `handle`, and maps its memory for the host from `fd`. */
+static int adopt(struct driver *driver, uint32_t handle, int fd, uint64_t offset,
+                 struct backend_memory *memory)
+{
+    int error = hold_handle(driver, handle, memory);
+
+    if (error)
+        return error;
     error = backend_map_file(memory, fd, offset);
     if (error)
         put_handle(driver, handle);
@@ -106,6 +115,18 @@ static int memory_import(struct backend *backend, struct backend_memory *memory)
     return error ? error : adopt(driver_of(backend), prime.handle, memory->fd, 0, memory);
 }
 
+static int memory_wrap(struct backend *backend, struct backend_memory *memory)
+{
+    struct drm_pto_bo_userptr userptr = {
+        .pointer = (uintptr_t)memory->data,
+        .size = memory->size,
+        .flags = memory->read_only ? DRM_PTO_USERPTR_READ_ONLY : 0,
+    };
+
+    return call(backend, DRM_IOCTL_PTO_BO_USERPTR, &userptr)
+               ?: hold_handle(driver_of(backend), userptr.handle, memory);
+}
+
 static int memory_export(struct backend *backend, const struct backend_memory *memory, int *fd)
 {
     struct drm_prime_handle prime = {.handle = memory->handle, .flags = DRM_CLOEXEC | DRM_RDWR};
@@ -118,7 +139,7 @@ static int memory_export(struct backend *backend, const struct backend_memory *m
 
 static void memory_free(struct backend *backend, const struct backend_memory *memory)
 {
-    munmap(memory->data, memory->size);
+    backend_unmap_host(memory);
     put_handle(driver_of(backend), memory->handle);
 }
 
@@ -131,7 +152,7 @@ static int map(struct backend *backend, const struct backend_memory *memory,
     argument.handle = memory->handle;
     error = call(backend, DRM_IOCTL_PTO_VM_MAP, &argument);
     /* The pages are pinned now. In the RSS, they show the OOM killer whose they are. */
-    if (!error && memory->fd < 0)
+    if (!error && memory->fd < 0 && !memory->wrapped)
         madvise((char *)memory->data + range->offset, range->size, MADV_POPULATE_READ);
     return error;
 }
@@ -377,6 +398,7 @@ const struct backend_ops driver_ops = {
     .read_counters = read_counters,
     .memory_new = memory_new,
     .memory_import = memory_import,
+    .memory_wrap = memory_wrap,
     .memory_export = memory_export,
     .memory_free = memory_free,
     .map = map,

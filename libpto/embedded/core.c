@@ -44,9 +44,10 @@ static int64_t processor_time(void)
 static int64_t run_unlocked(struct embedded_core *core, struct core_slot *slot)
 {
     struct client *client = core->client;
-    const struct core_memory memory = {&client->pages, pages_look_up};
+    const struct core_memory memory = {&core->borrowed, borrowed_look_up};
     int64_t start = backend_now(), ns;
 
+    core->borrowed.run++;
     core->in_run = true;
     pthread_mutex_unlock(&client->lock);
     /* That clock takes a system call, which a run of short jobs should not pay for each. */
@@ -145,6 +146,7 @@ static int start(struct client *client, unsigned index)
 
     core->client = client;
     core->index = index;
+    core->borrowed.pages = &client->pages;
     core->model = core_machine_core(client->machine, index);
     sem_init(&core->event, 0, 0);
     core_set_responsive(core->model, true);

@@ -12,7 +12,7 @@
 
 #include "core/core.h"
 #include "libpto/backend.h"
-#include "libpto/embedded/pages.h"
+#include "libpto/embedded/borrowed.h"
 
 /* The driver's limits, so that a program that fits one backend fits the other. */
 #define EMBEDDED_CONTEXTS 1024
@@ -75,6 +75,7 @@ struct embedded_core {
     uint64_t runs;                      /* that have returned */
     int64_t processor_time, sampled_at; /* of the process, shortly before the latest run */
     struct drm_pto_core_info counters;
+    struct borrowed borrowed;
 };
 
 struct client {

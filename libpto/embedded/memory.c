@@ -39,7 +39,7 @@ int embedded_memory_import(struct backend *backend, struct backend_memory *memor
     return backend_map_file(memory, memory->fd, 0);
 }
 
-/* The runtime has checked the memory, and nothing in a process can pin it. */
+/* The runtime has checked the memory, and borrowed.c checks it again as jobs use it. */
 int embedded_memory_wrap(struct backend *backend, struct backend_memory *memory)
 {
     return 0;
@@ -54,7 +54,7 @@ int embedded_map(struct backend *backend, const struct backend_memory *memory,
                  const struct drm_pto_vm_map *map)
 {
     return pages_map(&client_of(backend)->pages, map->address, (char *)memory->data + map->offset,
-                     map->size, map->flags);
+                     map->size, map->flags, memory->wrapped);
 }
 
 /* Waits for each core_run() under way, which may hold pointers to the pages and their tables. */

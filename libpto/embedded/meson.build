@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 libpto_sources += files(
+  'borrowed.c',
   'context.c',
   'core.c',
   'job.c',

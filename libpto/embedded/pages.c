@@ -5,9 +5,10 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#define ENTRIES   (1u << PAGES_LEVEL_BITS)
-#define PAGE_BITS 12
-#define LEVELS    ((PAGES_ADDRESS_BITS - PAGE_BITS) / PAGES_LEVEL_BITS)
+#define ENTRIES    (1u << PAGES_LEVEL_BITS)
+#define PAGE_BITS  12
+#define RIGHT_BITS 3
+#define LEVELS     ((PAGES_ADDRESS_BITS - PAGE_BITS) / PAGES_LEVEL_BITS)
 
 /* Level 0 has the entries of pages. */
 static unsigned shift_of(unsigned level)
@@ -48,7 +49,8 @@ static void fill(struct pages *table, unsigned level, uint64_t address, void *va
     atomic_store_explicit(entry_of(table, level, address), value, memory_order_release);
 }
 
-int pages_map(struct pages *pages, uint64_t address, void *data, uint64_t size, unsigned rights)
+int pages_map(struct pages *pages, uint64_t address, void *data, uint64_t size, unsigned rights,
+              bool wrapped)
 {
     /* Tables first, so that a failure leaves no page that a running job may have seen. */
     struct pages *spare = reserve(address, size);
@@ -56,6 +58,8 @@ int pages_map(struct pages *pages, uint64_t address, void *data, uint64_t size, 
     if (!spare)
         return -ENOMEM;
     for (uint64_t offset = 0; offset < size; offset += CORE_PAGE_SIZE) {
+        uint64_t left = MIN(size - offset, PAGES_STRETCH - (address + offset) % PAGES_STRETCH);
+        uint64_t marks = rights | (wrapped ? left / CORE_PAGE_SIZE << RIGHT_BITS : 0);
         struct pages *table = pages;
 
         for (unsigned level = LEVELS - 1; level; level--) {
@@ -69,7 +73,7 @@ int pages_map(struct pages *pages, uint64_t address, void *data, uint64_t size, 
             }
             table = below;
         }
-        fill(table, 0, address + offset, (char *)data + offset + rights);
+        fill(table, 0, address + offset, (char *)data + offset + marks);
     }
     pages_free(spare);
     return 0;
@@ -112,13 +116,14 @@ void pages_free(struct pages *emptied)
     }
 }
 
-void *pages_look_up(void *pages, uint64_t address, enum core_right right)
+void *pages_look_up(struct pages *pages, uint64_t address, enum core_right right, size_t *wrapped)
 {
     void *found = address >> PAGES_ADDRESS_BITS ? NULL : pages;
-    unsigned rights;
+    size_t marks;
 
     for (unsigned level = LEVELS; found && level--;)
         found = atomic_load_explicit(entry_of(found, level, address), memory_order_acquire);
-    rights = (uintptr_t)found % CORE_PAGE_SIZE;
-    return rights >> right & 1 ? (char *)found - rights : NULL;
+    marks = (uintptr_t)found % CORE_PAGE_SIZE;
+    *wrapped = (marks >> RIGHT_BITS) * CORE_PAGE_SIZE;
+    return marks >> right & 1 ? (char *)found - marks : NULL;
 }

@@ -9,8 +9,14 @@
 
 #define PAGES_ADDRESS_BITS 48
 #define PAGES_LEVEL_BITS   9
+/* Wrapped memory is checked in aligned stretches of device addresses, of this size. */
+#define PAGES_STRETCH (UINT64_C(256) * CORE_PAGE_SIZE)
 
-/* All zero is empty. An entry points to a table, or to a page with its rights added. */
+/*
+ * All zero is empty. An entry points to a table or to a page. A page's has its rights added and,
+ * above those, for wrapped memory, the number of pages from it to the end of its stretch or
+ * mapping.
+ */
 struct pages {
     _Atomic(void *) entries[1 << PAGES_LEVEL_BITS];
     unsigned used;      /* entries that are not NULL */
@@ -18,12 +24,13 @@ struct pages {
 };
 
 /* `rights` has bit n for enum core_right n. Returns 0, or -ENOMEM with nothing mapped. */
-int pages_map(struct pages *pages, uint64_t address, void *data, uint64_t size, unsigned rights);
+int pages_map(struct pages *pages, uint64_t address, void *data, uint64_t size, unsigned rights,
+              bool wrapped);
 /* Returns the tables that this emptied, for pages_free() once no reader can be inside them. */
 struct pages *pages_unmap(struct pages *pages, uint64_t address, uint64_t size);
 void pages_free(struct pages *emptied);
 
-/* The `page` of a struct core_memory, whose `opaque` is the struct pages. */
-void *pages_look_up(void *pages, uint64_t address, enum core_right right);
+/* NULL if the page lacks the right. `*wrapped` gets that number of pages in bytes, or 0. */
+void *pages_look_up(struct pages *pages, uint64_t address, enum core_right right, size_t *wrapped);
 
 #endif

@@ -283,10 +283,15 @@ int pto_device_read(struct pto_device *device, uint64_t address, void *data, siz
         }
 
         uint64_t skipped = address + done - mapping->range.address;
+        char *from = (char *)mapping->buffer->memory.data + mapping->offset + skipped;
 
         part = MIN(size - done, mapping->range.size - skipped);
-        memcpy((char *)data + done,
-               (char *)mapping->buffer->memory.data + mapping->offset + skipped, part);
+        if (mapping->buffer->memory.wrapped && backend_touch(from, part, false)) {
+            error = pto_fail(-EFAULT, "the memory that was wrapped at 0x%" PRIx64 " is gone",
+                             address + done);
+            break;
+        }
+        memcpy((char *)data + done, from, part);
     }
     pthread_mutex_unlock(&device->memory_lock);
     return error;

@@ -88,8 +88,7 @@ int pinnable_check(const struct backend_memory *memory)
 {
     int error = check_areas(memory);
 
-    if (error || !madvise(memory->data, memory->size,
-                          memory->read_only ? MADV_POPULATE_READ : MADV_POPULATE_WRITE))
+    if (error || !backend_touch(memory->data, memory->size, !memory->read_only))
         return error;
     if (errno == EINVAL)
         return refuse((uintptr_t)memory->data,
@@ -106,7 +105,6 @@ int pinnable_explain(const struct pto_device *device, const struct backend_memor
 
     switch (error) {
     case -EFAULT:
-    case -EOPNOTSUPP:
         return pinnable_check(memory)
                    ?: refuse((uintptr_t)memory->data, "the kernel does not pin its kind for long");
     case -EPERM:

@@ -7,7 +7,7 @@ runtime_fixture = static_library('runtime-fixture', 'runtime.c',
 
 foreach name : [
   'address', 'atomic', 'buffer', 'dependency', 'device', 'embedded', 'fork', 'import', 'job',
-  'launch', 'pause', 'random', 'removal', 'share', 'stack', 'states', 'threads', 'trap',
+  'launch', 'pause', 'random', 'removal', 'share', 'stack', 'states', 'threads', 'trap', 'wrap',
 ]
   test('libpto-' + name,
     executable(name + '_test', name + '_test.c',
