@@ -35,6 +35,7 @@ pto-y := \
 	kernel/pto_trap.o \
 	kernel/pto_uaccess.o \
 	kernel/pto_user.o \
+	kernel/pto_userptr.o \
 	kernel/pto_vm.o
 
 ccflags-y := -I$(src) -I$(obj)

@@ -82,6 +82,18 @@ int pto_account_charge(struct pto_account *account, u64 bytes)
 	return 0;
 }
 
+/* Returns the caller's account, charged with @bytes, or NULL. */
+struct pto_account *pto_account_charge_current(u64 bytes)
+{
+	struct pto_account *account = pto_account_get_current();
+
+	if (account && pto_account_charge(account, bytes)) {
+		pto_account_put(account);
+		return NULL;
+	}
+	return account;
+}
+
 /* For memory that cannot be refused. */
 void pto_account_force(struct pto_account *account, u64 bytes)
 {

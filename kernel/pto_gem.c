@@ -29,18 +29,6 @@
 #define PTO_RAM_RESERVE_DIVISOR	16
 
 /**
- * struct pto_pins - A buffer's one DMA mapping, which all its device addresses share.
- */
-struct pto_pins {
-	/** @lock: Protects the rest. */
-	struct mutex lock;
-	/** @count: Number of pins. */
-	unsigned long count;
-	/** @sgt: The bus addresses, while @count is not zero. */
-	struct sg_table *sgt;
-};
-
-/**
  * struct pto_bo - A buffer of this card.
  */
 struct pto_bo {
@@ -107,113 +95,6 @@ static int pto_bo_mmap(struct drm_gem_object *obj, struct vm_area_struct *vma)
 	return 0;
 }
 
-static const struct drm_gem_object_funcs pto_bo_funcs = {
-	.free = pto_bo_free,
-	.status = pto_bo_status,
-	.print_info = drm_gem_shmem_object_print_info,
-	.pin = drm_gem_shmem_object_pin,
-	.unpin = drm_gem_shmem_object_unpin,
-	.get_sg_table = drm_gem_shmem_object_get_sg_table,
-	.vmap = drm_gem_shmem_object_vmap,
-	.vunmap = drm_gem_shmem_object_vunmap,
-	.mmap = pto_bo_mmap,
-};
-
-struct drm_gem_object *pto_gem_create_object(struct drm_device *drm, size_t size)
-{
-	struct pto_bo *bo = kzalloc(sizeof(*bo), GFP_KERNEL_ACCOUNT);
-
-	if (!bo)
-		return ERR_PTR(-ENOMEM);
-
-	mutex_init(&bo->pins.lock);
-	bo->shmem.base.funcs = &pto_bo_funcs;
-	/* The card's writes set no dirty bit, and must survive swapping. */
-	bo->shmem.pages_mark_dirty_on_put = true;
-	return &bo->shmem.base;
-}
-
-/* Returns the caller's account, charged with @size. */
-static struct pto_account *pto_gem_charge(size_t size)
-{
-	struct pto_account *account = pto_account_get_current();
-
-	if (account && pto_account_charge(account, size)) {
-		pto_account_put(account);
-		return NULL;
-	}
-	return account;
-}
-
-static void pto_import_free(struct drm_gem_object *obj)
-{
-	struct pto_import *import = container_of(obj, struct pto_import, base);
-
-	pto_account_uncharge(import->account, obj->size);
-	pto_account_put(import->account);
-	drm_gem_object_release(obj);
-	dma_buf_put(import->dmabuf);
-	mutex_destroy(&import->pins.lock);
-	kfree(import);
-}
-
-static const struct drm_gem_object_funcs pto_import_funcs = {
-	.free = pto_import_free,
-};
-
-struct drm_gem_object *pto_gem_import(struct drm_device *drm, struct dma_buf *dmabuf)
-{
-	struct drm_gem_object *obj = dmabuf->priv;
-	struct pto_import *import;
-
-	if (dmabuf->ops->release == drm_gem_dmabuf_release && obj->dev == drm) {
-		drm_gem_object_get(obj);
-		return obj;
-	}
-
-	if (!dmabuf->size || !PAGE_ALIGNED(dmabuf->size))
-		return ERR_PTR(-EINVAL);
-
-	import = kzalloc(sizeof(*import), GFP_KERNEL_ACCOUNT);
-	if (import)
-		import->account = pto_gem_charge(dmabuf->size);
-	if (!import || !import->account) {
-		kfree(import);
-		return ERR_PTR(-ENOMEM);
-	}
-
-	mutex_init(&import->pins.lock);
-	get_dma_buf(dmabuf);
-	import->dmabuf = dmabuf;
-	import->base.funcs = &pto_import_funcs;
-	import->base.resv = dmabuf->resv;
-	drm_gem_private_object_init(drm, &import->base, dmabuf->size);
-	return &import->base;
-}
-
-static struct sg_table *pto_import_map(struct drm_gem_object *obj)
-{
-	struct pto_import *import = container_of(obj, struct pto_import, base);
-	struct sg_table *sgt;
-
-	import->attachment = dma_buf_attach(import->dmabuf, obj->dev->dev);
-	if (IS_ERR(import->attachment))
-		return ERR_CAST(import->attachment);
-
-	sgt = dma_buf_map_attachment_unlocked(import->attachment, DMA_BIDIRECTIONAL);
-	if (IS_ERR(sgt))
-		dma_buf_detach(import->dmabuf, import->attachment);
-	return sgt;
-}
-
-static void pto_import_unmap(struct drm_gem_object *obj, struct sg_table *sgt)
-{
-	struct pto_import *import = container_of(obj, struct pto_import, base);
-
-	dma_buf_unmap_attachment_unlocked(import->attachment, sgt, DMA_BIDIRECTIONAL);
-	dma_buf_detach(import->dmabuf, import->attachment);
-}
-
 /* Brings in a buffer's pages, or refuses before the OOM killer would be called. */
 static int pto_bo_populate(struct drm_gem_object *obj)
 {
@@ -241,7 +122,7 @@ static int pto_bo_populate(struct drm_gem_object *obj)
 	return 0;
 }
 
-static struct sg_table *pto_bo_map(struct drm_gem_object *obj)
+static int pto_bo_map(struct drm_gem_object *obj)
 {
 	struct drm_gem_shmem_object *shmem = to_drm_gem_shmem_obj(obj);
 	struct sg_table *sgt;
@@ -249,7 +130,7 @@ static struct sg_table *pto_bo_map(struct drm_gem_object *obj)
 
 	ret = pto_bo_populate(obj) ?: drm_gem_shmem_pin(shmem);
 	if (ret)
-		return ERR_PTR(ret);
+		return ret;
 
 	sgt = drm_gem_shmem_get_sg_table(shmem);
 	if (IS_ERR(sgt)) {
@@ -262,81 +143,183 @@ static struct sg_table *pto_bo_map(struct drm_gem_object *obj)
 	if (ret)
 		goto err_free_sgt;
 
-	return sgt;
+	pto_gem_pins(obj)->parts[0] = sgt;
+	return 0;
 
 err_free_sgt:
 	sg_free_table(sgt);
 	kfree(sgt);
 err_unpin:
 	drm_gem_shmem_unpin(shmem);
-	return ERR_PTR(ret);
+	return ret;
 }
 
-static void pto_bo_unmap(struct drm_gem_object *obj, struct sg_table *sgt)
+static void pto_bo_unmap(struct drm_gem_object *obj)
 {
+	struct sg_table *sgt = pto_gem_pins(obj)->parts[0];
+
 	dma_unmap_sgtable(obj->dev->dev, sgt, DMA_BIDIRECTIONAL, DMA_ATTR_SKIP_CPU_SYNC);
 	sg_free_table(sgt);
 	kfree(sgt);
 	drm_gem_shmem_unpin(to_drm_gem_shmem_obj(obj));
 }
 
-bool pto_gem_is_import(const struct drm_gem_object *obj)
+static const struct pto_gem_kind pto_bo_kind = {
+	.funcs = {
+		.free = pto_bo_free,
+		.status = pto_bo_status,
+		.print_info = drm_gem_shmem_object_print_info,
+		.pin = drm_gem_shmem_object_pin,
+		.unpin = drm_gem_shmem_object_unpin,
+		.get_sg_table = drm_gem_shmem_object_get_sg_table,
+		.vmap = drm_gem_shmem_object_vmap,
+		.vunmap = drm_gem_shmem_object_vunmap,
+		.mmap = pto_bo_mmap,
+	},
+	.label = "",
+	.pins = PTO_PINS_OFFSET(struct pto_bo, shmem.base),
+	.map = pto_bo_map,
+	.unmap = pto_bo_unmap,
+};
+
+struct drm_gem_object *pto_gem_create_object(struct drm_device *drm, size_t size)
 {
-	return obj->funcs == &pto_import_funcs;
+	struct pto_bo *bo = kzalloc(sizeof(*bo), GFP_KERNEL_ACCOUNT);
+
+	if (!bo)
+		return ERR_PTR(-ENOMEM);
+
+	mutex_init(&bo->pins.lock);
+	bo->shmem.base.funcs = &pto_bo_kind.funcs;
+	/* The card's writes set no dirty bit, and must survive swapping. */
+	bo->shmem.pages_mark_dirty_on_put = true;
+	return &bo->shmem.base;
 }
 
-static struct pto_pins *pto_gem_pins(struct drm_gem_object *obj)
+static void pto_import_free(struct drm_gem_object *obj)
 {
-	return pto_gem_is_import(obj) ? &container_of(obj, struct pto_import, base)->pins :
-					&container_of(obj, struct pto_bo, shmem.base)->pins;
+	struct pto_import *import = container_of(obj, struct pto_import, base);
+
+	pto_account_uncharge(import->account, obj->size);
+	pto_account_put(import->account);
+	drm_gem_object_release(obj);
+	dma_buf_put(import->dmabuf);
+	mutex_destroy(&import->pins.lock);
+	kfree(import);
 }
 
-static void pto_gem_unmap(struct drm_gem_object *obj, struct sg_table *sgt)
+static int pto_import_map(struct drm_gem_object *obj)
 {
-	if (pto_gem_is_import(obj))
-		pto_import_unmap(obj, sgt);
+	struct pto_import *import = container_of(obj, struct pto_import, base);
+	struct sg_table *sgt;
+
+	import->attachment = dma_buf_attach(import->dmabuf, obj->dev->dev);
+	if (IS_ERR(import->attachment))
+		return PTR_ERR(import->attachment);
+
+	sgt = dma_buf_map_attachment_unlocked(import->attachment, DMA_BIDIRECTIONAL);
+	if (IS_ERR(sgt))
+		dma_buf_detach(import->dmabuf, import->attachment);
 	else
-		pto_bo_unmap(obj, sgt);
+		import->pins.parts[0] = sgt;
+	return PTR_ERR_OR_ZERO(sgt);
+}
+
+static void pto_import_unmap(struct drm_gem_object *obj)
+{
+	struct pto_import *import = container_of(obj, struct pto_import, base);
+
+	dma_buf_unmap_attachment_unlocked(import->attachment, import->pins.parts[0],
+					  DMA_BIDIRECTIONAL);
+	dma_buf_detach(import->dmabuf, import->attachment);
+}
+
+static const struct pto_gem_kind pto_import_kind = {
+	.funcs.free = pto_import_free,
+	.label = " imported",
+	.pins = PTO_PINS_OFFSET(struct pto_import, base),
+	.map = pto_import_map,
+	.unmap = pto_import_unmap,
+};
+
+struct drm_gem_object *pto_gem_import(struct drm_device *drm, struct dma_buf *dmabuf)
+{
+	struct drm_gem_object *obj = dmabuf->priv;
+	struct pto_import *import;
+
+	if (dmabuf->ops->release == drm_gem_dmabuf_release && obj->dev == drm) {
+		drm_gem_object_get(obj);
+		return obj;
+	}
+
+	if (!dmabuf->size || !PAGE_ALIGNED(dmabuf->size))
+		return ERR_PTR(-EINVAL);
+
+	import = kzalloc(sizeof(*import), GFP_KERNEL_ACCOUNT);
+	if (import)
+		import->account = pto_account_charge_current(dmabuf->size);
+	if (!import || !import->account) {
+		kfree(import);
+		return ERR_PTR(-ENOMEM);
+	}
+
+	mutex_init(&import->pins.lock);
+	get_dma_buf(dmabuf);
+	import->dmabuf = dmabuf;
+	import->base.funcs = &pto_import_kind.funcs;
+	import->base.resv = dmabuf->resv;
+	drm_gem_private_object_init(drm, &import->base, dmabuf->size);
+	return &import->base;
 }
 
 /* The probe has tried one page, but a host may bounce only those that are out of reach. */
-static struct sg_table *pto_gem_map(struct drm_gem_object *obj)
+static bool pto_pins_bounce(struct device *dev, const struct pto_pins *pins)
 {
-	struct sg_table *sgt = pto_gem_is_import(obj) ? pto_import_map(obj) : pto_bo_map(obj);
 	struct scatterlist *sg;
 	unsigned int i;
 
-	if (IS_ERR(sgt))
-		return sgt;
-
-	for_each_sgtable_dma_sg(sgt, sg, i) {
-		if (dma_need_sync(obj->dev->dev, sg_dma_address(sg))) {
-			dev_err_ratelimited(obj->dev->dev, "a buffer would need bounce buffers\n");
-			pto_gem_unmap(obj, sgt);
-			return ERR_PTR(-ENOMEM);
+	for (int part = 0; part < PTO_PARTS && pins->parts[part]; part++) {
+		for_each_sgtable_dma_sg(pins->parts[part], sg, i) {
+			if (dma_need_sync(dev, sg_dma_address(sg)))
+				return true;
 		}
 	}
-	return sgt;
+	return false;
+}
+
+static int pto_gem_map(struct drm_gem_object *obj)
+{
+	struct pto_pins *pins = pto_gem_pins(obj);
+	int ret;
+
+	memset(pins->parts, 0, sizeof(pins->parts));
+	ret = pto_gem_kind(obj)->map(obj);
+	if (ret || !pto_pins_bounce(obj->dev->dev, pins))
+		return ret;
+
+	dev_err_ratelimited(obj->dev->dev, "a buffer would need bounce buffers\n");
+	pto_gem_kind(obj)->unmap(obj);
+	return -ENOMEM;
 }
 
 /**
  * pto_gem_pin() - Keep a buffer alive, in memory and mapped for DMA.
- * @obj: The buffer.
+ * @obj: The buffer. Its &pto_pins.parts last until pto_gem_unpin().
  *
- * Return: Its bus addresses, which last until pto_gem_unpin(), or an ERR_PTR().
+ * Return: 0 or a negative errno.
  */
-struct sg_table *pto_gem_pin(struct drm_gem_object *obj)
+int pto_gem_pin(struct drm_gem_object *obj)
 {
 	struct pto_pins *pins = pto_gem_pins(obj);
+	int ret;
 
 	guard(mutex)(&pins->lock);
-	if (!pins->count)
-		pins->sgt = pto_gem_map(obj);
-	if (!IS_ERR(pins->sgt)) {
+	ret = pins->count ? 0 : pto_gem_map(obj);
+	if (!ret) {
 		pins->count++;
 		drm_gem_object_get(obj);
 	}
-	return pins->sgt;
+	return ret;
 }
 
 void pto_gem_unpin(struct drm_gem_object *obj)
@@ -345,9 +328,18 @@ void pto_gem_unpin(struct drm_gem_object *obj)
 
 	mutex_lock(&pins->lock);
 	if (!--pins->count)
-		pto_gem_unmap(obj, pins->sgt);
+		pto_gem_kind(obj)->unmap(obj);
 	mutex_unlock(&pins->lock);
 	drm_gem_object_put(obj);
+}
+
+/* Huge pages are a gain for the card's MMU and for an IOMMU, but buffers work without them. */
+void pto_gem_init(struct drm_device *drm)
+{
+	int ret = drm_gem_huge_mnt_create(drm, "within_size");
+
+	if (ret)
+		dev_notice(drm->dev, "buffers will have no huge pages: %pe\n", ERR_PTR(ret));
 }
 
 /* Returns a new buffer that nobody is charged for, or an ERR_PTR(). */
@@ -384,7 +376,7 @@ int pto_ioctl_bo_create(struct drm_device *drm, void *data, struct drm_file *fil
 
 	/* An importer can pin it without asking, so charge for it now. */
 	bo = container_of(obj, struct pto_bo, shmem.base);
-	bo->account = pto_gem_charge(obj->size);
+	bo->account = pto_account_charge_current(obj->size);
 	if (bo->account) {
 		args->size = obj->size;
 		args->mmap_offset = drm_vma_node_offset_addr(&obj->vma_node);

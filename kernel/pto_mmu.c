@@ -10,6 +10,8 @@
 
 #define PTO_LEAF_LEVEL	(PTO_HW_PT_LEVELS - 1)
 
+static_assert(PTO_HW_LARGE_SIZE == DRM_PTO_LARGE_PAGE_SIZE);
+
 /**
  * struct pto_table - A page table.
  */
@@ -18,7 +20,7 @@ struct pto_table {
 	__le64 *entries;
 	/** @dma: Its bus address. */
 	dma_addr_t dma;
-	/** @children: The tables below, or NULL in a leaf. */
+	/** @children: The tables below, which a large page has none of. NULL in a leaf. */
 	struct pto_table **children;
 	/** @valid: Which entries are in use. */
 	DECLARE_BITMAP(valid, PTO_HW_PT_ENTRIES);
@@ -67,11 +69,12 @@ static void pto_table_set(struct pto_table *table, unsigned int index, u64 entry
 	__assign_bit(index, table->valid, entry);
 }
 
-static struct pto_table *pto_mmu_get_leaf(struct pto_mmu *mmu, u64 va)
+/* Returns the table of level @last for @va, which it makes if need be, or NULL. */
+static struct pto_table *pto_mmu_get_table(struct pto_mmu *mmu, u64 va, int last)
 {
 	struct pto_table *table = mmu->root;
 
-	for (int level = 0; level < PTO_LEAF_LEVEL; level++) {
+	for (int level = 0; level < last; level++) {
 		unsigned int index = PTO_HW_PT_INDEX(va, level);
 
 		if (!table->children[index]) {
@@ -89,6 +92,12 @@ static struct pto_table *pto_mmu_get_leaf(struct pto_mmu *mmu, u64 va)
 	return table;
 }
 
+static bool pto_mmu_fits_large(const struct pto_mmu *mmu, u64 va, dma_addr_t dma, u64 size)
+{
+	return mmu->ptodev->info.features & DRM_PTO_FEATURE_LARGE_PAGES &&
+	       IS_ALIGNED(va | dma, PTO_HW_LARGE_SIZE) && size >= PTO_HW_LARGE_SIZE;
+}
+
 /**
  * pto_mmu_map() - Map contiguous bus addresses into a range that is free.
  * @mmu: The page tables.
@@ -96,23 +105,32 @@ static struct pto_table *pto_mmu_get_leaf(struct pto_mmu *mmu, u64 va)
  * @dma: First bus address.
  * @size: Length in bytes.
  * @rights: PTO_HW_PTE_* rights.
+ * @large: Goes up by the number of large pages used.
+ *
+ * The range may later be unmapped only whole, since a large page is never split.
  *
  * Return: 0, or -ENOMEM, after which the caller unmaps the range.
  */
-int pto_mmu_map(struct pto_mmu *mmu, u64 va, dma_addr_t dma, u64 size, u64 rights)
+int pto_mmu_map(struct pto_mmu *mmu, u64 va, dma_addr_t dma, u64 size, u64 rights,
+		u32 *large)
 {
-	struct pto_table *leaf = NULL;
+	u64 end = va + size;
 
 	/* The card must not see a page before what has been written to it. */
 	dma_wmb();
-	for (u64 done = 0; done < size; done += PTO_HW_PAGE_SIZE) {
-		unsigned int index = PTO_HW_PT_INDEX(va + done, PTO_LEAF_LEVEL);
+	while (va < end) {
+		bool fits = pto_mmu_fits_large(mmu, va, dma, end - va);
+		int level = fits ? PTO_HW_LARGE_LEVEL : PTO_LEAF_LEVEL;
+		struct pto_table *table = pto_mmu_get_table(mmu, va, level);
 
-		if (!leaf || !index)
-			leaf = pto_mmu_get_leaf(mmu, va + done);
-		if (!leaf)
+		if (!table)
 			return -ENOMEM;
-		pto_table_set(leaf, index, (dma + done) | rights | PTO_HW_PTE_VALID);
+
+		pto_table_set(table, PTO_HW_PT_INDEX(va, level),
+			      dma | rights | PTO_HW_PTE_VALID | (fits ? PTO_HW_PTE_LARGE : 0));
+		*large += fits;
+		va += BIT_ULL(PTO_HW_PT_SHIFT(level));
+		dma += BIT_ULL(PTO_HW_PT_SHIFT(level));
 	}
 	return 0;
 }
@@ -129,7 +147,7 @@ static void pto_table_clear(struct pto_table *table, int level, u64 va, u64 last
 		if (!test_bit(index, table->valid))
 			continue;
 
-		if (table->children) {
+		if (table->children && table->children[index]) {
 			struct pto_table *child = table->children[index];
 
 			pto_table_clear(child, level + 1, va, min(last, va | (span - 1)), dead);

@@ -24,7 +24,8 @@ struct pto_mmu {
 
 int pto_mmu_init(struct pto_mmu *mmu, struct pto_device *ptodev, struct pto_account *account);
 void pto_mmu_fini(struct pto_mmu *mmu);
-int pto_mmu_map(struct pto_mmu *mmu, u64 va, dma_addr_t dma, u64 size, u64 rights);
+int pto_mmu_map(struct pto_mmu *mmu, u64 va, dma_addr_t dma, u64 size, u64 rights,
+		u32 *large);
 void pto_mmu_unmap(struct pto_mmu *mmu, u64 va, u64 size);
 
 #endif

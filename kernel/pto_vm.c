@@ -25,10 +25,10 @@ struct pto_mapping {
 	struct drm_mm_node range;
 	/** @obj: The buffer, which this pins. */
 	struct drm_gem_object *obj;
-	/** @sgt: The bus addresses of the whole buffer. */
-	struct sg_table *sgt;
 	/** @flags: DRM_PTO_MAP_* rights. */
 	u32 flags;
+	/** @large: How many large pages it has. */
+	u32 large;
 };
 
 bool pto_vm_holds(struct pto_device *ptodev, u64 address, u64 size)
@@ -44,36 +44,66 @@ static bool pto_vm_range_valid(struct pto_device *ptodev, u64 address, u64 size)
 	       pto_vm_holds(ptodev, address, size);
 }
 
-static int pto_mapping_write(struct pto_vm *vm, struct pto_mapping *mapping, u64 skip)
+/**
+ * struct pto_run - Contiguous bus addresses that are yet to be written to the tables.
+ */
+struct pto_run {
+	/** @va: Their device address. */
+	u64 va;
+	/** @dma: The first. */
+	dma_addr_t dma;
+	/** @size: Their length in bytes. */
+	u64 size;
+};
+
+static int pto_run_write(struct pto_vm *vm, struct pto_mapping *mapping, const struct pto_run *run)
 {
 	u64 rights = (mapping->flags & DRM_PTO_MAP_READ ? PTO_HW_PTE_READ : 0) |
 		     (mapping->flags & DRM_PTO_MAP_WRITE ? PTO_HW_PTE_WRITE : 0) |
 		     (mapping->flags & DRM_PTO_MAP_EXEC ? PTO_HW_PTE_EXEC : 0);
-	u64 va = mapping->range.start, left = mapping->range.size;
+
+	/* An exporter may give parts of pages. */
+	if (!IS_ALIGNED(run->dma | run->size, PTO_HW_PAGE_SIZE))
+		return -EINVAL;
+
+	return pto_mmu_map(&vm->mmu, run->va, run->dma, run->size, rights, &mapping->large);
+}
+
+/* Joins segments that are neighbours on the bus, since some exporters split a huge page. */
+static int pto_mapping_write(struct pto_vm *vm, struct pto_mapping *mapping, u64 skip)
+{
+	struct sg_table **parts = pto_gem_pins(mapping->obj)->parts;
+	struct pto_run run = { .va = mapping->range.start };
+	u64 left = mapping->range.size;
 	struct scatterlist *sg;
 	unsigned int i;
 
-	for_each_sgtable_dma_sg(mapping->sgt, sg, i) {
-		u64 size = sg_dma_len(sg);
-		int ret;
+	for (int part = 0; part < PTO_PARTS && parts[part]; part++) {
+		for_each_sgtable_dma_sg(parts[part], sg, i) {
+			dma_addr_t dma = sg_dma_address(sg) + skip;
+			u64 size = sg_dma_len(sg);
 
-		if (skip >= size) {
-			skip -= size;
-			continue;
+			if (skip >= size) {
+				skip -= size;
+				continue;
+			}
+
+			if (dma != run.dma + run.size) {
+				int ret = pto_run_write(vm, mapping, &run);
+
+				if (ret)
+					return ret;
+				run = (struct pto_run){ run.va + run.size, dma };
+			}
+			size = min(size - skip, left);
+			run.size += size;
+			left -= size;
+			skip = 0;
+			if (!left)
+				return pto_run_write(vm, mapping, &run);
 		}
-
-		size = min(size - skip, left);
-		if (!IS_ALIGNED((sg_dma_address(sg) + skip) | size, PTO_HW_PAGE_SIZE))
-			break;
-
-		ret = pto_mmu_map(&vm->mmu, va, sg_dma_address(sg) + skip, size, rights);
-		va += size;
-		left -= size;
-		skip = 0;
-		if (ret || !left)
-			return ret;
 	}
-	/* An exporter gave less than its buffer's size, or parts of pages. */
+	/* An exporter gave less than its buffer's size. */
 	return -EINVAL;
 }
 
@@ -103,11 +133,9 @@ static struct pto_mapping *pto_mapping_create(struct pto_vm *vm, struct drm_gem_
 		goto err_free;
 
 	mapping->obj = obj;
-	mapping->sgt = pto_gem_pin(obj);
-	if (IS_ERR(mapping->sgt)) {
-		ret = PTR_ERR(mapping->sgt);
+	ret = pto_gem_pin(obj);
+	if (ret)
 		goto err_remove;
-	}
 
 	ret = pto_account_charge(vm->mmu.account, sizeof(*mapping));
 	if (ret)
@@ -135,6 +163,8 @@ int pto_vm_map(struct pto_vm *vm, struct drm_gem_object *obj, const struct drm_p
 	    !IS_ALIGNED(args->offset, PTO_HW_PAGE_SIZE) ||
 	    args->size > obj->size || args->offset > obj->size - args->size)
 		return -EINVAL;
+	if (args->flags & DRM_PTO_MAP_WRITE && pto_gem_pins(obj)->read_only)
+		return -EACCES;
 
 	guard(mutex)(&vm->lock);
 	if (!vm->mmu.root)
@@ -266,11 +296,14 @@ void pto_vm_print(struct pto_vm *vm, struct drm_printer *p)
 	drm_mm_for_each_node(range, &vm->ranges) {
 		struct pto_mapping *mapping = container_of(range, struct pto_mapping, range);
 
-		drm_printf(p, "  %012llx-%012llx %c%c%c%s\n",
+		drm_printf(p, "  %012llx-%012llx %c%c%c%s",
 			   range->start, range->start + range->size,
 			   mapping->flags & DRM_PTO_MAP_READ ? 'r' : '-',
 			   mapping->flags & DRM_PTO_MAP_WRITE ? 'w' : '-',
 			   mapping->flags & DRM_PTO_MAP_EXEC ? 'x' : '-',
-			   pto_gem_is_import(mapping->obj) ? " imported" : "");
+			   pto_gem_kind(mapping->obj)->label);
+		if (mapping->large)
+			drm_printf(p, " large %u", mapping->large);
+		drm_puts(p, "\n");
 	}
 }

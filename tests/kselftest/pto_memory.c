@@ -7,19 +7,6 @@
 
 #include "lib/fixture.h"
 
-/* Runs a job that is to fault, and returns the kind of its trap. */
-static int fault_of(const struct client *client, int64_t job)
-{
-	struct trap trap;
-
-	if (outcome(client, job) != DRM_PTO_JOB_TRAPPED)
-		return DRM_PTO_TRAP_NONE;
-
-	trap = trap_get(client);
-	must(!discard(client, trap.head.seq));
-	return trap.pe[0].kind;
-}
-
 TEST_F(pto, first_and_last_pages_can_be_used)
 {
 	uint64_t last = (1ULL << self->a.info.va_bits) - PAGE;

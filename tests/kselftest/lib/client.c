@@ -84,6 +84,40 @@ int unmap(int fd, uint64_t address, uint64_t size)
 	return CALL(fd, VM_UNMAP, vm_unmap, .address = address, .size = size);
 }
 
+int userptr(int fd, const void *pointer, size_t size, uint32_t flags)
+{
+	struct drm_pto_bo_userptr args = { (uintptr_t)pointer, size, flags };
+
+	return call(fd, DRM_IOCTL_PTO_BO_USERPTR, &args) ?: args.handle;
+}
+
+uint64_t *host_memory(size_t size, int advice)
+{
+	void *memory = mmap(NULL, size + LARGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON,
+			    -1, 0);
+
+	must(memory != MAP_FAILED);
+	memory += -(uintptr_t)memory % LARGE;
+	madvise(memory, size, advice);
+	return memory;
+}
+
+long large_pages_at(uint64_t address)
+{
+	const char *text = read_text(card_debugfs(0, "mappings"));
+	const char *line = strstr(text, path_of(" %012llx-", (unsigned long long)address));
+	const char *count;
+
+	must(line);
+	count = memmem(line, strcspn(line, "\n"), " large ", 7);
+	return count ? atol(count + 7) : 0;
+}
+
+bool has_large_pages(const struct client *client)
+{
+	return client->info.features & DRM_PTO_FEATURE_LARGE_PAGES;
+}
+
 uint32_t ctx_create(int fd, uint32_t core, int priority)
 {
 	struct drm_pto_ctx_create args = {
@@ -238,6 +272,18 @@ struct trap trap_get(const struct client *client)
 	return trap;
 }
 
+int fault_of(const struct client *client, int64_t job)
+{
+	struct trap trap;
+
+	if (outcome(client, job) != DRM_PTO_JOB_TRAPPED)
+		return DRM_PTO_TRAP_NONE;
+
+	trap = trap_get(client);
+	must(!discard(client, trap.head.seq));
+	return trap.pe[0].kind;
+}
+
 int discard(const struct client *client, uint64_t trap_seq)
 {
 	return CALL(client->fd, TRAP_DISCARD, trap_discard, .ctx = client->ctx,
@@ -261,6 +307,26 @@ void *read_state(const struct client *client, size_t *size)
 	must(image && !call(client->fd, DRM_IOCTL_PTO_CTX_READ_STATE, &args));
 	*size = args.image_size;
 	return image;
+}
+
+bool reaches(const struct client *client, uint64_t address, uint64_t *words, size_t size)
+{
+	static uint64_t value = 1;
+
+	/* Both sides of each edge where pages of two sizes may meet, and a word between. */
+	for (size_t start = 0, end; start < size; start = end) {
+		end = start + LARGE - (address + start) % LARGE;
+		end = end < size ? end : size;
+
+		const size_t places[] = { start, (start + end) / 16 * 8, end - 8 };
+
+		for (int i = 0; i < 3; i++) {
+			if (run(client, STORE, address + places[i], ++value) != DRM_PTO_JOB_DONE ||
+			    words[places[i] / 8] != value)
+				return false;
+		}
+	}
+	return true;
 }
 
 bool works(const struct client *client)

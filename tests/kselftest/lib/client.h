@@ -14,6 +14,7 @@
 #include "programs.h"
 
 #define PAGE		4096
+#define LARGE		((size_t)DRM_PTO_LARGE_PAGE_SIZE)
 #define RW		(DRM_PTO_MAP_READ | DRM_PTO_MAP_WRITE)
 
 /* Device addresses: every client's programs, its data, and room for a test's own buffers. */
@@ -72,6 +73,14 @@ void free_buffer(int fd, struct buffer *buffer);
 int map(int fd, uint32_t handle, uint64_t address, uint64_t size, uint32_t rights);
 int unmap(int fd, uint64_t address, uint64_t size);
 
+/* Gives the handle of a buffer of the caller's memory, or a negative errno. */
+int userptr(int fd, const void *pointer, size_t size, uint32_t flags);
+/* Private memory, aligned to a large page, with this advice for madvise(). */
+uint64_t *host_memory(size_t size, int advice);
+/* How many large pages the first card's mapping at @address has. It needs root's debugfs. */
+long large_pages_at(uint64_t address);
+bool has_large_pages(const struct client *client);
+
 uint32_t ctx_create(int fd, uint32_t core, int priority);
 struct drm_pto_ctx_info ctx_info(const struct client *client);
 /* The same file and memory, with another context. */
@@ -100,10 +109,14 @@ struct drm_pto_job_status finish(const struct client *client, int64_t job);
 int outcome(const struct client *client, int64_t job);
 int run(const struct client *client, enum program program, uint64_t a0, uint64_t a1);
 struct trap trap_get(const struct client *client);
+/* Waits for a job that is to fault, and returns the kind of its trap. */
+int fault_of(const struct client *client, int64_t job);
 int discard(const struct client *client, uint64_t trap_seq);
 int cancel(const struct client *client);
 /* Returns the state image, to free(). */
 void *read_state(const struct client *client, size_t *size);
+/* Whether jobs write @words, at a word in each page of a sample, through @address. */
+bool reaches(const struct client *client, uint64_t address, uint64_t *words, size_t size);
 /* Whether a fresh value gets from a job to memory. */
 bool works(const struct client *client);
 
