@@ -45,8 +45,11 @@ static void pto_device_read_info(struct pto_device *ptodev)
 	u32 features = readl(regs + PTO_REG_FEATURES);
 
 	info->features = (u64)features << DRM_PTO_CARD_FEATURES_SHIFT;
+	info->features |= DRM_PTO_FEATURE_USERPTR;
 	if (features & PTO_HW_FEATURE_PAUSE)
 		info->features |= DRM_PTO_FEATURE_PAUSE;
+	if (features & PTO_HW_FEATURE_LARGE_PAGES)
+		info->features |= DRM_PTO_FEATURE_LARGE_PAGES;
 	info->hw_version = readl(regs + PTO_REG_VERSION);
 	info->num_cores = readl(regs + PTO_REG_CORES);
 	info->num_slots = readl(regs + PTO_REG_SLOTS);

@@ -27,6 +27,7 @@
 #include "pto_store.h"
 #include "pto_submit.h"
 #include "pto_trap.h"
+#include "pto_userptr.h"
 #include "pto_vm.h"
 
 #define CREATE_TRACE_POINTS
@@ -52,6 +53,7 @@ static const struct drm_ioctl_desc pto_ioctls[] = {
 	DRM_IOCTL_DEF_DRV(PTO_JOB_NOTIFY, pto_ioctl_job_notify, 0),
 	DRM_IOCTL_DEF_DRV(PTO_JOB_PAUSE, pto_ioctl_job_pause, 0),
 	DRM_IOCTL_DEF_DRV(PTO_JOB_CONTINUE, pto_ioctl_job_continue, 0),
+	DRM_IOCTL_DEF_DRV(PTO_BO_USERPTR, pto_ioctl_bo_userptr, 0),
 };
 
 /*
@@ -135,6 +137,7 @@ static int pto_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		return PTR_ERR(ptodev);
 
 	pci_set_drvdata(pdev, ptodev);
+	pto_gem_init(&ptodev->drm);
 	pto_reset_init(ptodev);
 	pto_slots_init(ptodev);
 	ret = pto_device_init(ptodev) ?: pto_queues_init(ptodev) ?: pto_sched_init(ptodev);

@@ -13,7 +13,7 @@
 #define THREADS		3
 #define ROUND		(500 * MS)
 #define DEFAULT_SECONDS	4
-#define IOCTLS		(DRM_PTO_JOB_CONTINUE + 1)
+#define IOCTLS		(DRM_PTO_BO_USERPTR + 1)
 #define SYNCOBJS	4
 
 /* Far from all else, so that a spoilt pointer cannot make the kernel write over the fuzzer. */
@@ -25,6 +25,8 @@ struct fuzzer {
 	struct drm_pto_sync syncs[4];
 	struct drm_pto_reg_write writes[4];
 	uint8_t out[64 << 10];
+	/* For jobs to write, in whole pages of any host. */
+	uint8_t lent[256 << 10] __attribute__((aligned(64 << 10)));
 };
 
 struct thread {
@@ -56,6 +58,7 @@ union args {
 	struct drm_pto_job_notify notify;
 	struct drm_pto_job_pause pause;
 	struct drm_pto_job_continue go;
+	struct drm_pto_bo_userptr userptr;
 };
 
 static const unsigned long requests[IOCTLS] = {
@@ -65,6 +68,7 @@ static const unsigned long requests[IOCTLS] = {
 	DRM_IOCTL_PTO_SUBMIT, DRM_IOCTL_PTO_RESUME, DRM_IOCTL_PTO_JOB_WAIT,
 	DRM_IOCTL_PTO_JOB_EXPORT, DRM_IOCTL_PTO_TRAP_GET, DRM_IOCTL_PTO_TRAP_DISCARD,
 	DRM_IOCTL_PTO_JOB_NOTIFY, DRM_IOCTL_PTO_JOB_PAUSE, DRM_IOCTL_PTO_JOB_CONTINUE,
+	DRM_IOCTL_PTO_BO_USERPTR,
 };
 
 static uint32_t below(struct thread *thread, uint32_t limit)
@@ -174,6 +178,9 @@ static union args plausible(struct thread *thread, unsigned int nr, uint32_t ctx
 					     info.last_job - below(thread, 3),
 					     ARRAY(thread->memory->writes, below(thread, 3)),
 					     bit * below(thread, 3) } };
+	case DRM_PTO_BO_USERPTR:
+		return (union args){ .userptr = { (uintptr_t)thread->memory->lent,
+						  getpagesize() << below(thread, 3), bit } };
 	default:
 		return (union args){ .op = { ctx } };
 	}
@@ -183,7 +190,7 @@ static bool is_documented(int error)
 {
 	static const int errors[] = {
 		0, EINVAL, ENOENT, EFAULT, E2BIG, EEXIST, ENOSPC, ENOMEM, EACCES, EBUSY, ESTALE,
-		ENODATA, EIO, EBADF,
+		ENODATA, EIO, EBADF, EPERM,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(errors); i++) {
@@ -222,7 +229,7 @@ static void fuzz_once(struct thread *thread)
 	else if (nr == DRM_PTO_CTX_CREATE)
 		CALL(fd, CTX_DESTROY, ctx_op,
 		     .ctx = __atomic_exchange_n(ctx, args.ctx_create.ctx, __ATOMIC_RELAXED));
-	else if (nr == DRM_PTO_BO_CREATE)
+	else if (nr == DRM_PTO_BO_CREATE || nr == DRM_PTO_BO_USERPTR)
 		drmCloseBufferHandle(fd, 3 + below(thread, 4));
 }
 
@@ -273,7 +280,8 @@ static bool covers_all(const struct thread *threads, bool pauses, long *calls)
 			*calls += threads[i].calls[nr];
 			successes += threads[i].successes[nr];
 		}
-		all &= successes > 0 || (!pauses && nr >= DRM_PTO_JOB_PAUSE);
+		all &= successes > 0 ||
+		       (!pauses && (nr == DRM_PTO_JOB_PAUSE || nr == DRM_PTO_JOB_CONTINUE));
 	}
 	return all;
 }
@@ -292,7 +300,7 @@ TEST_F_TIMEOUT(pto, fuzz, 3600)
 	for (int i = 0; i < THREADS; i++) {
 		threads[i].seed = next_random(&seed);
 		threads[i].eventfd = eventfd(0, 0);
-		threads[i].memory = mmap((void *)(ARENA + i * (ARENA_STRIDE + 3 * PAGE)),
+		threads[i].memory = mmap((void *)(ARENA + i * (ARENA_STRIDE + 0x30000)),
 					 sizeof(struct fuzzer), PROT_READ | PROT_WRITE,
 					 MAP_PRIVATE | MAP_ANON, -1, 0);
 		ASSERT_NE(MAP_FAILED, threads[i].memory);
@@ -309,6 +317,7 @@ TEST_F_TIMEOUT(pto, fuzz, 3600)
 	EXPECT_TRUE(works(&self->a));
 	client_close(&self->a);
 	EXPECT_TRUE(eventually(card_is_unused(0)));
+	EXPECT_TRUE(eventually(!number_after(read_text("/proc/self/status"), "VmPin:")));
 }
 
 TEST_HARNESS_MAIN

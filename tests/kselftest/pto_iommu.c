@@ -51,6 +51,30 @@ TEST_F(pto, bus_addresses_are_reused_safely)
 	EXPECT_EQ(DRM_PTO_JOB_TRAPPED, outcome(a, ctx_info(a).last_job));
 }
 
+/* The IOMMU makes small pages contiguous on the bus, wherever in the process they start. */
+TEST_F(pto, scattered_memory_gets_large_pages)
+{
+	uint64_t *words = host_memory(4 * LARGE, MADV_NOHUGEPAGE);
+	size_t head = getpagesize(), size = head + 2 * LARGE + head;
+	uint64_t address = SPARE + LARGE - head;
+	struct client *a = &self->a;
+
+	REQUIRE(is_translated(self->address), return, NEEDS_IOMMU);
+	REQUIRE(become_root(), return, NEEDS_ROOT);
+
+	words += (LARGE - head) / 8;
+	ASSERT_EQ(0, map(a->fd, userptr(a->fd, words, size, 0), address, size, RW));
+	EXPECT_EQ(has_large_pages(a) ? 2 : 0, large_pages_at(address));
+	EXPECT_TRUE(reaches(a, address, words, size));
+
+	/* These have no right to write in the IOMMU either. */
+	ASSERT_EQ(0, map(a->fd, userptr(a->fd, words, size, DRM_PTO_USERPTR_READ_ONLY),
+			 address + SPARE, size, DRM_PTO_MAP_READ));
+	words[LARGE / 8] = 77;
+	ASSERT_EQ(DRM_PTO_JOB_DONE, run(a, COPY, WORD(0), address + SPARE + LARGE));
+	EXPECT_EQ(77, a->data[0]);
+}
+
 TEST_F(pto, reset_keeps_the_mappings)
 {
 	struct client *a = &self->a;

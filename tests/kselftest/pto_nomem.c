@@ -19,6 +19,8 @@
 })
 
 static int refusals;
+/* Enough for a head and a large page, which are mapped for DMA apart. */
+static uint64_t *own_memory;
 
 static int or_errno(int ret)
 {
@@ -76,6 +78,7 @@ static void live(const char *node, int code, int data, uint64_t value, bool paus
 	struct drm_pto_sync syncs[2] = {};
 	struct drm_pto_job_export export;
 	struct client b = {};
+	uint32_t handle;
 
 	memset(image, 0, sizeof(image));
 	b.fd = SURVIVE(or_errno(open(node, O_RDWR)));
@@ -83,6 +86,8 @@ static void live(const char *node, int code, int data, uint64_t value, bool paus
 	import(b.fd, data, DATA, DATA_SIZE, RW);
 	SURVIVE(call(b.fd, DRM_IOCTL_PTO_BO_CREATE, &bo));
 	SURVIVE(map(b.fd, bo.handle, SPARE, PAGE, RW));
+	handle = SURVIVE(userptr(b.fd, own_memory, getpagesize() + LARGE, 0));
+	SURVIVE(map(b.fd, handle, SPARE + LARGE - getpagesize(), getpagesize() + LARGE, RW));
 	SURVIVE(call(b.fd, DRM_IOCTL_PTO_CTX_CREATE, &ctx));
 	b.ctx = ctx.ctx;
 
@@ -97,6 +102,10 @@ static void live(const char *node, int code, int data, uint64_t value, bool paus
 	export = (struct drm_pto_job_export){ .ctx = b.ctx, .job = 2 };
 	SURVIVE(call(b.fd, DRM_IOCTL_PTO_JOB_EXPORT, &export));
 	must(outcome(&b, SURVIVE(submit(&b, COPY, DATA, SPARE + 8))) == DRM_PTO_JOB_DONE);
+	must(outcome(&b, SURVIVE(submit(&b, STORE, SPARE + LARGE, value))) == DRM_PTO_JOB_DONE);
+	must(own_memory[getpagesize() / 8] == value);
+	/* Close lets go later, and the next life must not find RLIMIT_MEMLOCK used up. */
+	must(!unmap(b.fd, SPARE + LARGE / 2, 2 * LARGE));
 	if (pauses)
 		move(&b, value);
 	close(export.fd);
@@ -117,6 +126,10 @@ TEST_F_TIMEOUT(pto, every_allocation_may_fail, 800)
 	ASSERT_EQ(0, drmPrimeHandleToFD(a->fd, a->code.handle, 0, &code));
 	ASSERT_EQ(0, drmPrimeHandleToFD(exporter.fd, exporter.buffer.handle, DRM_RDWR, &data));
 
+	own_memory = host_memory(2 * LARGE, MADV_HUGEPAGE);
+	memset(own_memory, 0, 2 * LARGE);
+	own_memory += (LARGE - getpagesize()) / 8;
+
 	/* The count is zero once it has struck. */
 	while (!atoi(left)) {
 		const char *count = path_of("%d", ++nth);
@@ -135,6 +148,7 @@ TEST_F_TIMEOUT(pto, every_allocation_may_fail, 800)
 	client_close(&exporter);
 	client_close(a);
 	EXPECT_TRUE(eventually(card_is_unused(0)));
+	EXPECT_TRUE(eventually(!number_after(read_text("/proc/self/status"), "VmPin:")));
 }
 
 TEST_HARNESS_MAIN

@@ -97,6 +97,43 @@ TEST_F(pto, buffers)
 	EXPECT_EQ(create.mmap_offset, info.mmap_offset);
 }
 
+TEST_F(pto, userptr)
+{
+	size_t page = getpagesize();
+	char *memory = (char *)host_memory(4 * page, MADV_NORMAL);
+	struct drm_pto_bo_userptr args = { (uintptr_t)memory, 2 * page };
+	struct drm_pto_bo_info info = { .mmap_offset = 1 };
+	int fd = self->a.fd, dmabuf;
+
+	EXPECT_TRUE(self->a.info.features & DRM_PTO_FEATURE_USERPTR);
+	ASSERT_EQ(0, mprotect(memory + 2 * page, page, PROT_READ));
+	ASSERT_EQ(0, munmap(memory + 3 * page, page));
+	REFUSES(EINVAL, BO_USERPTR, args, bad.flags = BAD_FLAG);
+	REFUSES(EINVAL, BO_USERPTR, args, bad.pointer += 8);
+	REFUSES(EINVAL, BO_USERPTR, args, bad.size -= 8);
+	REFUSES(EINVAL, BO_USERPTR, args, bad.size = 0);
+	REFUSES(EINVAL, BO_USERPTR, args, bad.size = self->a.info.max_bo_size + page);
+	REFUSES(EINVAL, BO_USERPTR, args, bad.size = -page);
+	REFUSES(EFAULT, BO_USERPTR, args, bad.pointer = 0);
+	REFUSES(EFAULT, BO_USERPTR, args, bad.pointer = -page);
+	REFUSES(EFAULT, BO_USERPTR, args, bad.pointer = -4 * page);
+	REFUSES(EFAULT, BO_USERPTR, args, bad.size = 3 * page);
+	args.flags = DRM_PTO_USERPTR_READ_ONLY;
+	args.size = 3 * page;
+	REFUSES(EFAULT, BO_USERPTR, args, bad.size = 4 * page);
+	EXPECT_EQ(0, number_after(read_text("/proc/self/status"), "VmPin:"));
+
+	ASSERT_EQ(0, call(fd, DRM_IOCTL_PTO_BO_USERPTR, &args));
+	EXPECT_EQ(-EACCES, map(fd, args.handle, SPARE, PAGE, RW));
+	EXPECT_EQ(-EACCES, map(fd, args.handle, SPARE, PAGE, DRM_PTO_MAP_WRITE));
+	EXPECT_EQ(-EINVAL, map(fd, args.handle, SPARE, 4 * page, DRM_PTO_MAP_READ));
+	EXPECT_TRUE(drmPrimeHandleToFD(fd, args.handle, 0, &dmabuf) && errno == EPERM);
+	info.handle = args.handle;
+	EXPECT_EQ(0, call(fd, DRM_IOCTL_PTO_BO_INFO, &info));
+	EXPECT_EQ(3 * page, info.size);
+	EXPECT_EQ(0, info.mmap_offset);
+}
+
 TEST_F(pto, map)
 {
 	uint64_t end = 1ULL << self->a.info.va_bits;
