@@ -19,12 +19,25 @@ static bool has_committed(const struct pto_state *before, const struct pto_state
                 pto_state_get_registers(after, pe)->cycle);
 }
 
+/* What a frame command does to sp and ra. A frame that holds ra has it in its last 8 bytes. */
+static void follow_frame(const struct context *context, const struct pto_block_info *command,
+                         uint64_t *sp, uint64_t *ra)
+{
+    if (!strcmp(command->name, "FENTRY")) {
+        *sp -= command->frame_size;
+    } else if (command->name[0] == 'F') {
+        *sp += command->frame_size;
+        if (command->kind != PTO_BLOCK_KIND_RETURN_RA)
+            pto_device_read(context->device->open[REFERENCE], *sp - sizeof(*ra), ra, sizeof(*ra));
+    }
+}
+
 /* Follows a PE from its last pause, past all that does not count as a block. */
 static int locate(const struct context *context, const struct pto_state *before,
                   struct culprit *culprit)
 {
     const struct pto_registers *registers = pto_state_get_registers(before, culprit->pe);
-    uint64_t sp = registers->gpr[PTO_GPR_SP], target = registers->gpr[PTO_GPR_RA];
+    uint64_t sp = registers->gpr[PTO_GPR_SP], ra = registers->gpr[PTO_GPR_RA];
     struct pto_block_info *block = &culprit->block;
     char text[PTO_INSTRUCTION_TEXT_MAX];
 
@@ -35,17 +48,15 @@ static int locate(const struct context *context, const struct pto_state *before,
         if (pto_block_decode(culprit->code, context->code_size, culprit->offset, block)) {
             culprit->offset += pto_disassemble_instruction(culprit->code, context->code_size,
                                                            culprit->offset, text);
-        } else if (block->kind == PTO_BLOCK_KIND_COMMAND) {
-            culprit->offset += block->size;
-        } else if (block->kind < PTO_BLOCK_KIND_COMMAND) {
-            culprit->end = culprit->offset + block->size;
+            continue;
+        }
+        culprit->end = culprit->offset + block->size;
+        if (block->kind < PTO_BLOCK_KIND_COMMAND)
             return 0;
-        } else {
-            sp += block->frame_size;
-            if (block->kind == PTO_BLOCK_KIND_RETURN_STACK &&
-                pto_device_read(context->device->open[REFERENCE], sp - 8, &target, 8))
-                break;
-            culprit->start = culprit->offset = target - context->code_address;
+        follow_frame(context, block, &sp, &ra);
+        culprit->offset = culprit->end;
+        if (block->kind != PTO_BLOCK_KIND_COMMAND) {
+            culprit->start = culprit->offset = ra - context->code_address;
             culprit->after_return = true;
         }
     }

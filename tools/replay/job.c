@@ -6,13 +6,12 @@
 #include "tools/replay/player.h"
 
 /*
- * Run alone, a job may do the work that it shared with others, or wait for ever for the host. So
- * one that ended in the capture is stopped after so many times its blocks, and so many more.
+ * Run alone, a job may do the work that it shared with other cores, or wait for ever for the host.
+ * So one that ended in the capture is stopped after its blocks for each core, and so many more.
  */
-#define SHARERS      16
 #define BLOCKS_SPARE (UINT64_C(1) << 16)
 /* The limit of one whose end the capture lacks. */
-#define BLOCKS_UNKNOWN (UINT64_C(1) << 26)
+#define BLOCKS_UNKNOWN (UINT64_C(1) << 24)
 
 void context_reset(struct context *context)
 {
@@ -195,7 +194,7 @@ static uint64_t limit_of(const struct player *player)
     switch (event->outcome) {
     case PTO_JOB_DONE:
     case PTO_JOB_TRAPPED:
-        return MIN(event->blocks, INT64_MAX / SHARERS) * SHARERS + BLOCKS_SPARE;
+        return MIN(event->blocks, INT64_MAX / player->cores) * player->cores + BLOCKS_SPARE;
     case PTO_JOB_PAUSED:
         return player->can_pause[TESTED] ? event->blocks : MAX(event->blocks, BLOCKS_UNKNOWN);
     case PTO_JOB_CANCELLED:
@@ -215,13 +214,18 @@ static bool has_shared(const struct pto_state *state)
     return false;
 }
 
+bool job_ran_in_capture(const struct pto_capture_event *event)
+{
+    return event->outcome != PTO_JOB_CANCELLED || event->blocks;
+}
+
 /* A trap or a pause that the host brought about in the capture may not have come here. */
 static bool can_begin(const struct player *player)
 {
     const struct pto_capture_event *event = player->event;
     uint32_t outcome = player->context->stop[REFERENCE].result.outcome;
 
-    if (event->outcome == PTO_JOB_CANCELLED && !event->blocks)
+    if (!job_ran_in_capture(event))
         return false;
     return event->launch ||
            outcome == (event->type == PTO_CAPTURE_RESUME ? PTO_JOB_TRAPPED : PTO_JOB_PAUSED);

@@ -165,7 +165,7 @@ static void take_job(struct player *player, struct context *context)
 
     player->context = context;
     player->begun = false;
-    if (!launch)
+    if (!launch || !job_ran_in_capture(event))
         return;
     pto_program_unref(context->program);
     context->program = program ? pto_program_ref(program) : NULL;

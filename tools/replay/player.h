@@ -81,6 +81,8 @@ bool memory_is_writable(const struct memory *memory);
 
 /* job.c */
 
+/* False for a job that was refused, or cancelled before its first block. */
+bool job_ran_in_capture(const struct pto_capture_event *event);
 /* Runs the current job as far as its limit. `*played` is false if it cannot be compared. */
 int job_play(struct player *player, bool *played);
 /* Runs it, or lets it go on, until it has committed so many blocks. It must be playable. */

@@ -22,7 +22,8 @@ struct replay {
     struct player player;
     char label[SIDES][96]; /* for the two columns of values */
     char reference[64];
-    uint64_t compared;
+    /* Jobs that ran in the capture, those that agree, and those of them that were stopped early. */
+    uint64_t ran, agreeing, stopped;
 };
 
 static error_t parse(int key, char *value, struct argp_state *state)
@@ -232,6 +233,28 @@ static void print_ending(const struct pto_capture_info *info)
         printf("the capture was cut short after byte %" PRIu64 "\n", info->size);
 }
 
+static void count_job(struct replay *replay, bool played)
+{
+    const struct player *player = &replay->player;
+
+    replay->ran += job_ran_in_capture(player->event);
+    replay->agreeing += played;
+    replay->stopped += played &&
+                       player->context->stop[REFERENCE].result.outcome == PTO_JOB_PAUSED &&
+                       player->limit > player->event->blocks;
+}
+
+static void print_counts(const struct replay *replay)
+{
+    printf("%" PRIu64 " job%s", replay->agreeing, replay->agreeing == 1 ? " agrees" : "s agree");
+    if (replay->stopped)
+        printf("; %" PRIu64 " of them did not end when run alone, and were stopped",
+               replay->stopped);
+    if (replay->agreeing < replay->ran)
+        printf("; %" PRIu64 " more could not be run alone", replay->ran - replay->agreeing);
+    putchar('\n');
+}
+
 static int play(struct replay *replay)
 {
     struct player *player = &replay->player;
@@ -247,14 +270,11 @@ static int play(struct replay *replay)
     while (!(error = player_next_job(player) ?: job_play(player, &played))) {
         if (played && compare_sides(player->context, &finding.difference))
             return report_job(replay, &finding);
-        replay->compared += played;
+        count_job(replay, played);
     }
     if (error != -ENODATA)
         return trouble(replay, error);
-    printf("%" PRIu64 " job%s", replay->compared, replay->compared == 1 ? " agrees" : "s agree");
-    if (replay->compared < info->jobs)
-        printf("; %" PRIu64 " never ran, or cannot be run alone", info->jobs - replay->compared);
-    putchar('\n');
+    print_counts(replay);
     return EXIT_SUCCESS;
 }
 
