@@ -3,6 +3,7 @@
 # Each has its source in NAME.c, its seeds in seeds/NAME/ and, if it likes, words in NAME.dict.
 fuzz_dependencies = {
   'assemble': [model],
+  'capture': [libpto_internal],
   'dump': [libpto_internal],
   'image': [libpto_internal],
   'npy': [declare_dependency(
