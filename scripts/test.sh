@@ -4,7 +4,7 @@
 
 results=$build/results
 suites=(host python ggml fuzz qtest guest vm)
-extra_suites=(aarch64 arm64 llama newest package paused released tsan)
+extra_suites=(aarch64 arm64 llama newest package paused released replay tsan)
 
 command_test() {
     local request
@@ -86,7 +86,7 @@ test_qtest() {
 
 # What also runs on a card as small as a first board may be: interface 1.0, and four slots.
 first_board_programs='*:pto_@(libpto|jobs|traps|sync|isolation|recovery|lifecycle)'
-first_board_programs+='|*slots*|*/@(doctor|kernels|libpto|ops|paused).sh'
+first_board_programs+='|*slots*|*/@(doctor|kernels|libpto|ops|paused|replay).sh'
 
 # One boot for all, a second with an IOMMU and four slots for the programs named after those, and
 # a third for the first board. Its programs are named as in guest:1.0/pto_jobs.
@@ -120,6 +120,18 @@ test_paused() {
     build_host pto
     cd "$top"
     PTO_TEST_EVERY=1 grouped paused run_in_guest guest -- tests/guest/paused.sh
+}
+
+# The host and guest suites take only a sample of the faults.
+test_replay() {
+    install_packages host tests
+    prepare_guest
+    build_host_tests all
+    cd "$top"
+    export PTO_TEST_EVERY=1
+    PTO=$build/pto record_pytest replay-vectors tests/replay/test_vectors.py
+    grouped replay run_in_guest guest -- tests/guest/replay.sh
+    grouped replay-1.0 run_in_guest guest --card=interface=1.0 -- tests/guest/replay.sh
 }
 
 # run_in_guest NAME OPTION... -- PROGRAM...: boots once, unless there is no program.

@@ -106,6 +106,17 @@ def test_tokens(model, flash, tmp_path):
     assert_offloaded(log, 2)
 
 
+def test_a_capture_replays(model, tmp_path):
+    capture, pto = tmp_path / "llama.cap", TOP / "build/pto"
+    tokens = generate(["env", f"PTO_CAPTURE={capture}", *STOCK], model, tmp_path, *on("PTO0"))[0]
+    assert tokens == generate(STOCK, model, tmp_path, *on("PTO0"))[0]
+    agreeing = re.search(r"^(\d+) jobs agree$", run(pto, "replay", capture).stdout, re.M)
+    assert int(agreeing[1]) > TOKENS
+    found = run(pto, "replay", capture, "-d", "emu,inject-wrong-result=TEXP:50", check=False)
+    assert found.returncode == 1 and "differs: TEXP at " in found.stdout
+    run(pto, "conform", f"{capture}.jsonl")
+
+
 @pytest.mark.parametrize("devices", ["PTO0", "PTO0,PTO1"])
 def test_tokens_on_the_card(model, devices, tmp_path):
     cards = devices.count("PTO")
