@@ -100,6 +100,8 @@ static int read_device(struct reader *reader, size_t size)
     info->cores = in.num_cores;
     info->job_timeout_ms = in.job_timeout_ms;
     info->resets = in.resets;
+    info->features = (uint32_t)in.features;
+    info->hw_features = in.features >> DRM_PTO_CARD_FEATURES_SHIFT;
     return error;
 }
 

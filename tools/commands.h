@@ -19,6 +19,7 @@
 int command_as(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_conform(int argc, char **argv);
+int command_debug(int argc, char **argv);
 int command_dis(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_dump(int argc, char **argv);

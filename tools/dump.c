@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* pto dump: prints the driver's core dumps. */
-#include <ctype.h>
 #include <glob.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
+#include <pto/device.h>
 #include <pto/dump.h>
 #include <pto/job.h>
 
@@ -18,19 +18,18 @@
 #define PENDING_MARK "failing_device/driver/module/drivers/pci:pto"
 #define PENDING      "/sys/class/devcoredump/*/" PENDING_MARK
 
-static const char *const causes[] = {
-    [PTO_DUMP_CAUSE_TIMEOUT] = "a job outran the timeout, and was stopped",
-    [PTO_DUMP_CAUSE_NO_ANSWER] = "the card did not answer, and was reset",
-    [PTO_DUMP_CAUSE_BAD_COMPLETION] = "a completion did not fit its command; the card was reset",
-    [PTO_DUMP_CAUSE_QUEUE_HALTED] = "a queue halted with an error; the card was reset",
-    [PTO_DUMP_CAUSE_ALL_ONES] = "the registers read as all ones; the card was reset",
-};
-
-/* Any user chooses a process's name, and it must not drive root's terminal. */
-static void print_text(const char *text)
+static void print_features(const struct pto_dump_info *info)
 {
-    for (; *text; text++)
-        putchar(isprint((unsigned char)*text) ? *text : '?');
+    static const char *const names[] = {"pause", "wrap", "large-pages"};
+
+    _Static_assert(PTO_FEATURE_PAUSE == 1 && PTO_FEATURE_WRAP == 2 && PTO_FEATURE_LARGE_PAGES == 4,
+                   "the names are in the order of the bits");
+    printf("       features 0x%08x (", info->features);
+    for (unsigned bit = 0, shown = 0; bit < 32; bit++) {
+        if (info->features >> bit & 1)
+            printf("%s%s", shown++ ? ", " : "", NAME_OF(names, bit));
+    }
+    printf("%s), FEATURES register 0x%08x\n", info->features ? "" : "none", info->hw_features);
 }
 
 static void print_card(const struct pto_dump_info *info)
@@ -41,12 +40,13 @@ static void print_card(const struct pto_dump_info *info)
 
     if (gmtime_r(&seconds, &utc))
         strftime(when, sizeof(when), "%F %T UTC", &utc);
-    printf("cause: %s\ntime:  %s\ncard:  ", NAME_OF(causes, info->cause), when);
-    print_text(info->bus_id);
+    printf("cause: %s\ntime:  %s\ncard:  ", state_name_of_dump_cause(info->cause), when);
+    state_print_name(stdout, info->bus_id);
     printf(", hardware %u.%u, ISA %u.%u.%u, cores %u, timeout %" PRIu64 " ms, resets %" PRIu64 "\n",
            info->hw_version >> 16, info->hw_version & 0xffff, info->isa_release >> 16,
            info->isa_release >> 8 & 0xff, info->isa_release & 0xff, info->cores,
            info->job_timeout_ms, info->resets);
+    print_features(info);
 }
 
 static void print_queues(const struct pto_dump *dump)
@@ -93,7 +93,7 @@ static void print_pe(const struct pto_dump_job_info *job, unsigned pe)
         printf(" (code + %#" PRIx64 ")", job->pc[pe] - code);
     putchar('\n');
     if (job->state) {
-        state_print_registers(stdout, job->state, pe);
+        state_print_registers(stdout, pto_state_get_registers(job->state, pe));
         state_print_tiles(stdout, job->state, pe);
     }
 }
@@ -102,7 +102,7 @@ static void print_job(const struct pto_dump_job_info *job)
 {
     printf("\njob %" PRIu64 " on core %u: context %u in slot %u, of process %u (", job->job,
            job->core, job->context, job->slot, job->pid);
-    print_text(job->command);
+    state_print_name(stdout, job->command);
     puts(")");
     if (job->launch)
         print_launch(job->launch);

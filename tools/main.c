@@ -20,6 +20,7 @@ static const struct command {
     {"info", command_info, "Describe a device"},
     {"gemm", command_gemm, "Multiply two matrices"},
     {"run", command_run, "Run a program, with arrays in .npy files"},
+    {"debug", command_debug, "Debug a program, or open a core dump"},
     {"check", command_check, "Report a program's errors without running it"},
     {"as", command_as, "Assemble source into an image"},
     {"dis", command_dis, "Disassemble an image"},

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "tools/state.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+
+#include <pto/dump.h>
 
 #include "tools/commands.h"
 
@@ -17,6 +20,26 @@ const char *state_name_of_pe(uint32_t pe_state)
     return NAME_OF(names, pe_state);
 }
 
+const char *state_name_of_dump_cause(uint32_t cause)
+{
+    static const char *const causes[] = {
+        [PTO_DUMP_CAUSE_TIMEOUT] = "a job outran the timeout, and was stopped",
+        [PTO_DUMP_CAUSE_NO_ANSWER] = "the card did not answer, and was reset",
+        [PTO_DUMP_CAUSE_BAD_COMPLETION] =
+            "a completion did not fit its command; the card was reset",
+        [PTO_DUMP_CAUSE_QUEUE_HALTED] = "a queue halted with an error; the card was reset",
+        [PTO_DUMP_CAUSE_ALL_ONES] = "the registers read as all ones; the card was reset",
+    };
+
+    return NAME_OF(causes, cause);
+}
+
+void state_print_name(FILE *stream, const char *name)
+{
+    for (; *name; name++)
+        fputc(isprint((unsigned char)*name) ? *name : '?', stream);
+}
+
 static void print_queue(FILE *stream, char name, const uint64_t *values, unsigned count)
 {
     for (unsigned i = 0; i < count; i++)
@@ -24,10 +47,8 @@ static void print_queue(FILE *stream, char name, const uint64_t *values, unsigne
                 i + 1 == count ? "\n" : "");
 }
 
-void state_print_registers(FILE *stream, const struct pto_state *state, unsigned pe)
+void state_print_registers(FILE *stream, const struct pto_registers *registers)
 {
-    const struct pto_registers *registers = pto_state_get_registers(state, pe);
-
     for (unsigned gpr = 0; gpr < PTO_GPRS; gpr++)
         fprintf(stream, "  %-4s %016" PRIx64 "%s", pto_gpr_name(gpr), registers->gpr[gpr],
                 (gpr + 1) % COLUMNS ? "" : "\n");
@@ -42,7 +63,7 @@ static void print_mask(FILE *stream, const char *label, unsigned mask)
         fputc(mask & PTO_PE(pe) ? '1' : '0', stream);
 }
 
-static void print_descriptor(FILE *stream, const struct pto_tile_info *tile)
+void state_print_descriptor(FILE *stream, const struct pto_tile_info *tile)
 {
     static const char *const layouts[] = {"ND", "DN", "ZN", "NZ"};
     const char *type = pto_dtype_name(tile->dtype);
@@ -70,7 +91,7 @@ void state_print_tiles(FILE *stream, const struct pto_state *state, unsigned pe)
                 continue;
             fprintf(stream, "  %c#%-2u ", "TUMN"[hand], age);
             if (tile->data)
-                print_descriptor(stream, tile);
+                state_print_descriptor(stream, tile);
             else
                 fputs("placeholder", stream);
             fputc('\n', stream);
@@ -89,7 +110,7 @@ void state_print_shared(FILE *stream, const struct pto_state *state)
         for (unsigned pe = 0; pe < PTO_PES; pe++)
             written |= pto_state_get_shared(state, pe, shared)->data ? PTO_PE(pe) : 0;
         fprintf(stream, "  S%-3u ", shared);
-        print_descriptor(stream, tile);
+        state_print_descriptor(stream, tile);
         print_mask(stream, "initialised", written);
         fputc('\n', stream);
     }

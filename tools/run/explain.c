@@ -42,7 +42,7 @@ static void print_pe(const struct listing *listing, uint64_t code_address,
         listing_print_trap(stderr, listing, record, code_address);
     print_addresses(record, code_address);
     if (state) {
-        state_print_registers(stderr, state, record->pe);
+        state_print_registers(stderr, pto_state_get_registers(state, record->pe));
         state_print_tiles(stderr, state, record->pe);
     }
 }

@@ -78,6 +78,8 @@ static error_t parse(int key, char *value, struct argp_state *state)
 
     switch (key) {
     case ARGP_KEY_INIT:
+        options->pe_mask = PTO_PE(0);
+        options->trace_records = DEFAULT_TRACE_RECORDS;
         state->child_inputs[0] = &options->device;
         break;
     case KEY_RAW:
@@ -120,7 +122,7 @@ static error_t parse(int key, char *value, struct argp_state *state)
         add_argument(state, value);
         break;
     case ARGP_KEY_END:
-        if (!options->path)
+        if (!options->path && !options->path_is_optional)
             argp_error(state, "name the program to run");
         break;
     default:
@@ -129,21 +131,8 @@ static error_t parse(int key, char *value, struct argp_state *state)
     return 0;
 }
 
-static const struct argp parser = {
+const struct argp run_options_parser = {
     .options = table,
     .parser = parse,
-    .args_doc = "FILE [ARG...]",
-    .doc = "Run a source or an image in a fresh context.\v"
-           "The ARGs go to a0, a1 and so on. An array is passed as its address, row-major:\n"
-           "  42, -1, 0x40          an integer\n"
-           "  FILE.npy, in:FILE     an array that the program can read\n"
-           "  out:FILE:TYPE:SHAPE   zeroes, saved at the end: out:c.npy:float32:16x16\n"
-           "  inout:IN[:OUT]        an array that is saved at the end, to OUT or else IN",
     .children = (const struct argp_child[]){{&device_option}, {0}},
 };
-
-void run_options_parse(struct run_options *options, int argc, char **argv)
-{
-    *options = (struct run_options){.pe_mask = PTO_PE(0), .trace_records = DEFAULT_TRACE_RECORDS};
-    argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, options);
-}

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* The command line of `pto run`. */
+/* The command line of `pto run`, which `pto debug` takes too. */
 #ifndef TOOLS_RUN_OPTIONS_H
 #define TOOLS_RUN_OPTIONS_H
+
+#include <argp.h>
 
 #include <pto/isa.h>
 
@@ -14,9 +16,17 @@ struct run_options {
     unsigned pe_mask;
     uint64_t block_id, block_count, trace_records;
     bool raw, no_validate, long_running, resume, registers, verbose;
+    bool path_is_optional; /* the parent parser may set this */
 };
 
-/* Exits on a usage error. */
-void run_options_parse(struct run_options *options, int argc, char **argv);
+/* A child parser, for ARGP_IN_ORDER. Its input is a struct run_options of zeroes. */
+extern const struct argp run_options_parser;
+
+#define RUN_ARGUMENTS_HELP                                                             \
+    "The ARGs go to a0, a1 and so on. An array is passed as its address, row-major:\n" \
+    "  42, -1, 0x40          an integer\n"                                             \
+    "  FILE.npy, in:FILE     an array that the program can read\n"                     \
+    "  out:FILE:TYPE:SHAPE   zeroes, saved at the end: out:c.npy:float32:16x16\n"      \
+    "  inout:IN[:OUT]        an array that is saved at the end, to OUT or else IN"
 
 #endif

@@ -1,215 +1,77 @@
 /* SPDX-License-Identifier: MIT */
 /* pto run: runs one program in a fresh context, and writes its files at the end. */
-#include <inttypes.h>
+#include <errno.h>
 #include <stdlib.h>
 
 #include <pto/pto.h>
 
 #include "tools/commands.h"
-#include "tools/program.h"
 #include "tools/run/advice.h"
-#include "tools/run/argument.h"
 #include "tools/run/explain.h"
-#include "tools/run/options.h"
-#include "tools/run/timeline.h"
-#include "tools/state.h"
+#include "tools/run/setup.h"
 
-struct run {
-    struct run_options options;
-    struct argument arguments[RUN_ARGUMENTS];
-    struct pto_program *program;
-    struct pto_device *device;
-    struct pto_context *context;
-    struct pto_trace *trace;
+struct attempt {
+    struct run *run;
     bool explained; /* the trap that ended it has been printed */
 };
 
 static enum pto_trap_action on_trap(struct pto_trap *trap, void *data)
 {
-    struct run *run = data;
-    bool resumable = true;
+    struct attempt *attempt = data;
+    const struct run *run = attempt->run;
+    int error;
 
     explain_trap(trap, run->program);
-    for (unsigned pe = 0; pe < PTO_PES; pe++) {
-        uint32_t kind = pto_trap_get_record(trap, pe)->kind;
-
-        if (kind != PTO_TRAP_NONE && kind != PTO_TRAP_POST_COMMIT && kind != PTO_TRAP_BREAKPOINT)
-            resumable = false;
-    }
-    if (resumable && run->options.resume)
+    if (run_can_resume(trap) && run->options.resume)
         return PTO_TRAP_RESUME;
-    if (resumable)
+    if (run_can_resume(trap))
         fail("note: --resume would go on after this trap");
     advise_on_fault(run->arguments, run->options.argument_count, pto_trap_get_first(trap));
-    run->explained = true;
+    error = pto_trap_debug(trap);
+    if (!error)
+        return PTO_TRAP_RESUME;
+    if (error != -ECANCELED)
+        fail_pto();
+    attempt->explained = true;
     return PTO_TRAP_KEEP;
-}
-
-static bool parse_arguments(struct run *run)
-{
-    for (size_t i = 0; i < run->options.argument_count; i++) {
-        if (!argument_parse(&run->arguments[i], run->options.arguments[i]))
-            return false;
-    }
-    return true;
-}
-
-/* An array may replace an input array. Nothing else that the command names may be replaced. */
-static bool check_outputs(const struct run *run)
-{
-    const char *paths[RUN_ARGUMENTS + 2] = {run->options.path, run->options.trace_path};
-
-    for (size_t i = 0; i < run->options.argument_count; i++) {
-        const struct argument *argument = &run->arguments[i];
-
-        paths[2 + i] = argument->output;
-        if (!output_paths_differ((const char *[]){argument->input, run->options.trace_path}, 2) ||
-            !output_try(argument->output))
-            return false;
-    }
-    return output_paths_differ(paths, sizeof(paths) / sizeof(*paths)) &&
-           output_try(run->options.trace_path);
-}
-
-static bool prepare(struct run *run)
-{
-    const struct run_options *options = &run->options;
-    const struct pto_context_params params = {sizeof(params),
-                                              options->long_running ? PTO_CONTEXT_LONG_RUNNING : 0};
-
-    if (!check_outputs(run))
-        return false;
-    run->program = program_load(options->path, options->raw ? PTO_FORMAT_CODE : PTO_FORMAT_AUTO);
-    if (!run->program || (!options->no_validate && !program_check(run->program, options->pe_mask)))
-        return false;
-    if (pto_device_open(options->device, &run->device) ||
-        pto_context_new(run->device, &params, &run->context) ||
-        (options->trace_path && pto_trace_new(run->device, options->trace_records, &run->trace)))
-        return !fail_pto();
-    for (size_t i = 0; i < options->argument_count; i++) {
-        if (!argument_load(&run->arguments[i], run->device))
-            return false;
-        argument_name_buffer(&run->arguments[i], i);
-    }
-    advise_on_types(run->arguments, options->argument_count, run->program);
-    pto_context_set_trap_handler(run->context, on_trap, run);
-    return true;
-}
-
-static void print_summary(const struct run *run, const struct pto_result *result)
-{
-    static const char *const flags[] = {"NV", "DZ", "OF", "UF", "NX"};
-
-    printf("%s, core %u: %.3f ms, %" PRIu64 " instructions, %" PRIu64 " blocks (%" PRIu64
-           " tile, %" PRIu64 " far), flags",
-           pto_device_get_info(run->device)->name, result->core, (double)result->run_ns / 1e6,
-           result->instructions, result->blocks, result->tile_blocks, result->far_blocks);
-    for (unsigned i = 0; i < sizeof(flags) / sizeof(*flags); i++) {
-        if (result->numeric_flags >> i & 1)
-            printf(" %s", flags[i]);
-    }
-    puts(result->numeric_flags ? "" : " none");
-}
-
-static bool print_registers(const struct run *run)
-{
-    struct pto_state *state;
-
-    if (pto_context_read_state(run->context, &state))
-        return !fail_pto();
-    for (unsigned pe = 0; pe < PTO_PES; pe++) {
-        if (!(run->options.pe_mask & PTO_PE(pe)))
-            continue;
-        printf("PE%u:\n", pe);
-        state_print_registers(stdout, state, pe);
-        state_print_tiles(stdout, state, pe);
-    }
-    state_print_shared(stdout, state);
-    pto_state_free(state);
-    return true;
-}
-
-static bool save_trace(const struct run *run, const struct pto_result *result)
-{
-    struct output output;
-
-    if (!output_open(&output, run->options.trace_path))
-        return false;
-    timeline_write(output.stream, run->trace, run->program, result->code_address);
-    if (result->trace_dropped)
-        fail("warning: the trace lacks the last %" PRIu64 " blocks; --trace-records makes room",
-             result->trace_dropped);
-    return output_commit(&output);
-}
-
-/* The status of the lowest PE that gave one. */
-static int exit_status(const struct pto_result *result)
-{
-    for (unsigned pe = 0; pe < PTO_PES; pe++) {
-        int64_t status = (int64_t)result->exit_status[pe];
-
-        if (status) {
-            fail("PE%u exited with status %" PRId64, pe, status);
-            return status > 0 && status < 256 ? (int)status : EXIT_FAILURE;
-        }
-    }
-    return EXIT_SUCCESS;
 }
 
 static int execute(struct run *run)
 {
-    const struct run_options *options = &run->options;
-    struct pto_launch launch = {
-        .struct_size = sizeof(launch),
-        .program = run->program,
-        .flags = PTO_LAUNCH_NO_VALIDATE, /* prepare() has done it, with every diagnostic */
-        .pe_mask = options->pe_mask,
-        .block_id = options->block_id,
-        .block_count = options->block_count,
-        .trace = run->trace,
-    };
+    const struct pto_context_params params = {
+        sizeof(params), run->options.long_running ? PTO_CONTEXT_LONG_RUNNING : 0};
+    const struct pto_launch launch = run_launch(run);
     struct pto_result result = {sizeof(result)};
-    int status;
+    struct attempt attempt = {run};
+    int error;
 
-    for (size_t i = 0; i < options->argument_count; i++)
-        pto_launch_set_gpr(&launch, PTO_GPR_A0 + i, run->arguments[i].value);
-    if (pto_context_run(run->context, &launch, &result))
-        status = run->explained ? EXIT_FAILURE : fail("%s: %s", options->path, pto_last_error());
-    else
-        status = exit_status(&result);
+    if (pto_context_new(run->device, &params, &run->context))
+        return fail_pto();
+    pto_context_set_trap_handler(run->context, on_trap, &attempt);
+    error = pto_context_run(run->context, &launch, &result);
+    if (error && !attempt.explained)
+        fail("%s: %s", run->options.path, pto_last_error());
     if (result.outcome == PTO_JOB_TIMED_OUT) {
         explain_timeout(run->context, run->program, result.code_address);
         if (pto_device_get_info(run->device)->features & PTO_FEATURE_PAUSE)
             fail("note: with --long-running there is no timeout");
     }
-
-    if (options->verbose && result.outcome)
-        print_summary(run, &result);
-    if (options->registers && result.outcome == PTO_JOB_DONE && !print_registers(run))
-        return EXIT_FAILURE;
-    /* A trace is of most use when the run went wrong. */
-    if (run->trace && result.outcome && !save_trace(run, &result))
-        return EXIT_FAILURE;
-    if (status)
-        return status;
-    advise_on_overruns(run->arguments, options->argument_count);
-    return arguments_save(run->arguments, options->argument_count) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run_finish(run, &result, error);
 }
 
 int command_run(int argc, char **argv)
 {
+    static const struct argp_child children[] = {{&run_options_parser}, {0}};
+    static const struct argp parser = {
+        .args_doc = "FILE [ARG...]",
+        .doc = "Run a source or an image in a fresh context.\v" RUN_ARGUMENTS_HELP,
+        .children = children,
+    };
     struct run run = {0};
-    int status = EXIT_USAGE;
+    int status;
 
-    run_options_parse(&run.options, argc, argv);
-    if (parse_arguments(&run))
-        status = prepare(&run) ? execute(&run) : EXIT_FAILURE;
-
-    pto_context_free(run.context);
-    pto_trace_free(run.trace);
-    for (size_t i = 0; i < RUN_ARGUMENTS; i++)
-        argument_release(&run.arguments[i]);
-    pto_device_close(run.device);
-    pto_program_unref(run.program);
+    argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &run.options);
+    status = run_open(&run) ?: execute(&run);
+    run_close(&run);
     return status;
 }

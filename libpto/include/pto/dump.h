@@ -40,6 +40,8 @@ struct pto_dump_info {
     uint32_t cores;          /**< Each has four PEs. */
     uint64_t job_timeout_ms; /**< How long a job could hold a core. */
     uint64_t resets;         /**< Times that the driver had reset the card. */
+    uint32_t features; /**< This and the next are as in pto_device_info, and 0 from driver 1.0. */
+    uint32_t hw_features; /**< The card's FEATURES register. */
 };
 
 /** When and why the dump was taken, and of which card. */
