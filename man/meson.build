@@ -17,6 +17,7 @@ pages = {
   'pto.1': ['../docs/command.md', 'run and inspect programs for the PTO tile accelerator'],
   'libpto.3': ['../docs/api.md', 'build and run programs for the PTO tile accelerator'],
   'libpto-reference.3': [reference, 'the declarations of libpto in full'],
+  'pto-debugging.7': ['../docs/debugging.md', 'debug programs for the PTO tile accelerator'],
   'pto-assembly.5': ['../docs/assembly.md', 'the assembly language of the PTO tile accelerator'],
 }
 

@@ -15,6 +15,8 @@ test_released() {
         build_release "$commit"
         record --one-case "$commit-excuses" \
             "$python" -B "$released_tests/excuses.py" check "$commit" "$release"
+        locked "$release" step "Building its pto" ninja -C "$release/build" pto
+        record --one-case "$commit-runs-todays-image" "$released_tests/image" "$build" "$release"
         for part in library driver card; do
             write_launchers "$commit" "$part"
             ((${#launchers[@]})) || continue

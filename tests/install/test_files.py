@@ -16,6 +16,7 @@ PAGES = {
     "man3/libpto.3": TOP / "docs/api.md",
     "man3/libpto-reference.3": BUILD / "man/reference.md",
     "man5/pto-assembly.5": TOP / "docs/assembly.md",
+    "man7/pto-debugging.7": TOP / "docs/debugging.md",
 }
 
 pytestmark = pytest.mark.skipif(OPTIONS["b_sanitize"] not in ("none", []),

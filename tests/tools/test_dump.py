@@ -159,3 +159,9 @@ def test_each_randomly_damaged_dump_is_printed_or_named():
     run = pto("dump", *names)
     assert run.returncode == 1
     assert set(re.findall(r"dump: +(\d+\.dump)", run.stdout + run.stderr)) == set(names)
+
+
+def test_the_feature_bits():
+    assert "features 0x00000000 (none), FEATURES register 0x00000000\n" in show(TIMEOUT)
+    assert "features 0x80000005 (pause, large-pages, unknown), FEATURES register 0x00000013\n" in (
+        show(changed(DEVICE, patch(FIRST[DEVICE], 0, "<Q", 0x13_80000005))))
