@@ -32,6 +32,8 @@ static const struct {
         "inject-future-outcome", "End this many jobs with an unknown outcome" },
     [PTO_FAULT_FUTURE_TRAP] = {
         "inject-future-trap", "Give this many jobs' traps an unknown kind" },
+    [PTO_FAULT_D3HOT_RESET] = {
+        "inject-d3hot-reset", "Come back from D3hot reset, this many times" },
 };
 
 bool pto_inject_strikes(PTOState *s, PTOFault fault)
@@ -145,6 +147,29 @@ static void pto_set_all_ones(Object *obj, bool value, Error **errp)
     PTO(obj)->all_ones = value;
 }
 
+static bool pto_get_link_down(Object *obj, Error **errp)
+{
+    return PTO(obj)->link_down;
+}
+
+static void pto_set_link_down(Object *obj, bool value, Error **errp)
+{
+    PTOState *s = PTO(obj);
+
+    if (!DEVICE(s)->realized) {
+        error_setg(errp, "set inject-link-down with qom-set");
+        return;
+    }
+    if (value && !s->link_down) {
+        pto_freeze(s);
+    } else if (!value && s->link_down) {
+        /* A link that trains again resets the function behind it. */
+        pci_device_reset(PCI_DEVICE(s));
+        pto_thaw(s);
+    }
+    s->link_down = value;
+}
+
 static bool pto_get_dead_flr(Object *obj, Error **errp)
 {
     return PTO(obj)->dead_flr;
@@ -199,6 +224,10 @@ void pto_inject_class_init(ObjectClass *oc)
                                    pto_set_all_ones);
     object_class_property_set_description(oc, "inject-all-ones",
         "Every register reads as all ones");
+    object_class_property_add_bool(oc, "inject-link-down", pto_get_link_down,
+                                   pto_set_link_down);
+    object_class_property_set_description(oc, "inject-link-down",
+        "The card neither answers nor reaches the host, and comes back reset");
     object_class_property_add_bool(oc, "inject-dead-flr", pto_get_dead_flr,
                                    pto_set_dead_flr);
     object_class_property_set_description(oc, "inject-dead-flr",

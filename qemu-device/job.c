@@ -162,10 +162,12 @@ static uint32_t pto_job_slice(PTOQueue *q)
     };
     const struct core_memory memory = { &q->mmu, pto_job_page };
     uint64_t start = pto_clock_ns();
+    int64_t begin = pto_pace_begin(q->card);
     enum isa_slot_state state;
 
     state = core_run(q->core, q->work.slot->state, &memory,
-                     CORE_BUDGET_MILLISECOND);
+                     pto_pace_budget(q->card));
+    pto_pace_end(q, begin);
     q->work.time_ns += pto_clock_ns() - start;
     return q->mmu.dma_error ? PTO_HW_DMA_ERROR : outcomes[state];
 }

@@ -17,6 +17,7 @@
 
 #define PTO_PM_OFFSET 0x60
 #define PTO_PCIE_OFFSET 0x80
+#define PTO_AER_OFFSET PCI_CONFIG_SPACE_SIZE
 
 QEMU_BUILD_BUG_ON(PTO_HW_MAX_CORES > CORE_CORES_MAX);
 
@@ -109,6 +110,7 @@ void pto_reset(PTOState *s)
 
 static void pto_reset_hold(Object *obj, ResetType type)
 {
+    pcie_cap_deverr_reset(PCI_DEVICE(obj));
     pto_reset(PTO(obj));
 }
 
@@ -117,14 +119,38 @@ static bool pto_is_bus_master(PCIDevice *pci)
     return pci_get_word(pci->config + PCI_COMMAND) & PCI_COMMAND_MASTER;
 }
 
+static bool pto_is_in_d0(PCIDevice *pci)
+{
+    return !(pci->config[PTO_PM_OFFSET + PCI_PM_CTRL] & PCI_PM_CTRL_STATE_MASK);
+}
+
+static uint32_t pto_config_read(PCIDevice *pci, uint32_t addr, int len)
+{
+    if (PTO(pci)->link_down) {
+        return MAKE_64BIT_MASK(0, 8 * len);
+    }
+    return pci_default_read_config(pci, addr, len);
+}
+
 static void pto_config_write(PCIDevice *pci, uint32_t addr, uint32_t value,
                              int len)
 {
     bool was_master = pto_is_bus_master(pci);
+    bool was_in_d0 = pto_is_in_d0(pci);
 
+    if (PTO(pci)->link_down) {
+        return;
+    }
     pci_default_write_config(pci, addr, value, len);
+    if (pci->exp.aer_cap) {
+        pcie_aer_write_config(pci, addr, value, len);
+    }
     if (was_master && !pto_is_bus_master(pci)) {
         pto_revoke(pci);
+    }
+    if (!was_in_d0 && pto_is_in_d0(pci) &&
+        pto_inject_strikes(PTO(pci), PTO_FAULT_D3HOT_RESET)) {
+        pto_reset(PTO(pci));
     }
     if (PTO(pci)->dead_flr) {
         pci_word_test_and_clear_mask(pci->config + PTO_PCIE_OFFSET +
@@ -166,12 +192,30 @@ static bool pto_check_properties(PTOState *s, Error **errp)
         error_setg(errp, "slots must be from 1 to %d", PTO_MAX_SLOTS);
         return false;
     }
+    if (s->slowdown < 1 || s->slowdown > PTO_MAX_SLOWDOWN) {
+        error_setg(errp, "slowdown must be from 1 to %d", PTO_MAX_SLOWDOWN);
+        return false;
+    }
     if (s->tile_capacity > ISA_TILE_CAPACITY_MAX) {
         error_setg(errp, "tile-capacity must be at most %d bytes",
                    ISA_TILE_CAPACITY_MAX);
         return false;
     }
     return true;
+}
+
+static void pto_init_aer(PCIDevice *pci)
+{
+    uint8_t *compared = pci->cmask + PTO_AER_OFFSET;
+
+    pcie_cap_deverr_init(pci);
+    /* It logs one header, and so has no state outside configuration space. */
+    pci->exp.aer_log.log_max = 0;
+    pcie_aer_init(pci, PCI_ERR_VER, PTO_AER_OFFSET, PCI_ERR_SIZEOF,
+                  &error_abort);
+    /* An error changes these read-only fields, and migration must allow it. */
+    pci_long_test_and_clear_mask(compared + PCI_ERR_CAP, PCI_ERR_CAP_FEP_MASK);
+    memset(compared + PCI_ERR_HEADER_LOG, 0, PCI_ERR_HEADER_LOG_SIZE);
 }
 
 static bool pto_init_pci(PTOState *s, Error **errp)
@@ -193,6 +237,9 @@ static bool pto_init_pci(PTOState *s, Error **errp)
                  PCI_PM_CTRL_STATE_MASK);
     pcie_endpoint_cap_init(pci, PTO_PCIE_OFFSET);
     pcie_cap_flr_init(pci);
+    if (s->minor >= 1) {
+        pto_init_aer(pci);
+    }
 
     memory_region_init_io(&s->bar, OBJECT(s), &pto_reg_ops, s, "pto",
                           PTO_HW_BAR_SIZE);
@@ -257,6 +304,7 @@ static void pto_exit(PCIDevice *pci)
     pto_dma_destroy(&s->dma);
     qemu_bh_delete(s->irq_bh);
 
+    pcie_aer_exit(pci);
     pcie_cap_exit(pci);
     msix_unuse_all_vectors(pci);
     msix_uninit_exclusive_bar(pci);
@@ -303,6 +351,7 @@ static const Property pto_properties[] = {
     DEFINE_PROP_UINT32("cores", PTOState, num_cores, 2),
     DEFINE_PROP_UINT32("slots", PTOState, num_slots, 64),
     DEFINE_PROP_SIZE("tile-capacity", PTOState, tile_capacity, 0),
+    DEFINE_PROP_UINT32("slowdown", PTOState, slowdown, 1),
 };
 
 static void pto_class_init(ObjectClass *oc, PTOClassData data)
@@ -312,6 +361,7 @@ static void pto_class_init(ObjectClass *oc, PTOClassData data)
 
     pc->realize = pto_realize;
     pc->exit = pto_exit;
+    pc->config_read = pto_config_read;
     pc->config_write = pto_config_write;
     pc->vendor_id = PTO_HW_PCI_VENDOR;
     pc->device_id = PTO_HW_PCI_DEVICE;
@@ -329,6 +379,8 @@ static void pto_class_init(ObjectClass *oc, PTOClassData data)
     object_class_property_set_description(oc, "slots", "Context slots");
     object_class_property_set_description(oc, "tile-capacity",
         "Bytes of tile storage in each slot; 0 for the worst case");
+    object_class_property_set_description(oc, "slowdown",
+        "How many times as long each command takes, as on an FPGA");
     object_class_property_add_str(oc, "interface", pto_get_interface,
                                   pto_set_interface);
     object_class_property_set_description(oc, "interface",

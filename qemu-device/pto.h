@@ -29,6 +29,7 @@ OBJECT_DECLARE_SIMPLE_TYPE(PTOState, PTO)
 #define PTO_MAX_SLOTS 4096
 #define PTO_MAX_RING 4096
 #define PTO_MAX_CODE (256 * MiB)
+#define PTO_MAX_SLOWDOWN 10000
 
 /* In place of an enum pto_hw_outcome, for a job that needs another slice. */
 #define PTO_UNFINISHED 0
@@ -98,6 +99,7 @@ typedef enum PTOFault {
     PTO_FAULT_CORRUPT_RESULT,
     PTO_FAULT_FUTURE_OUTCOME,
     PTO_FAULT_FUTURE_TRAP,
+    PTO_FAULT_D3HOT_RESET,
     PTO_FAULT__MAX
 } PTOFault;
 
@@ -108,6 +110,7 @@ struct PTOState {
     uint32_t num_cores;
     uint32_t num_slots;
     uint64_t tile_capacity;
+    uint32_t slowdown;
     uint32_t num_queues;
 
     MemoryRegion bar;
@@ -115,6 +118,7 @@ struct PTOState {
     bool all_ones;
     bool dead_flr;
     char wrong_result[32];              /* the property's text */
+    bool link_down;                     /* which counts as a freeze */
     uint32_t faults[PTO_FAULT__MAX];    /* atomic */
 
     QEMUBH *irq_bh;
@@ -197,6 +201,12 @@ uint32_t pto_job_launch(PTOQueue *q);
 uint32_t pto_job_resume(PTOQueue *q);
 uint32_t pto_job_continue(PTOQueue *q);
 uint32_t pto_job_run(PTOQueue *q, bool stop, bool pause);
+
+/* pace.c: for a queue's thread, in a slice. */
+uint64_t pto_pace_budget(const PTOState *s);
+int64_t pto_pace_begin(const PTOState *s);
+/* Rests until the work since pto_pace_begin() has taken a slow card's time. */
+void pto_pace_end(PTOQueue *q, int64_t begin);
 
 /* inject.c */
 /* Gives the cores the faulty unit that @text names. "" is none. */

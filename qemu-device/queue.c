@@ -268,6 +268,7 @@ static void pto_slice_run(PTOQueue *q, PTOSlice *slice)
 
     if (!work->running) {
         const void *entry = pto_dma_map(&q->port, slice->command_addr, false);
+        int64_t begin = pto_pace_begin(q->card);
 
         if (!entry) {
             slice->error = PTO_HW_QUEUE_ERROR_SQ_DMA;
@@ -277,6 +278,7 @@ static void pto_slice_run(PTOQueue *q, PTOSlice *slice)
         memcpy(&work->command, entry, sizeof(work->command));
         barrier();
         slice->outcome = pto_command_start(q);
+        pto_pace_end(q, begin);
     }
     if (work->running) {
         slice->outcome = pto_job_run(q, slice->stop, slice->pause);

@@ -258,7 +258,7 @@ static uint64_t pto_reg_read(void *opaque, hwaddr addr, unsigned size)
     uint64_t value = 0;
     PTOQueue *q;
 
-    if (s->all_ones || pto_is_unplugged(s)) {
+    if (s->all_ones || s->link_down || pto_is_unplugged(s)) {
         return MAKE_64BIT_MASK(0, 8 * size);
     }
     if (!pto_access_is_legal(addr, size)) {
@@ -288,7 +288,7 @@ static void pto_reg_write(void *opaque, hwaddr addr, uint64_t value,
     PTOQueue *q;
 
     trace_pto_reg_write(addr, size, value);
-    if (pto_is_unplugged(s)) {
+    if (s->link_down || pto_is_unplugged(s)) {
         return;
     }
     if (!pto_access_is_legal(addr, size)) {

@@ -158,6 +158,8 @@ void card_assert_logged(Card *c, const char *words);
 bool card_stays_asleep(Card *c);
 /* Keeps both cores sending each other far blocks, without end. */
 void card_keep_busy(Card *c);
+/* Migrates the machine, and drives the second QEMU's card from then on. */
+void card_migrate(Card *c);
 /* Asserts that the card is as a reset leaves it, and that it works. */
 void card_assert_is_new(Card *c);
 
@@ -172,6 +174,7 @@ void add_lifecycle_tests(void);
 void add_migration_tests(void);
 void add_snapshot_tests(void);
 void add_fault_tests(void);
+void add_pcie_tests(void);
 void add_footprint_tests(void);
 
 #endif

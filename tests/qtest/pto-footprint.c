@@ -78,6 +78,38 @@ static void test_idle_card(Card *c)
     WAIT_FOR(card_stays_asleep(c));
 }
 
+static int64_t host_cpu_us(Card *c)
+{
+    struct timespec used;
+    clockid_t clock;
+
+    g_assert_cmpint(clock_getcpuclockid(qtest_pid(c->qts), &clock), ==, 0);
+    g_assert_cmpint(clock_gettime(clock, &used), ==, 0);
+    return used.tv_sec * G_USEC_PER_SEC + used.tv_nsec / 1000;
+}
+
+/* A busy host can only lower the share, so the bound holds on any. */
+static void test_slow_card(Card *c)
+{
+    uint32_t index = card_spin(c, CORE0, 0);
+    int64_t start = g_get_monotonic_time(), before = host_cpu_us(c), percent;
+
+    g_usleep(G_USEC_PER_SEC / 2);
+    percent = 100 * (host_cpu_us(c) - before) /
+              (g_get_monotonic_time() - start);
+    g_test_message("a slow core takes %" PRId64 "%% of a CPU", percent);
+    g_assert_cmpint(percent, <, 15);
+    card_write(c, QREG(CORE0, STOP), index);
+    card_collect(c, CORE0, PTO_HW_STOPPED);
+
+    /* A core that rests still serves the other's far blocks. */
+    card_run(c, CORE0, card_command(c, PTO_HW_OP_DISCARD, 0), PTO_HW_DONE);
+    card_keep_busy(c);
+    card_flr(c);
+    card_assert_is_new(c);
+    WAIT_FOR(card_stays_asleep(c));
+}
+
 static void test_idle_contexts(Card *c)
 {
     uint32_t slots = card_read(c, PTO_REG_SLOTS);
@@ -145,6 +177,8 @@ void add_footprint_tests(void)
 {
     card_add_test("footprint/idle-card", test_idle_card,
                   "-name debug-threads=on");
+    card_add_test("footprint/slow-card", test_slow_card,
+                  "-name debug-threads=on -global pto.slowdown=100");
     card_add_test("footprint/idle-contexts", test_idle_contexts,
                   "-global pto.slots=512");
     card_add_test("footprint/full-context", test_full_context, NULL);

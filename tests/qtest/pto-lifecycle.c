@@ -58,6 +58,7 @@ static void test_bad_properties(Card *c)
     } bad[] = {
         { "cores", 0 }, { "cores", 17 }, { "slots", 0 }, { "slots", 4097 },
         { "tile-capacity", 1 * GiB }, { "inject-hung-core", 1 },
+        { "slowdown", 0 }, { "slowdown", 10001 },
     };
 
     for (int i = 0; i < ARRAY_SIZE(bad); i++) {

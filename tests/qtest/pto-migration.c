@@ -69,7 +69,7 @@ static void move_over(Card *c, QTestState *to)
     qtest_qmp_assert_success(to, "{'execute': 'cont'}");
 }
 
-static void migrate(Card *c)
+void card_migrate(Card *c)
 {
     QTestState *to = begin_migration(c, "");
 
@@ -87,7 +87,7 @@ static void test_running_job(Card *c)
     /* The card must go on from its own copy of the command. */
     qtest_memset(c->qts, c->queue[CORE0].sq, 0xff, sizeof(Command));
     for (int i = 0; i < 2; i++) {
-        migrate(c);
+        card_migrate(c);
         card_assert_spinning(c, true);
     }
     card_run(c, CONTROL, card_command(c, PTO_HW_OP_INIT, 0), PTO_HW_SLOT_BUSY);
@@ -107,7 +107,7 @@ static void test_far_blocks(Card *c)
     uint64_t blocks = 0;
 
     card_keep_busy(c);
-    migrate(c);
+    card_migrate(c);
     card_assert_spinning(c, true);
     for (int q = CORE0; q <= CORE1; q++) {
         card_write(c, QREG(q, STOP), 0);
@@ -190,7 +190,7 @@ static void test_slots(Card *c)
     trap.launch.gpr[0][A2] = 50;
     card_run(c, CORE0, trap, PTO_HW_TRAPPED);
     card_run(c, CORE0, pausing_at(card_count(c, 1, 9), 4), PTO_HW_PAUSED);
-    migrate(c);
+    card_migrate(c);
 
     card_run(c, CORE0, card_count(c, 2, 1), PTO_HW_SLOT_EMPTY);
     card_run(c, CORE1, card_command(c, PTO_HW_OP_RESUME, 0), PTO_HW_DONE);
@@ -216,7 +216,7 @@ static void test_pending_requests(Card *c)
     card_write(c, QREG(CORE0, PAUSE), index);
     card_write(c, QREG(CORE0, STOP),
                card_submit(c, CORE0, card_launch(c, &endless_program, 1)));
-    migrate(c);
+    card_migrate(c);
 
     blocks = card_collect(c, CORE0, PTO_HW_PAUSED).blocks;
     card_collect(c, CORE0, PTO_HW_STOPPED);

@@ -20,6 +20,7 @@ int main(int argc, char **argv)
     add_migration_tests();
     add_snapshot_tests();
     add_fault_tests();
+    add_pcie_tests();
     add_footprint_tests();
     return g_test_run();
 }
