@@ -13,6 +13,7 @@ pto-y := \
 	kernel/pto_debugfs.o \
 	kernel/pto_device.o \
 	kernel/pto_drv.o \
+	kernel/pto_error.o \
 	kernel/pto_fence.o \
 	kernel/pto_file.o \
 	kernel/pto_gem.o \
@@ -21,6 +22,7 @@ pto-y := \
 	kernel/pto_launch.o \
 	kernel/pto_limits.o \
 	kernel/pto_mmu.o \
+	kernel/pto_power.o \
 	kernel/pto_query.o \
 	kernel/pto_queue.o \
 	kernel/pto_receipt.o \

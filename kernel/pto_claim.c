@@ -38,7 +38,7 @@ void pto_claim_leave_locked(struct pto_ctx *ctx)
 	pto_device_serve_lines_locked(ctx->ptodev);
 }
 
-/* Keeps a context from being evicted, and counts it against its user's part of the slots. */
+/* Keeps a context in its slot and the card awake, and counts against the user's slots. */
 void pto_claim_hold_locked(struct pto_ctx *ctx)
 {
 	if (ctx->holds++)
@@ -46,6 +46,7 @@ void pto_claim_hold_locked(struct pto_ctx *ctx)
 
 	ctx->client->user->held_slots++;
 	ctx->ptodev->held_slots++;
+	pto_device_use_locked(ctx->ptodev);
 }
 
 void pto_claim_unhold_locked(struct pto_ctx *ctx)
@@ -55,5 +56,6 @@ void pto_claim_unhold_locked(struct pto_ctx *ctx)
 
 	ctx->client->user->held_slots--;
 	ctx->ptodev->held_slots--;
+	pto_device_unuse_locked(ctx->ptodev);
 	pto_device_serve_lines_locked(ctx->ptodev);
 }

@@ -103,14 +103,20 @@ static void pto_dump_work(struct work_struct *work)
 	kfree(dump);
 }
 
+/* Not every host survives a read over a link that has failed. */
+static u32 pto_dump_read(struct pto_queue *queue, u32 reg)
+{
+	return pci_channel_offline(pto_pci_dev(queue->ptodev)) ? U32_MAX : readl(queue->regs + reg);
+}
+
 static void pto_dump_add_queue(struct pto_dump *dump, struct pto_queue *queue)
 {
 	struct pto_dump_queue *out = pto_dump_add(dump, PTO_DUMP_SECTION_QUEUE, sizeof(*out));
 
 	out->queue = queue->id;
-	out->status = readl(queue->regs + PTO_QREG_STATUS);
-	out->error = readl(queue->regs + PTO_QREG_ERROR);
-	out->card_head = readl(queue->regs + PTO_QREG_HEAD);
+	out->status = pto_dump_read(queue, PTO_QREG_STATUS);
+	out->error = pto_dump_read(queue, PTO_QREG_ERROR);
+	out->card_head = pto_dump_read(queue, PTO_QREG_HEAD);
 	out->head = queue->head;
 	out->tail = queue->tail;
 }

@@ -189,6 +189,7 @@ static int pto_ctx_try_read(struct pto_ctx *ctx, struct pto_image *image, u64 ro
 		if (ctx->residence.slot == DRM_PTO_NO_SLOT)
 			return -ENODATA;
 
+		guard(pto_awake)(ptodev);
 		discard.slot = ctx->residence.slot;
 		ret = pto_control_run(ptodev, &discard);
 		if (ret)

@@ -30,7 +30,7 @@ static int pto_debugfs_queues(struct seq_file *m, void *unused)
 	struct pto_device *ptodev = pto_debugfs_device(m);
 
 	guard(spinlock_irq)(&ptodev->lock);
-	seq_printf(m, "%s, %lld resets\n", ptodev->online ? "online" : "offline",
+	seq_printf(m, "%s, %lld resets\n", ptodev->online || ptodev->dozing ? "online" : "offline",
 		   atomic64_read(&ptodev->resets));
 	for (unsigned int id = 0; id < pto_num_queues(ptodev); id++) {
 		struct pto_queue *queue = ptodev->queues[id];

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The PCI function: finding out what the card is, and resetting it. */
+/* The PCI function: finding out what the card is, resetting it, and keeping it awake. */
 
 #include <linux/dma-mapping.h>
 #include <linux/log2.h>
+#include <linux/pm_runtime.h>
+#include <linux/sched/mm.h>
 #include <linux/unaligned.h>
 
 #include <drm/drm_managed.h>
@@ -11,9 +13,6 @@
 #include "pto_compat.h"
 #include "pto_device.h"
 #include "pto_limits.h"
-
-/* Left in SCRATCH before each reset, which must clear it. */
-#define PTO_RESET_CANARY	0x7e5e7ed0
 
 struct workqueue_struct *pto_fence_wq;
 struct workqueue_struct *pto_cleanup_wq;
@@ -198,7 +197,11 @@ void pto_device_flr_locked(struct pto_device *ptodev)
 		drm_err(&ptodev->drm, "the card did not come back from its reset\n");
 }
 
-/* Leaves bus mastering off. It takes the MSI lock, whose holders allocate. */
+/*
+ * Leaves bus mastering off. Fences may wait for this, though it takes the function's MSI lock:
+ * only our own probe allocates under that. Lockdep has one class for every device's, and would
+ * not believe it, so callers end their signalling section first.
+ */
 void pto_device_restore_config(struct pto_device *ptodev)
 {
 	struct pci_dev *pdev = pto_pci_dev(ptodev);
@@ -264,6 +267,50 @@ void pto_device_serve_lines_locked(struct pto_device *ptodev)
 
 	if (!list_empty(&ptodev->lines))
 		mod_delayed_work(system_freezable_wq, &ptodev->slot_work, 0);
+}
+
+/**
+ * pto_device_wake() - Bring the card out of D3hot, and keep it so until pto_device_let_doze().
+ * @ptodev: The card.
+ *
+ * The PCI core and the platform allocate to wake a card, so no fence may wait for this.
+ */
+void pto_device_wake(struct pto_device *ptodev)
+{
+	might_alloc(GFP_KERNEL);
+	lockdep_assert_not_held(&ptodev->reset_lock);
+
+	/* A card that fails to wake is left offline, which every caller allows for. */
+	pm_runtime_get_sync(ptodev->drm.dev);
+}
+
+/* Waits for nothing, and can be called in an interrupt. */
+void pto_device_let_doze(struct pto_device *ptodev)
+{
+	pm_runtime_mark_last_busy(ptodev->drm.dev);
+	pm_runtime_put_autosuspend(ptodev->drm.dev);
+}
+
+/**
+ * pto_device_use_locked() - Keep the card from dozing, or have it wake soon.
+ * @ptodev: The card, whose &pto_device.lock the caller holds.
+ *
+ * All uses share one runtime PM reference, so on a busy card this only counts.
+ */
+void pto_device_use_locked(struct pto_device *ptodev)
+{
+	lockdep_assert_held(&ptodev->lock);
+
+	if (!ptodev->uses++)
+		pm_runtime_get(ptodev->drm.dev);
+}
+
+void pto_device_unuse_locked(struct pto_device *ptodev)
+{
+	lockdep_assert_held(&ptodev->lock);
+
+	if (!--ptodev->uses)
+		pto_device_let_doze(ptodev);
 }
 
 /**

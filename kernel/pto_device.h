@@ -2,6 +2,7 @@
 #ifndef PTO_DEVICE_H
 #define PTO_DEVICE_H
 
+#include <linux/cleanup.h>
 #include <linux/io.h>
 #include <linux/mutex.h>
 #include <linux/pci.h>
@@ -20,6 +21,16 @@
 extern struct workqueue_struct *pto_fence_wq;
 /* Runs teardown that may sleep, and that may drop the last reference to a device. */
 extern struct workqueue_struct *pto_cleanup_wq;
+
+/* Left in SCRATCH to see whether the card has been reset since, which clears it. */
+#define PTO_RESET_CANARY	0x7e5e7ed0
+
+/* Why a card is offline on purpose. It starts again when the last reason has gone. */
+enum pto_absence {
+	PTO_AWAY_SLEEP = BIT(0),	/* The system sleeps. */
+	PTO_AWAY_RESET = BIT(1),	/* The PCI core resets the function. */
+	PTO_AWAY_ERROR = BIT(2),	/* The PCI core resets the link, after a fatal error. */
+};
 
 /**
  * struct pto_device - A card. It lasts until its last file and job have gone.
@@ -52,10 +63,16 @@ struct pto_device {
 
 	/** @online: The queues work. Changed under @reset_lock, @hw_lock and @lock. */
 	bool online;
-	/** @stops: Times that it has gone offline. Changed as @online is. */
+	/** @dozing: It is offline in D3hot, and keeps its state there. Changed as @online is. */
+	bool dozing;
+	/** @stops: Times that it has been stopped for a reset. Changed as @online is. */
 	u32 stops;
-	/** @asleep: It is offline on purpose, and will be back. Changed under @reset_lock. */
-	bool asleep;
+	/** @away: A mask of &enum pto_absence. Changed under @reset_lock. */
+	u32 away;
+	/** @forgetful: It has lost its state in D3hot once. Protected by @reset_lock. */
+	bool forgetful;
+	/** @wedged: Its last reset failed. Protected by @reset_lock. */
+	bool wedged;
 	/** @unbound: It is no longer ours. Changed under @reset_lock. */
 	bool unbound;
 	/** @fault: The &enum pto_dump_reason of a reset to come, or 0. Protected by @lock. */
@@ -64,6 +81,12 @@ struct pto_device {
 	atomic64_t resets;
 	/** @reset_work: Acts on @fault. */
 	struct work_struct reset_work;
+	/** @wedged_work: Tells userspace that the card has become @wedged. */
+	struct work_struct wedged_work;
+	/** @error_work: Ends PTO_AWAY_ERROR if the PCI core does not. */
+	struct delayed_work error_work;
+	/** @uses: Count of pto_device_use_locked(). Protected by @lock. */
+	u32 uses;
 	/** @progress: Woken when commands complete, and when @fault changes. */
 	wait_queue_head_t progress;
 	/** @unplug_wait: Woken when the card goes, for poll(). */
@@ -134,5 +157,11 @@ const char *pto_device_check_reset(struct pto_device *ptodev);
 void pto_device_fault_locked(struct pto_device *ptodev, u32 reason);
 void pto_device_wait_for_reset(struct pto_device *ptodev);
 void pto_device_serve_lines_locked(struct pto_device *ptodev);
+
+void pto_device_use_locked(struct pto_device *ptodev);
+void pto_device_unuse_locked(struct pto_device *ptodev);
+void pto_device_wake(struct pto_device *ptodev);
+void pto_device_let_doze(struct pto_device *ptodev);
+DEFINE_GUARD(pto_awake, struct pto_device *, pto_device_wake(_T), pto_device_let_doze(_T))
 
 #endif

@@ -13,16 +13,17 @@
 #include "pto_ctx_ioctl.h"
 #include "pto_debugfs.h"
 #include "pto_device.h"
+#include "pto_error.h"
 #include "pto_fence.h"
 #include "pto_file.h"
 #include "pto_gem.h"
 #include "pto_job_ioctl.h"
+#include "pto_power.h"
 #include "pto_query.h"
 #include "pto_queue.h"
 #include "pto_reset.h"
 #include "pto_sched.h"
 #include "pto_selftest.h"
-#include "pto_sleep.h"
 #include "pto_slot.h"
 #include "pto_store.h"
 #include "pto_submit.h"
@@ -120,6 +121,7 @@ static const struct drm_driver pto_drm_driver = {
 /* Lets go of the hardware. Files may still be open. */
 static void pto_stop(struct pto_device *ptodev)
 {
+	pto_error_fini(ptodev);
 	pto_reset_fini(ptodev);
 	pto_slots_fini(ptodev);
 	pto_sched_fini(ptodev);
@@ -139,6 +141,7 @@ static int pto_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	pci_set_drvdata(pdev, ptodev);
 	pto_gem_init(&ptodev->drm);
 	pto_reset_init(ptodev);
+	pto_error_init(ptodev);
 	pto_slots_init(ptodev);
 	ret = pto_device_init(ptodev) ?: pto_queues_init(ptodev) ?: pto_sched_init(ptodev);
 	if (ret)
@@ -159,6 +162,7 @@ static int pto_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		goto err_stop;
 
 	pto_debugfs_init(ptodev);
+	pto_power_init(ptodev);
 	return 0;
 
 err_stop:
@@ -170,6 +174,7 @@ static void pto_remove(struct pci_dev *pdev)
 {
 	struct pto_device *ptodev = pci_get_drvdata(pdev);
 
+	pto_power_fini(ptodev);
 	drm_dev_unplug(&ptodev->drm);
 	wake_up_all(&ptodev->unplug_wait);
 	pto_stop(ptodev);
@@ -195,7 +200,7 @@ static struct pci_driver pto_pci_driver = {
 	.shutdown = pto_shutdown,
 	.err_handler = &pto_error_handlers,
 	.dev_groups = pto_selftest_groups,
-	.driver.pm = pm_sleep_ptr(&pto_pm_ops),
+	.driver.pm = pm_ptr(&pto_pm_ops),
 };
 
 static int __init pto_module_init(void)

@@ -28,6 +28,11 @@ static unsigned int answer_timeout_ms = 2000;
 module_param_cb(answer_timeout_ms, &pto_duration_ops, &answer_timeout_ms, 0644);
 MODULE_PARM_DESC(answer_timeout_ms, "How long the card may take over anything but a job, up to an hour (default: 2000)");
 
+/* The PCI core itself waits a minute for a card to come back from a bus reset. */
+static unsigned int recovery_timeout_ms = 70000;
+module_param_cb(recovery_timeout_ms, &pto_duration_ops, &recovery_timeout_ms, 0644);
+MODULE_PARM_DESC(recovery_timeout_ms, "How long the link may take to be reset after a fatal error, up to an hour (default: 70000)");
+
 static unsigned int user_memory_mb;
 module_param(user_memory_mb, uint, 0644);
 MODULE_PARM_DESC(user_memory_mb, "MiB of buffers, page tables and contexts per user (default: 0, half of RAM)");
@@ -40,6 +45,11 @@ unsigned int pto_job_timeout_ms(void)
 unsigned int pto_answer_timeout_ms(void)
 {
 	return READ_ONCE(answer_timeout_ms);
+}
+
+unsigned int pto_recovery_timeout_ms(void)
+{
+	return READ_ONCE(recovery_timeout_ms);
 }
 
 u64 pto_time_slice_ns(void)

@@ -22,6 +22,7 @@
 
 unsigned int pto_job_timeout_ms(void);
 unsigned int pto_answer_timeout_ms(void);
+unsigned int pto_recovery_timeout_ms(void);
 u64 pto_time_slice_ns(void);
 u64 pto_user_memory_limit(void);
 

@@ -227,7 +227,8 @@ int pto_queue_get_counters(struct pto_queue *queue, struct drm_pto_core_info *co
 	/* A reset that is under way is no failure. */
 	guard(mutex)(&ptodev->reset_lock);
 	guard(mutex)(&ptodev->hw_lock);
-	if (!ptodev->online || !pto_queue_read_counters_locked(queue))
+	/* They were read as the card dozed off, so watching them does not keep it awake. */
+	if (!ptodev->dozing && (!ptodev->online || !pto_queue_read_counters_locked(queue)))
 		return -EIO;
 
 	*counters = queue->counters;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Taking the card offline and bringing it back: for recovery, unbind and the PCI core. */
+/* Taking the card offline and bringing it back: for recovery, sleep and unbind. */
 
 #include <linux/dma-fence.h>
 
+#include <drm/drm_drv.h>
 #include <drm/drm_print.h>
 
 #include "uapi/pto_coredump.h"
@@ -34,7 +35,7 @@ void pto_reset_stop_locked(struct pto_device *ptodev, bool saved)
 
 	lockdep_assert_held(&ptodev->reset_lock);
 
-	if (ptodev->unbound)
+	if (ptodev->unbound || drm_WARN_ON_ONCE(&ptodev->drm, ptodev->dozing))
 		return;
 
 	cookie = dma_fence_begin_signalling();
@@ -58,6 +59,33 @@ void pto_reset_stop_locked(struct pto_device *ptodev, bool saved)
 	pto_device_restore_config(ptodev);
 }
 
+/*
+ * The event of Documentation/gpu/drm-uapi.rst, "Device Wedging". drm_dev_wedged_event() sends it
+ * from the primary node, which an accel device does not have.
+ */
+static void pto_reset_wedged_work(struct work_struct *work)
+{
+	struct pto_device *ptodev = container_of(work, struct pto_device, wedged_work);
+	char *event[] = { "WEDGED=rebind,bus-reset", NULL };
+	int idx;
+
+	if (!drm_dev_enter(&ptodev->drm, &idx))
+		return;
+
+	drm_err(&ptodev->drm, "device wedged, needs recovery\n");
+	kobject_uevent_env(&ptodev->drm.accel->kdev->kobj, KOBJ_CHANGE, event);
+	drm_dev_exit(idx);
+}
+
+static void pto_reset_set_wedged_locked(struct pto_device *ptodev, bool wedged)
+{
+	/* The event allocates, and paused jobs may have yet to end. */
+	if (wedged && !ptodev->wedged && ptodev->drm.registered &&
+	    !pci_dev_is_disconnected(pto_pci_dev(ptodev)))
+		queue_work(system_freezable_wq, &ptodev->wedged_work);
+	ptodev->wedged = wedged;
+}
+
 /**
  * pto_reset_start_locked() - Bring a card online after pto_reset_stop_locked().
  * @ptodev: The card.
@@ -66,10 +94,17 @@ void pto_reset_stop_locked(struct pto_device *ptodev, bool saved)
  */
 const char *pto_reset_start_locked(struct pto_device *ptodev)
 {
-	const char *cause = ptodev->unbound ? "the card is gone" : pto_device_check_reset(ptodev);
+	const char *cause;
 
 	lockdep_assert_held(&ptodev->reset_lock);
 
+	if (ptodev->unbound)
+		return "the card is gone";
+	if (ptodev->away)
+		return "another reset is under way";
+
+	cause = pto_device_check_reset(ptodev);
+	pto_reset_set_wedged_locked(ptodev, cause);
 	if (cause)
 		return cause;
 
@@ -83,12 +118,32 @@ const char *pto_reset_start_locked(struct pto_device *ptodev)
 	return NULL;
 }
 
-static void pto_reset_start_or_log(struct pto_device *ptodev)
+static int pto_reset_start_or_log(struct pto_device *ptodev)
 {
-	const char *cause = pto_reset_start_locked(ptodev);
+	const char *cause = ptodev->away ? NULL : pto_reset_start_locked(ptodev);
 
-	if (cause)
-		dev_err_ratelimited(ptodev->drm.dev, "reset failed: %s\n", cause);
+	if (!cause)
+		return 0;
+
+	dev_err_ratelimited(ptodev->drm.dev, "reset failed: %s\n", cause);
+	return -EIO;
+}
+
+/* Keeps the card from starting after its next stop, until pto_reset_return_locked(). */
+void pto_reset_leave_locked(struct pto_device *ptodev, enum pto_absence reason)
+{
+	lockdep_assert_held(&ptodev->reset_lock);
+
+	WRITE_ONCE(ptodev->away, ptodev->away | reason);
+}
+
+/* Starts a stopped card, unless it is away for another reason too. Gives -EIO if that fails. */
+int pto_reset_return_locked(struct pto_device *ptodev, enum pto_absence reason)
+{
+	lockdep_assert_held(&ptodev->reset_lock);
+
+	WRITE_ONCE(ptodev->away, ptodev->away & ~reason);
+	return pto_reset_start_or_log(ptodev);
 }
 
 /* Carries out a reset that has been asked for, if there is one. */
@@ -118,7 +173,7 @@ static void pto_reset_work(struct work_struct *work)
 
 /**
  * pto_reset_revive() - Finish any recovery, and try again one that failed.
- * @ptodev: The card.
+ * @ptodev: The card, which the caller keeps awake.
  *
  * Return: 0 if the card is online, -ENXIO if it will be back, or -EIO.
  */
@@ -126,7 +181,7 @@ int pto_reset_revive(struct pto_device *ptodev)
 {
 	guard(mutex)(&ptodev->reset_lock);
 	pto_reset_recover_locked(ptodev);
-	if (ptodev->asleep)
+	if (ptodev->away)
 		return -ENXIO;
 
 	if (!ptodev->online) {
@@ -139,6 +194,7 @@ int pto_reset_revive(struct pto_device *ptodev)
 void pto_reset_init(struct pto_device *ptodev)
 {
 	INIT_WORK(&ptodev->reset_work, pto_reset_work);
+	INIT_WORK(&ptodev->wedged_work, pto_reset_wedged_work);
 }
 
 /* Leaves the card offline for good. */
@@ -149,27 +205,5 @@ void pto_reset_fini(struct pto_device *ptodev)
 		ptodev->unbound = true;
 	}
 	cancel_work_sync(&ptodev->reset_work);
+	cancel_work_sync(&ptodev->wedged_work);
 }
-
-static void pto_reset_prepare(struct pci_dev *pdev)
-{
-	struct pto_device *ptodev = pci_get_drvdata(pdev);
-
-	guard(mutex)(&ptodev->reset_lock);
-	WRITE_ONCE(ptodev->asleep, true);
-	pto_reset_stop_locked(ptodev, false);
-}
-
-static void pto_reset_done(struct pci_dev *pdev)
-{
-	struct pto_device *ptodev = pci_get_drvdata(pdev);
-
-	guard(mutex)(&ptodev->reset_lock);
-	pto_reset_start_or_log(ptodev);
-	WRITE_ONCE(ptodev->asleep, false);
-}
-
-const struct pci_error_handlers pto_error_handlers = {
-	.reset_prepare = pto_reset_prepare,
-	.reset_done = pto_reset_done,
-};

@@ -2,11 +2,7 @@
 #ifndef PTO_RESET_H
 #define PTO_RESET_H
 
-#include <linux/pci.h>
-
-struct pto_device;
-
-extern const struct pci_error_handlers pto_error_handlers;
+#include "pto_device.h"
 
 void pto_reset_init(struct pto_device *ptodev);
 void pto_reset_fini(struct pto_device *ptodev);
@@ -16,5 +12,7 @@ int pto_reset_revive(struct pto_device *ptodev);
 void pto_reset_recover_locked(struct pto_device *ptodev);
 void pto_reset_stop_locked(struct pto_device *ptodev, bool saved);
 const char *pto_reset_start_locked(struct pto_device *ptodev);
+void pto_reset_leave_locked(struct pto_device *ptodev, enum pto_absence reason);
+int pto_reset_return_locked(struct pto_device *ptodev, enum pto_absence reason);
 
 #endif

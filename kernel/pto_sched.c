@@ -177,8 +177,11 @@ static void pto_sched_update(struct pto_ctx *ctx)
 	else if (!wants_slot && ctx->line && ctx->line->kind == PTO_CLAIM_VISIT)
 		pto_claim_leave_locked(ctx);
 
-	if (was_active && !pto_ctx_active(ctx)) {
+	if (!was_active && pto_ctx_active(ctx)) {
+		pto_device_use_locked(ctx->ptodev);
+	} else if (was_active && !pto_ctx_active(ctx)) {
 		ctx->used_at = sched->now;
+		pto_device_unuse_locked(ctx->ptodev);
 		pto_device_serve_lines_locked(ctx->ptodev);
 	}
 }
@@ -597,13 +600,15 @@ static void pto_sched_settle(struct pto_job *job, const struct pto_hw_completion
 	bool paused = outcome == PTO_HW_PAUSED && pto_can_pause(ptodev);
 	bool interrupted = paused || outcome == PTO_HW_STOPPED;
 
-	if (outcome == PTO_HW_DONE) {
+	if (outcome == PTO_HW_DONE && !job->ctx->loss) {
 		pto_sched_end_job(job, DRM_PTO_JOB_DONE);
 		return;
 	}
 
 	job->ctx->unfinished = true;
-	if (job->cancelled && (interrupted || outcome == PTO_HW_TRAPPED)) {
+	if (job->ctx->loss) {
+		pto_sched_end_job(job, DRM_PTO_JOB_FAILED);
+	} else if (job->cancelled && (interrupted || outcome == PTO_HW_TRAPPED)) {
 		pto_sched_end_job(job, DRM_PTO_JOB_CANCELLED);
 	} else if (outcome == PTO_HW_TRAPPED) {
 		pto_sched_trapped(job, done);
@@ -695,6 +700,35 @@ void pto_sched_reset_locked(struct pto_device *ptodev)
 		if (ctx)
 			pto_sched_lose_locked(ctx, DRM_PTO_LOSS_RESET);
 	}
+}
+
+/**
+ * pto_sched_fail_running_locked() - Fail the jobs that may have lost a transfer.
+ * @ptodev: The card, which goes on working.
+ *
+ * Those are the jobs on the cores, which end once the card has stopped them, and those
+ * between two slices. Every other context keeps its state.
+ */
+void pto_sched_fail_running_locked(struct pto_device *ptodev)
+{
+	for (u32 slot = 0; slot < ptodev->info.num_slots; slot++) {
+		struct pto_ctx *ctx = pto_ctx_in_slot(ptodev, slot);
+
+		if (!ctx || !pto_ctx_active(ctx))
+			continue;
+
+		if (ctx->on_core || pto_ctx_oldest_job(ctx)->started) {
+			pto_ctx_lose(ctx, DRM_PTO_LOSS_DEVICE_ERROR);
+			pto_sched_update(ctx);
+		}
+	}
+	pto_sched_run(ptodev->sched);
+}
+
+/* Starts the jobs that have come while the card dozed. */
+void pto_sched_wake_locked(struct pto_device *ptodev)
+{
+	pto_sched_run(ptodev->sched);
 }
 
 /* Events from userspace and from pto_slot.c */
@@ -791,12 +825,17 @@ void pto_sched_discard_locked(struct pto_ctx *ctx)
 	pto_sched_changed(ctx);
 }
 
-void pto_sched_cancel_locked(struct pto_ctx *ctx)
+static void pto_ctx_cancel(struct pto_ctx *ctx)
 {
 	/* Whoever has seen a later job start must find the earlier ones ended. */
 	if (ctx->on_core && ctx->ptodev->online)
 		pto_queue_reap_locked(ctx->ptodev->sched->cores[ctx->core].queue);
 	pto_ctx_cancel_jobs(ctx);
+}
+
+void pto_sched_cancel_locked(struct pto_ctx *ctx)
+{
+	pto_ctx_cancel(ctx);
 	pto_sched_changed(ctx);
 }
 
@@ -804,7 +843,7 @@ void pto_sched_close_locked(struct pto_ctx *ctx)
 {
 	WRITE_ONCE(ctx->closed, true);
 	wake_up_all(&ctx->claim_wait);
-	pto_sched_cancel_locked(ctx);
+	pto_ctx_cancel(ctx);
 	pto_sched_discard_locked(ctx);
 }
 

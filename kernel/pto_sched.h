@@ -29,5 +29,7 @@ void pto_sched_lose_locked(struct pto_ctx *ctx, enum drm_pto_loss loss);
 void pto_sched_set_moving_locked(struct pto_ctx *ctx, bool moving);
 void pto_sched_dump_locked(struct pto_device *ptodev, u32 reason);
 void pto_sched_reset_locked(struct pto_device *ptodev);
+void pto_sched_fail_running_locked(struct pto_device *ptodev);
+void pto_sched_wake_locked(struct pto_device *ptodev);
 
 #endif

@@ -20,10 +20,10 @@ static const char *pto_selftest_registers(struct pto_device *ptodev)
 	/* A recovery that is under way may yet succeed. */
 	guard(mutex)(&ptodev->reset_lock);
 	guard(mutex)(&ptodev->hw_lock);
+	if (!ptodev->away && readl(ptodev->regs + PTO_REG_ID) != PTO_HW_ID)
+		return "ID is wrong: the link is down, or the BAR is not decoded";
 	if (!ptodev->online)
 		return "the card did not come back from a reset";
-	if (readl(ptodev->regs + PTO_REG_ID) != PTO_HW_ID)
-		return "ID is wrong: the link is down, or the BAR is not decoded";
 
 	for (int i = 0; i < ARRAY_SIZE(patterns); i++) {
 		writel(patterns[i], ptodev->regs + PTO_REG_SCRATCH);
@@ -56,7 +56,7 @@ static const char *pto_selftest_interrupt(struct pto_device *ptodev)
 	guard(mutex)(&ptodev->hw_lock);
 	for (unsigned int id = 0; id < pto_num_queues(ptodev); id++) {
 		if (!ptodev->online || !pto_selftest_vector(ptodev->queues[id]))
-			return "no test interrupt came: check the MSI-X table and remapping";
+			return "no test interrupt came: check the MSI-X table, remapping and answer_timeout_ms";
 	}
 	return NULL;
 }
@@ -66,7 +66,7 @@ static const char *pto_selftest_dma(struct pto_device *ptodev)
 	struct pto_request nop = { .opcode = PTO_HW_OP_NOP };
 
 	if (pto_control_run(ptodev, &nop))
-		return "a NOP did not go round the rings: check bus mastering and the IOMMU";
+		return "a NOP did not go round the rings: check bus mastering, the IOMMU and answer_timeout_ms";
 	return NULL;
 }
 
@@ -103,6 +103,7 @@ int pto_selftest_at_probe(struct pto_device *ptodev)
 /* Runs every test but the reset, and writes a line for each up to the first that fails. */
 void pto_selftest_run(struct pto_device *ptodev, struct seq_buf *out)
 {
+	guard(pto_awake)(ptodev);
 	for (int i = 0; i < ARRAY_SIZE(pto_rungs); i++) {
 		const char *cause = pto_rungs[i].test(ptodev);
 

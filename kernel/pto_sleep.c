@@ -3,7 +3,7 @@
  * Keeping contexts and running jobs through a reset or a loss of power.
  *
  * Each context keeps its slot, and is restored into it. The caller of every static
- * function but the two callbacks holds &pto_store.lock.
+ * function holds &pto_store.lock.
  */
 
 #include <linux/dma-fence.h>
@@ -136,12 +136,13 @@ const char *pto_sleep_and_wake(struct pto_device *ptodev)
 {
 	const char *cause = "another reset is under way";
 
+	guard(pto_awake)(ptodev);
 	guard(mutex)(&ptodev->store->lock);
 	if (pto_sleep_halt_and_save(ptodev))
 		return "there is no memory to save the contexts in";
 
 	scoped_guard(mutex, &ptodev->reset_lock) {
-		if (!ptodev->asleep) {
+		if (!ptodev->away) {
 			pto_sleep_stop_locked(ptodev);
 			cause = pto_reset_start_locked(ptodev);
 		}
@@ -150,9 +151,9 @@ const char *pto_sleep_and_wake(struct pto_device *ptodev)
 	return cause;
 }
 
-static int pto_suspend(struct device *dev)
+/* Readies a card that is awake for a loss of power. */
+int pto_sleep_enter(struct pto_device *ptodev)
 {
-	struct pto_device *ptodev = dev_get_drvdata(dev);
 	int ret;
 
 	guard(mutex)(&ptodev->store->lock);
@@ -162,26 +163,17 @@ static int pto_suspend(struct device *dev)
 
 	guard(mutex)(&ptodev->reset_lock);
 	pto_sleep_stop_locked(ptodev);
-	WRITE_ONCE(ptodev->asleep, true);
+	pto_reset_leave_locked(ptodev, PTO_AWAY_SLEEP);
 	return 0;
 }
 
-static int pto_resume(struct device *dev)
+int pto_sleep_exit(struct pto_device *ptodev)
 {
-	struct pto_device *ptodev = dev_get_drvdata(dev);
-	const char *cause;
+	int ret;
 
 	guard(mutex)(&ptodev->store->lock);
-	scoped_guard(mutex, &ptodev->reset_lock) {
-		cause = pto_reset_start_locked(ptodev);
-		WRITE_ONCE(ptodev->asleep, false);
-	}
+	scoped_guard(mutex, &ptodev->reset_lock)
+		ret = pto_reset_return_locked(ptodev, PTO_AWAY_SLEEP);
 	pto_sleep_restore_and_run(ptodev);
-	if (!cause)
-		return 0;
-
-	dev_err(dev, "reset failed: %s\n", cause);
-	return -EIO;
+	return ret;
 }
-
-DEFINE_SIMPLE_DEV_PM_OPS(pto_pm_ops, pto_suspend, pto_resume);

@@ -2,12 +2,10 @@
 #ifndef PTO_SLEEP_H
 #define PTO_SLEEP_H
 
-#include <linux/pm.h>
-
 struct pto_device;
 
-extern const struct dev_pm_ops pto_pm_ops;
-
+int pto_sleep_enter(struct pto_device *ptodev);
+int pto_sleep_exit(struct pto_device *ptodev);
 const char *pto_sleep_and_wake(struct pto_device *ptodev);
 
 #endif

@@ -8,7 +8,7 @@
  * memory, after a pause if it is long-running and has a core.
  *
  * Contexts that want a slot wait in their user's line, and a worker serves the lines in
- * turn.
+ * turn. Waking the card allocates too, so a submit to one that dozes also joins its line.
  */
 
 #include "pto_account.h"
@@ -91,7 +91,8 @@ static bool pto_slot_wanted(struct pto_ctx *ctx, struct pto_line *own)
 /* A context that always has a job would keep its slot for ever, so each slice it queues. */
 static bool pto_slot_can_hold_now(struct pto_ctx *ctx)
 {
-	if (!pto_ctx_resident(ctx) || (!ctx->holds && pto_user_at_quota(ctx->client->user)))
+	if (ctx->ptodev->dozing || !pto_ctx_resident(ctx) ||
+	    (!ctx->holds && pto_user_at_quota(ctx->client->user)))
 		return false;
 
 	return !pto_slot_wanted(ctx, NULL) ||
@@ -177,7 +178,7 @@ static struct pto_ctx *pto_slot_find_victim(struct pto_device *ptodev)
 static struct pto_line *pto_slot_next_line(struct pto_device *ptodev, struct pto_ctx **victim)
 {
 	bool full = pto_store_find_free(ptodev->store) == DRM_PTO_NO_SLOT;
-	struct pto_ctx *evictable = full ? pto_slot_find_victim(ptodev) : NULL;
+	bool searched = false;
 	struct pto_line *line;
 
 	*victim = NULL;
@@ -188,10 +189,13 @@ static struct pto_line *pto_slot_next_line(struct pto_device *ptodev, struct pto
 			continue;
 		if (pto_ctx_resident(ctx) || !full)
 			return line;
-		if (evictable) {
-			*victim = evictable;
+
+		/* The search visits every slot, and would give each line the same answer. */
+		if (!searched)
+			*victim = pto_slot_find_victim(ptodev);
+		if (*victim)
 			return line;
-		}
+		searched = true;
 	}
 	return NULL;
 }
@@ -298,9 +302,10 @@ static void pto_slot_work(struct work_struct *work)
 				  msecs_to_jiffies(PTO_TICK_MS));
 	int ret;
 
-	/* Asleep, the card has its contexts saved in their slots, and none can be evicted. */
+	guard(pto_awake)(ptodev);
+	/* While the system sleeps, contexts are saved in their slots, and none can be evicted. */
 	scoped_guard(mutex, &ptodev->store->lock)
-		ret = READ_ONCE(ptodev->asleep) ? -ENOENT : pto_slot_serve(ptodev);
+		ret = READ_ONCE(ptodev->away) ? -ENOENT : pto_slot_serve(ptodev);
 
 	guard(spinlock_irq)(&ptodev->lock);
 	if (list_empty(&ptodev->lines))
@@ -320,6 +325,7 @@ int pto_slot_welcome(struct pto_ctx *ctx)
 	u32 slot;
 	int ret;
 
+	guard(pto_awake)(ptodev);
 	guard(mutex)(&ptodev->store->lock);
 	scoped_guard(spinlock_irq, &ptodev->lock)
 		ctx->used_at = ktime_get_ns();
@@ -331,6 +337,7 @@ int pto_slot_welcome(struct pto_ctx *ctx)
 /* Saves a long-running context, whose &pto_ctx.submit_lock the caller holds. */
 int pto_slot_evict(struct pto_ctx *ctx)
 {
+	guard(pto_awake)(ctx->ptodev);
 	guard(mutex)(&ctx->ptodev->store->lock);
 	if (ctx->residence.slot == DRM_PTO_NO_SLOT)
 		return 0;

@@ -215,6 +215,7 @@ void pto_store_forget(struct pto_store *store, struct pto_residence *residence)
 	if (residence->slot == DRM_PTO_NO_SLOT)
 		return;
 
+	/* This only frees the card's storage early, which is not worth waking it for. */
 	pto_control_run(store->ptodev, &release);
 	pto_store_leave(store, residence);
 }
@@ -235,6 +236,7 @@ int pto_store_read(struct pto_store *store, struct pto_residence *residence,
 
 	*image = (struct pto_image){};
 	if (residence->slot != DRM_PTO_NO_SLOT) {
+		guard(pto_awake)(store->ptodev);
 		ret = pto_store_stage(store, residence->slot, room, &image->size);
 		if (ret)
 			return ret == -EOVERFLOW ? 0 : ret;

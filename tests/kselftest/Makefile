@@ -14,8 +14,8 @@ endif
 # The lifecycle tests come late, since they take the card away. pto_nomem comes last, since
 # the kernel's own checkers give up when one of their allocations fails.
 TEST_GEN_PROGS := pto_libpto pto_refusals pto_memory pto_userptr pto_large pto_jobs pto_traps \
-	pto_sync pto_isolation pto_sharing pto_pause pto_slots pto_observe pto_recovery pto_soak \
-	pto_fuzz pto_iommu pto_lifecycle pto_nomem
+	pto_sync pto_isolation pto_sharing pto_pause pto_slots pto_observe pto_recovery pto_errors \
+	pto_power pto_soak pto_fuzz pto_iommu pto_lifecycle pto_nomem
 
 CFLAGS += -O1 -Wall -Werror -pthread -I$(TOP) -I$(TOP)/libpto/include -isystem $(KSELFTEST_DIR) \
 	$(shell pkg-config --cflags libdrm)

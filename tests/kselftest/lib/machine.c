@@ -155,6 +155,11 @@ const char *card_debugfs(int card, const char *file)
 	return path_of("/sys/kernel/debug/accel/%s/%s", card_address(card), file);
 }
 
+const char *card_sysfs(const char *file)
+{
+	return path_of("/sys/bus/pci/devices/%s/%s", card_address(0), file);
+}
+
 bool card_bind(const char *address, const char *bind_or_unbind)
 {
 	return write_text(path_of("/sys/bus/pci/drivers/pto/%s", bind_or_unbind), address);
@@ -173,6 +178,17 @@ long queue_counter(int queue, const char *name)
 	const char *text = read_text(card_debugfs(0, "queues"));
 
 	return number_after(strstr(text, path_of("queue %d:", queue)) ?: "", name);
+}
+
+bool set_doze_delay(long ms)
+{
+	return write_text(card_sysfs("power/autosuspend_delay_ms"), path_of("%ld", ms));
+}
+
+bool card_dozes(void)
+{
+	return eventually(!strcmp(read_text(card_sysfs("power/runtime_status")), "suspended\n")) &&
+	       !strcmp(read_text(card_sysfs("power_state")), "D3hot\n");
 }
 
 long get_parameter(const char *name)
@@ -223,7 +239,7 @@ bool inject_fault(const char *fault, const char *value)
 
 static const char *core_dump_path(void)
 {
-	const char *path = path_of("/sys/bus/pci/devices/%s/devcoredump/data", card_address(0));
+	const char *path = card_sysfs("devcoredump/data");
 
 	return access(path, F_OK) ? NULL : path;
 }

@@ -52,10 +52,16 @@ bool started_as_root(void);
 const char *card_address(int card);
 const char *card_node(const char *address);
 const char *card_debugfs(int card, const char *file);
+/* A file of the first card's PCI function in sysfs. */
+const char *card_sysfs(const char *file);
 bool card_bind(const char *address, const char *bind_or_unbind);
 bool card_is_unused(int card);
 /* A number from the first card's line for that queue in debugfs, or -1. */
 long queue_counter(int queue, const char *name);
+
+/* Of the first card's runtime PM. The second waits for D3hot, and says whether it came. */
+bool set_doze_delay(long ms);
+bool card_dozes(void);
 
 long get_parameter(const char *name);
 bool set_parameter(const char *name, long value);
