@@ -62,7 +62,8 @@ static bool run(struct trial *trial, int expected)
     snprintf(core, sizeof(core), "core %u", trial->core);
     if (error == -ETIMEDOUT || (trial->result.outcome == PTO_JOB_FAILED && slow))
         return verdict(FAILED, core,
-                       "a short job did not end: check the core's clock and reset; " SEE_DUMP);
+                       "a short job did not end: check the core's clock and reset, or on a slow "
+                       "board raise the driver's job_timeout_ms; " SEE_DUMP);
     if (trial->result.outcome == PTO_JOB_FAILED)
         return verdict(FAILED, "DMA",
                        "a job on %s failed at once: the card could not reach its memory, or "
