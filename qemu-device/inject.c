@@ -34,6 +34,8 @@ static const struct {
         "inject-future-trap", "Give this many jobs' traps an unknown kind" },
     [PTO_FAULT_D3HOT_RESET] = {
         "inject-d3hot-reset", "Come back from D3hot reset, this many times" },
+    [PTO_FAULT_FAILED_RESET] = {
+        "inject-failed-reset", "Set inject-all-ones in this many resets" },
 };
 
 bool pto_inject_strikes(PTOState *s, PTOFault fault)

@@ -111,6 +111,7 @@ void pto_reset(PTOState *s)
 static void pto_reset_hold(Object *obj, ResetType type)
 {
     pcie_cap_deverr_reset(PCI_DEVICE(obj));
+    PTO(obj)->all_ones |= pto_inject_strikes(PTO(obj), PTO_FAULT_FAILED_RESET);
     pto_reset(PTO(obj));
 }
 

@@ -250,12 +250,12 @@ TEST_F(pto, fatal_error_in_d3hot)
 	EXPECT_TRUE(recovery_ends());
 }
 
+/* @fault is the one to clear, for the card to answer again. */
 static void expect_wedged(struct __test_metadata *_metadata, struct client *a, const char *node,
 			  const char *fault)
 {
 	int uevents = listen_to_uevents();
 
-	ASSERT_TRUE(inject_fault(fault, "true"));
 	EXPECT_TRUE(inject_error(FATAL));
 	EXPECT_TRUE(wedged_event_comes(uevents, node, PATIENCE));
 	EXPECT_EQ(DRM_PTO_LOSS_RESET, ctx_info(a).loss);
@@ -279,6 +279,7 @@ TEST_F(pto, card_that_no_reset_mends_is_wedged)
 
 	running = gate_shut(a);
 	load_start(&load);
+	ASSERT_TRUE(inject_fault("failed-reset", "1"));
 	expect_wedged(_metadata, a, self->node, "all-ones");
 	EXPECT_EQ(DRM_PTO_JOB_FAILED, outcome(a, running));
 	EXPECT_TRUE(load_finish(&load));
@@ -295,6 +296,7 @@ TEST_F(pto, card_whose_link_stays_down_is_wedged)
 	REQUIRE(can_inject(), return, NEEDS_AER);
 
 	ASSERT_TRUE(set_parameter("recovery_timeout_ms", 200));
+	ASSERT_TRUE(inject_fault("link-down", "true"));
 	expect_wedged(_metadata, &self->a, self->node, "link-down");
 	EXPECT_TRUE(recovery_ends());
 	EXPECT_TRUE(new_context_works(&self->a));
