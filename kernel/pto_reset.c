@@ -66,7 +66,8 @@ void pto_reset_stop_locked(struct pto_device *ptodev, bool saved)
 static void pto_reset_wedged_work(struct work_struct *work)
 {
 	struct pto_device *ptodev = container_of(work, struct pto_device, wedged_work);
-	char *event[] = { "WEDGED=rebind,bus-reset", NULL };
+	char remedies[] = "WEDGED=rebind,bus-reset";
+	char *event[] = { remedies, NULL };
 	int idx;
 
 	if (!drm_dev_enter(&ptodev->drm, &idx))

@@ -56,7 +56,7 @@ static const char *pto_selftest_interrupt(struct pto_device *ptodev)
 	guard(mutex)(&ptodev->hw_lock);
 	for (unsigned int id = 0; id < pto_num_queues(ptodev); id++) {
 		if (!ptodev->online || !pto_selftest_vector(ptodev->queues[id]))
-			return "no test interrupt came: check the MSI-X table, remapping and answer_timeout_ms";
+			return "no test interrupt came: check the MSI-X table and remapping";
 	}
 	return NULL;
 }
@@ -66,7 +66,7 @@ static const char *pto_selftest_dma(struct pto_device *ptodev)
 	struct pto_request nop = { .opcode = PTO_HW_OP_NOP };
 
 	if (pto_control_run(ptodev, &nop))
-		return "a NOP did not go round the rings: check bus mastering, the IOMMU and answer_timeout_ms";
+		return "a NOP did not go round the rings: check bus mastering and the IOMMU";
 	return NULL;
 }
 

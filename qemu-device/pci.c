@@ -217,6 +217,8 @@ static void pto_init_aer(PCIDevice *pci)
     /* An error changes these read-only fields, and migration must allow it. */
     pci_long_test_and_clear_mask(compared + PCI_ERR_CAP, PCI_ERR_CAP_FEP_MASK);
     memset(compared + PCI_ERR_HEADER_LOG, 0, PCI_ERR_HEADER_LOG_SIZE);
+    /* pcie_aer_inject_error() overruns Device Status, and zeroes this word. */
+    pci_set_word(pci->cmask + PTO_PCIE_OFFSET + PCI_EXP_LNKCAP, 0);
 }
 
 static bool pto_init_pci(PTOState *s, Error **errp)
