@@ -86,11 +86,7 @@ test_qtest() {
 
 # What also runs on a card as small as a first board may be: interface 1.0, and four slots.
 first_board_programs='*:pto_@(libpto|jobs|traps|sync|isolation|recovery|lifecycle)'
-<<<<<<< Updated upstream
-first_board_programs+='|*slots*|*/@(doctor|kernels|libpto|ops|paused|replay).sh'
-=======
-first_board_programs+='|*slots*|*/@(debug|doctor|kernels|libpto|ops|paused).sh'
->>>>>>> Stashed changes
+first_board_programs+='|*slots*|*/@(debug|doctor|kernels|libpto|ops|paused|replay).sh'
 
 # One boot for all, a second with an IOMMU and four slots for the programs named after those, and
 # a third for the first board. Its programs are named as in guest:1.0/pto_jobs.
