@@ -2,12 +2,6 @@
 # shellcheck shell=bash
 # Building for arm64, and ./dev test aarch64: the plain C path there, under qemu-user.
 
-# What the programs link with, and what the guest's scripts run.
-arm64_packages=(
-    libcmocka-dev libdrm-dev libedit-dev libelf-dev libgmp-dev libjson-c-dev libmpfr-dev
-    libudev-dev bash busybox-static coreutils dash diffutils findutils grep kmod mawk mount sed
-    util-linux
-)
 # Both are empty unless use_cross_build has run.
 cross_prefix=
 cross_root=
@@ -45,8 +39,15 @@ cross_libraries() {
     echo "$cross_root/usr/lib/aarch64-linux-gnu"
 }
 
+# The host side's libraries, those of the tests, and what the guest's scripts run.
+arm64_packages() {
+    grep -oE '\S+-dev\b' <<<"${packages[host]}"
+    printf '%s\n' libcmocka-dev libgmp-dev libmpfr-dev \
+        bash busybox-static coreutils dash diffutils findutils grep kmod mawk mount sed util-linux
+}
+
 arm64_root_entry() {
-    echo "arm64-root-$(debian_release)-$(sha256sum <<<"${arm64_packages[*]}" | head -c 12)"
+    echo "arm64-root-$(debian_release)-$(arm64_packages | sha256sum | head -c 12)"
 }
 
 # Unpacked in the cache, so that the system needs no second architecture.
@@ -60,7 +61,8 @@ unpack_arm64_root() {
     use_architecture arm64
     read_system_sources
     # The cross compiler has the C library's headers and linker scripts.
-    mapfile -t names < <(with_dependencies system "${arm64_packages[@]}" |
+    mapfile -t names < <(arm64_packages)
+    mapfile -t names < <(with_dependencies system "${names[@]}" |
         grep -vxE 'busybox|libc6?-dev.*|linux-libc-dev')
     unpack_packages system entry "${names[@]}"
     # Debian 12 merges these into /usr only as it installs.
