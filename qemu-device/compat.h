@@ -11,7 +11,9 @@
 
 #include "qom/object.h"
 
-#if __has_include("system/memory.h")
+#define PTO_HAS_HEADER(name) __has_include(name)
+
+#if PTO_HAS_HEADER("system/memory.h")
 #include "system/address-spaces.h"
 #include "system/memory.h"
 #else
@@ -19,7 +21,7 @@
 #include "exec/memory.h"
 #endif
 
-#if __has_include("hw/core/boards.h")
+#if PTO_HAS_HEADER("hw/core/boards.h")
 #include "hw/core/boards.h"
 #include "hw/core/qdev-properties.h"
 #else
@@ -28,8 +30,9 @@
 #endif
 
 /* The type of class_init's second argument, which has become const. */
-typedef typeof(_Generic((TypeInfo) {}.class_init,
-                        void (*)(ObjectClass *, void *): (void *)NULL,
-                        default: (const void *)NULL)) PTOClassData;
+typedef typeof(__builtin_choose_expr(
+    __builtin_types_compatible_p(typeof(((TypeInfo *)NULL)->class_init),
+                                 void (*)(ObjectClass *, void *)),
+    (void *)NULL, (const void *)NULL)) PTOClassData;
 
 #endif
