@@ -67,8 +67,9 @@ unpack_arm64_root() {
     unpack_packages system entry "${names[@]}"
     # Debian 12 merges these into /usr only as it installs.
     for folder in bin lib sbin; do
-        [[ ! -d entry/$folder ]] || cp --archive --link "entry/$folder" entry/usr
-        rm -rf "entry/${folder:?}"
+        [[ ! -L entry/$folder ]] || continue
+        cp --archive --link "entry/$folder" entry/usr
+        rm -r "entry/${folder:?}"
         ln -s "usr/$folder" entry
     done
     find entry -type l -lname '/*' | while read -r link; do

@@ -62,6 +62,7 @@ unpack_debian_kernel() {
     [[ $(debian_release) == bookworm ]] && flavour=6.12-amd64
     read_system_sources
     names=$(kernel_packages system "$flavour")
+    [[ $names == *-6.12.* ]] || die "apt's linux-image-$flavour is not Linux 6.12"
     # shellcheck disable=SC2086 # A list of names.
     unpack_packages system entry $names
     link_kernel_headers
