@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "buffer.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,8 +35,10 @@ uint64_t buffer_offset(const struct ggml_tensor *tensor)
 
 bool buffer_holds_weights(const struct ggml_tensor *tensor)
 {
-    return buffer_of(tensor) &&
-           (tensor->view_src ?: tensor)->buffer->usage == GGML_BACKEND_BUFFER_USAGE_WEIGHTS;
+    ggml_backend_buffer_t handle = (tensor->view_src ?: tensor)->buffer;
+
+    return buffer_of(tensor) && handle->buft == &buffer_of(tensor)->device->buffer_type &&
+           handle->usage == GGML_BACKEND_BUFFER_USAGE_WEIGHTS;
 }
 
 static void *get_base(ggml_backend_buffer_t handle)
@@ -94,23 +98,47 @@ static const struct ggml_backend_buffer_i buffer_interface = {
 
 static const char *get_name(ggml_backend_buffer_type_t type)
 {
-    return ((struct device *)type->context)->name;
+    const struct device *device = type->context;
+
+    return type == &device->wrapped_type ? device->wrapped_name : device->name;
+}
+
+/* Gives ggml a buffer that libpto has just made, or logs why it has not. */
+static ggml_backend_buffer_t adopt(ggml_backend_buffer_type_t type, struct pto_buffer *made,
+                                   size_t size)
+{
+    struct device *device = type->context;
+    struct buffer *buffer = made ? malloc(sizeof(*buffer)) : NULL;
+
+    if (!buffer) {
+        log_error(device, "%s", made ? "out of memory" : pto_last_error());
+        pto_buffer_free(made);
+        return NULL;
+    }
+    *buffer = (struct buffer){device, made};
+    memory_in_buffers += size;
+    return ggml_backend_buffer_init(type, buffer_interface, buffer, size);
 }
 
 static ggml_backend_buffer_t alloc_buffer(ggml_backend_buffer_type_t type, size_t size)
 {
-    struct buffer *buffer = calloc(1, sizeof(*buffer));
+    struct device *device = type->context;
+    struct pto_buffer *made;
 
-    if (!buffer)
-        return NULL;
-    buffer->device = type->context;
-    if (pto_buffer_new(buffer->device->pto, size ?: 1, 0, &buffer->pto)) {
-        log_error(buffer->device, "%s", pto_last_error());
-        free(buffer);
-        return NULL;
-    }
-    memory_in_buffers += size;
-    return ggml_backend_buffer_init(type, buffer_interface, buffer, size);
+    return adopt(type, pto_buffer_new(device->pto, size ?: 1, 0, &made) ? NULL : made, size);
+}
+
+ggml_backend_buffer_t buffer_wrap(ggml_backend_dev_t dev, void *data, size_t size,
+                                  size_t max_tensor_size)
+{
+    struct device *device = dev->context;
+    struct pto_buffer *made;
+    int error = pto_buffer_wrap(device->pto, data, size, 0, &made);
+
+    /* ggml does not say whether the memory may be written. */
+    if (error == -EFAULT)
+        error = pto_buffer_wrap(device->pto, data, size, PTO_BUFFER_READ_ONLY, &made);
+    return adopt(&device->wrapped_type, error ? NULL : made, size);
 }
 
 static size_t get_alignment(ggml_backend_buffer_type_t type)
@@ -128,10 +156,17 @@ static size_t get_alloc_size(ggml_backend_buffer_type_t type, const struct ggml_
     return weights_room(tensor);
 }
 
-const struct ggml_backend_buffer_type_i buffer_type_interface = {
-    .get_name = get_name,
-    .alloc_buffer = alloc_buffer,
-    .get_alignment = get_alignment,
-    .get_max_size = get_max_size,
-    .get_alloc_size = get_alloc_size,
-};
+void buffer_types_init(struct device *device)
+{
+    static const struct ggml_backend_buffer_type_i interface = {
+        .get_name = get_name,
+        .alloc_buffer = alloc_buffer,
+        .get_alignment = get_alignment,
+        .get_max_size = get_max_size,
+    };
+
+    snprintf(device->wrapped_name, sizeof(device->wrapped_name), "%s_Mapped", device->name);
+    device->wrapped_type = (struct ggml_backend_buffer_type){interface, &device->ggml, device};
+    device->buffer_type = device->wrapped_type;
+    device->buffer_type.iface.get_alloc_size = get_alloc_size;
+}

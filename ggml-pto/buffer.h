@@ -11,7 +11,13 @@ struct buffer {
     struct weight *weights; /* Those whose layout is settled. Under the device's lock. */
 };
 
-extern const struct ggml_backend_buffer_type_i buffer_type_interface;
+/* Fills in a device's two types of buffer. */
+void buffer_types_init(struct device *device);
+
+/* A buffer that is the application's own memory, such as a mapped model. Nothing there is packed.
+ */
+ggml_backend_buffer_t buffer_wrap(ggml_backend_dev_t dev, void *data, size_t size,
+                                  size_t max_tensor_size);
 
 /* The buffer that holds a tensor, or NULL if it is in none of this back end's. */
 struct buffer *buffer_of(const struct ggml_tensor *tensor);

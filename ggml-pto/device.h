@@ -14,8 +14,9 @@
 struct device {
     struct ggml_backend_device ggml;
     struct ggml_backend_buffer_type buffer_type;
+    struct ggml_backend_buffer_type wrapped_type; /* Of the application's own memory. */
     struct pto_device *pto;
-    char name[24], description[96];
+    char name[24], wrapped_name[32], description[96];
     /* Held while a graph runs, so that no other thread repacks its weights meanwhile. */
     pthread_mutex_t lock;
     /* Grows when a buffer is freed or a weight changes layout, which outdates recorded graphs. */

@@ -36,6 +36,14 @@ static enum ggml_backend_dev_type get_type(ggml_backend_dev_t dev)
     return GGML_BACKEND_DEVICE_TYPE_GPU;
 }
 
+/* llama.cpp then leaves the weights in their mapped file, where they cannot be packed. */
+static bool maps_models(void)
+{
+    const char *setting = getenv("GGML_PTO_MAP_MODEL");
+
+    return setting && !strcmp(setting, "1");
+}
+
 static void get_props(ggml_backend_dev_t dev, struct ggml_backend_dev_props *props)
 {
     const struct device *device = dev->context;
@@ -46,7 +54,7 @@ static void get_props(ggml_backend_dev_t dev, struct ggml_backend_dev_props *pro
         .description = device->description,
         .type = get_type(dev),
         .device_id = *bus_id ? bus_id : NULL,
-        .caps = {.async = true, .events = true},
+        .caps = {.async = true, .events = true, .buffer_from_host_ptr = maps_models()},
     };
 #ifdef HAVE_MMAP_SUPPORT
     props->caps.mmap_support = true;
@@ -66,7 +74,7 @@ static bool supports_op(ggml_backend_dev_t dev, const struct ggml_tensor *node)
 
 static bool supports_buft(ggml_backend_dev_t dev, ggml_backend_buffer_type_t type)
 {
-    return type == get_buffer_type(dev);
+    return type->device == dev;
 }
 
 static const struct ggml_backend_device_i device_interface = {
@@ -77,6 +85,7 @@ static const struct ggml_backend_device_i device_interface = {
     .get_props = get_props,
     .init_backend = backend_new,
     .get_buffer_type = get_buffer_type,
+    .buffer_from_host_ptr = buffer_wrap,
     .supports_op = supports_op,
     .supports_buft = supports_buft,
     .event_new = event_new,
@@ -124,8 +133,7 @@ static void add_device(const char *path, size_t number)
              info->cores, info->cores == 1 ? "" : "s");
     pthread_mutex_init(&device->lock, NULL);
     device->ggml = (struct ggml_backend_device){device_interface, &registry, device};
-    device->buffer_type =
-        (struct ggml_backend_buffer_type){buffer_type_interface, &device->ggml, device};
+    buffer_types_init(device);
     device_count++;
 }
 

@@ -50,6 +50,6 @@ make_package_root() {
     # shellcheck disable=SC2016 # These are apt's variables.
     apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) main' 'Origin: Debian' | sort -u |
         as_root mmdebstrap --variant=apt --hook-dir=/usr/share/mmdebstrap/hooks/file-mirror-automount \
-            --dpkgopt=force-unsafe-io --include="linux-headers-$kernel_release" "${includes[@]}" \
-            "$(debian_release)" "$1" -
+            --dpkgopt=force-unsafe-io --include="gcc,libc6-dev,pkgconf,linux-headers-$kernel_release" \
+            "${includes[@]}" "$(debian_release)" "$1" -
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/sysinfo.h>
 
 #include <cmocka.h>
@@ -126,15 +127,14 @@ static void a_graph_is_recorded_again_only_when_it_changes(void **state)
     assert_logged("ran 6 graphs, and recorded 2");
 }
 
-/* Gives the weights new contents, and returns their bytes and their values. */
-static void seed_weights(struct ggml_tensor *weights, float seed, char *bytes, float *values)
+/* Makes the bytes of weights, and the values that they stand for. */
+static void quantize(enum ggml_type type, float seed, char *bytes, float *values)
 {
     for (int i = 0; i < N * K; i++)
         values[i] = sinf(seed * (float)i);
-    ggml_quantize_chunk(weights->type, values, bytes, 0, N, K, NULL);
-    if (weights->type != GGML_TYPE_F32)
-        ggml_get_type_traits(weights->type)->to_float(bytes, values, (int64_t)N * K);
-    ggml_backend_tensor_set(weights, bytes, 0, ggml_nbytes(weights));
+    ggml_quantize_chunk(type, values, bytes, 0, N, K, NULL);
+    if (type != GGML_TYPE_F32)
+        ggml_get_type_traits(type)->to_float(bytes, values, (int64_t)N * K);
 }
 
 static void check_product(struct ggml_tensor *product, const float *values)
@@ -171,7 +171,8 @@ static void check_packing(enum ggml_type type)
     allocate();
     set(next, 7);
     for (int seed = 1; seed <= 2; seed++) {
-        seed_weights(weights, (float)seed, bytes, values);
+        quantize(type, (float)seed, bytes, values);
+        ggml_backend_tensor_set(weights, bytes, 0, size);
         check_product(product, values);
         assert_memory_not_equal(weights->data, bytes, size);
         ggml_backend_tensor_get(weights, read_back, 0, size);
@@ -187,6 +188,32 @@ static void check_packing(enum ggml_type type)
         assert_true(get(row, k) == values[K + k]);
     check_product(product, values);
     assert_memory_equal(weights->data, bytes, size);
+}
+
+static void the_applications_weights_are_read_in_place(void **state)
+{
+    static float values[N * K];
+    struct ggml_tensor *weights = ggml_new_tensor_2d(context, GGML_TYPE_Q6_K, K, N);
+    size_t size = ggml_nbytes(weights);
+    char *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct ggml_tensor *x = ggml_new_tensor_1d(context, GGML_TYPE_F32, K);
+    struct ggml_tensor *product = ggml_mul_mat(context, weights, x);
+
+    quantize(weights->type, 1, bytes, values);
+    assert_int_equal(mprotect(bytes, size, PROT_READ), 0);
+
+    ggml_backend_buffer_t wrapped = ggml_backend_dev_buffer_from_host_ptr(device, bytes, size, 0);
+
+    assert_non_null(wrapped);
+    ggml_backend_buffer_set_usage(wrapped, GGML_BACKEND_BUFFER_USAGE_WEIGHTS);
+    ggml_backend_tensor_alloc(wrapped, weights, bytes);
+    allocate();
+    check_product(product, values);
+    ggml_backend_buffer_free(wrapped);
+
+    munmap(bytes, size);
+    assert_null(ggml_backend_dev_buffer_from_host_ptr(device, bytes, size, 0));
+    assert_logged("not mapped");
 }
 
 static void weights_are_packed_unseen(void **state)
@@ -301,6 +328,7 @@ int main(void)
         TEST(a_buffer_that_does_not_fit_is_refused),
         TEST(a_graph_is_recorded_again_only_when_it_changes),
         TEST(weights_are_packed_unseen),
+        TEST(the_applications_weights_are_read_in_place),
         TEST(a_softmax_may_overwrite_its_mask),
         TEST(a_failed_step_is_named_and_the_next_graph_runs),
         TEST(a_declined_operation_fails_if_it_is_sent_anyway),

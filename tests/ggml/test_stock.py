@@ -129,9 +129,24 @@ def test_tokens_on_the_card(model, devices, tmp_path):
         assert re.search(rf"layer +\d+ assigned to device PTO{i}", log)
 
 
-def logits(model, folder, *options):
+@pytest.mark.parametrize("launcher", [STOCK, in_guest()], ids=["embedded core", "card"])
+def test_a_model_is_used_where_it_is_mapped(launcher, seeded, tmp_path, monkeypatch):
+    model = seeded("grouped", "q4_k_m")
+    theirs, _ = logits(model, tmp_path, *on("none"))
+    monkeypatch.setenv("GGML_PTO_MAP_MODEL", "1")
+    ours, log = logits(model, tmp_path, *on("PTO0"), launcher=launcher)
+    assert re.search(r"PTO0_Mapped model buffer size", log)
+    assert 0 < squared_error(ours, theirs) <= 2e-3
+    assert_offloaded(log, 2)
+
+
+def squared_error(ours, theirs):
+    return np.sum((ours - theirs) ** 2) / np.sum(theirs ** 2)
+
+
+def logits(model, folder, *options, launcher=STOCK):
     path = folder / "logits.gguf"
-    log = run(*STOCK, "llama-results", "-m", model, "-p", PROMPT * 3, "--output", path, "-v",
+    log = run(*launcher, "llama-results", "-m", model, "-p", PROMPT * 3, "--output", path, "-v",
               *options).stderr
     data = path.read_bytes()
     # They are the file's last tensor. Its name is followed by its rank and its sizes.
@@ -147,7 +162,7 @@ def logits(model, folder, *options):
 def test_logits(seeded, kind, weights, flash, tmp_path):
     ours, log = logits(seeded(kind, weights), tmp_path, *on("PTO0"), "-fa", flash)
     theirs, _ = logits(seeded(kind, weights), tmp_path, *on("none"), "-fa", flash)
-    error = np.sum((ours - theirs) ** 2) / np.sum(theirs ** 2)
+    error = squared_error(ours, theirs)
     print(f"normalised mean squared error {error:.1e}")
     assert 0 < error <= (1e-4 if weights == "f16" else 2e-3)
     assert_offloaded(log, 2)

@@ -51,13 +51,11 @@ def test_python_uses_the_packaged_library():
     run_in_root("python3", "-c", script, "emu")
 
 
-@pytest.mark.parametrize("library", ["-lpto", "-l:libpto.a -ldrm -ludev -lelf -ljson-c -lz -lm"])
+@pytest.mark.parametrize("library", [
+    "$(pkg-config --libs pto)", "-l:libpto.a -Wl,--as-needed $(pkg-config --static --libs pto)"])
 def test_an_application_builds(library):
-    example = TOP / "examples"
-    source = (example / "vector_add.c").read_text().replace(
-        '#include "example.h"', (example / "example.h").read_text())
     run_in_root("sh", "-c", f"cc -x c - -o /tmp/add {library} && PTO_DEVICE=emu /tmp/add",
-                input=source)
+                input=(TOP / "examples/vector_add.c").read_text())
 
 
 def test_the_udev_rule_is_installed():
