@@ -118,6 +118,15 @@ static bool report_earlier(const struct device *device, char *failure)
     return true;
 }
 
+/* libpto never prints, and the application goes on, so its user would not know. */
+static void report_stopped_capture(const struct device *device)
+{
+    static atomic_flag reported = ATOMIC_FLAG_INIT;
+
+    if (pto_capture_check() && !atomic_flag_test_and_set(&reported))
+        log_error(device, "%s", pto_last_error());
+}
+
 /* ggml's waits cannot return an error, so this waits for the graph itself. */
 static enum ggml_status graph_compute(ggml_backend_t handle, struct ggml_cgraph *graph)
 {
@@ -130,6 +139,7 @@ static enum ggml_status graph_compute(ggml_backend_t handle, struct ggml_cgraph 
     if (!report_earlier(device, backend->failure) && !report_earlier(device, device->failure))
         error = graphs_run(&backend->graphs, &backend->translation, graph);
     pthread_mutex_unlock(&device->lock);
+    report_stopped_capture(device);
     if (error == -ENOMEM || error == OUT_OF_HOST_MEMORY)
         return GGML_STATUS_ALLOC_FAILED;
     return error ? GGML_STATUS_FAILED : GGML_STATUS_SUCCESS;

@@ -284,6 +284,14 @@ def test_a_mishap_of_the_card_is_an_error(name, seeded, tmp_path):
     assert re.search(rf"^PTO0: .*({words})", (tmp_path / "log").read_text(), re.M)
 
 
+def test_a_full_disk_stops_only_the_capture(seeded, tmp_path, monkeypatch):
+    expected, _ = generate(STOCK, seeded("grouped"), tmp_path, *on("PTO0"))
+    monkeypatch.setenv("PTO_CAPTURE", "/dev/full")
+    tokens, log = generate(STOCK, seeded("grouped"), tmp_path, *on("PTO0"))
+    assert tokens == expected
+    assert len(re.findall(r"PTO0: .*No space left", log)) == 1
+
+
 def test_an_unknown_program_is_named():
     result = run(TOP / "dev", "llama", "llama-clii", check=False)
     assert result.returncode == 127
