@@ -4,7 +4,7 @@
 
 results=$build/results
 suites=(host python ggml fuzz qtest guest vm)
-extra_suites=(aarch64 arm64 llama newest package paused released replay tsan)
+extra_suites=(aarch64 arm64 llama newest package paused released replay slow tsan)
 
 command_test() {
     local request
@@ -132,6 +132,19 @@ test_replay() {
     PTO=$build/pto record_pytest replay-vectors tests/replay/test_vectors.py
     grouped replay run_in_guest guest -- tests/guest/replay.sh
     grouped replay-1.0 run_in_guest guest --card=interface=1.0 -- tests/guest/replay.sh
+}
+
+# docs/bring-up.md on a card that is a hundred times slower. The script sets the driver's limits
+# for the kselftests, which are the page's step 4.
+test_slow() {
+    local programs
+    install_packages host tests
+    prepare_guest
+    build_host_tests all
+    build_kselftests
+    cd "$top"
+    mapfile -t programs < <(grep -F -- "$1" "$kselftests/kselftest-list.txt")
+    grouped slow run_in_guest guest --card=slowdown=100 -- tests/slow/bring-up.sh "${programs[@]}"
 }
 
 # run_in_guest NAME OPTION... -- PROGRAM...: boots once, unless there is no program.

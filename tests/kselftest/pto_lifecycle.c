@@ -44,6 +44,22 @@ TEST_F(pto, suspend_keeps_idle_parked_and_busy_contexts)
 	EXPECT_EQ(7, a->data[101]);
 }
 
+/* Left to itself, the PM core would skip the callbacks that save the contexts. */
+TEST_F(pto, suspend_keeps_the_contexts_of_a_card_in_d3hot)
+{
+	long usual_delay_ms = atol(read_text(card_sysfs("power/autosuspend_delay_ms")));
+
+	REQUIRE(become_root() && strstr(read_text("/sys/power/state"), "mem"), return,
+		"needs root, and suspend to RAM");
+
+	mark_bank(&self->a, 100);
+	EXPECT_TRUE(set_doze_delay(1) && card_dozes());
+	EXPECT_TRUE(suspend());
+	EXPECT_TRUE(card_dozes());
+	set_doze_delay(usual_delay_ms);
+	EXPECT_TRUE(bank_has(&self->a, 100));
+}
+
 TEST_F(pto, suspend_pauses_jobs_that_would_never_end)
 {
 	struct client *a = &self->a, heavy, endless, paused, saved;
