@@ -22,7 +22,9 @@ _Static_assert((int)PTO_DUMP_CAUSE_TIMEOUT == PTO_DUMP_JOB_TIMEOUT &&
                    (int)PTO_DUMP_CAUSE_NO_ANSWER == PTO_DUMP_NO_ANSWER &&
                    (int)PTO_DUMP_CAUSE_BAD_COMPLETION == PTO_DUMP_BAD_COMPLETION &&
                    (int)PTO_DUMP_CAUSE_QUEUE_HALTED == PTO_DUMP_QUEUE_HALTED &&
-                   (int)PTO_DUMP_CAUSE_ALL_ONES == PTO_DUMP_ALL_ONES,
+                   (int)PTO_DUMP_CAUSE_ALL_ONES == PTO_DUMP_ALL_ONES &&
+                   (int)PTO_DUMP_CAUSE_BUS_ERROR == PTO_DUMP_BUS_ERROR &&
+                   (int)PTO_DUMP_CAUSE_STATE_LOST == PTO_DUMP_STATE_LOST,
                "causes are passed on as the driver wrote them");
 
 struct job {

@@ -29,6 +29,8 @@ const char *state_name_of_dump_cause(uint32_t cause)
             "a completion did not fit its command; the card was reset",
         [PTO_DUMP_CAUSE_QUEUE_HALTED] = "a queue halted with an error; the card was reset",
         [PTO_DUMP_CAUSE_ALL_ONES] = "the registers read as all ones; the card was reset",
+        [PTO_DUMP_CAUSE_BUS_ERROR] = "PCI Express reported a fatal error; the card was reset",
+        [PTO_DUMP_CAUSE_STATE_LOST] = "the card lost its state in D3hot, and was reset",
     };
 
     return NAME_OF(causes, cause);

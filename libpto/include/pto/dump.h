@@ -27,7 +27,9 @@ enum pto_dump_cause {
     PTO_DUMP_CAUSE_NO_ANSWER,      /**< A core, a command or a TLB flush did not answer. */
     PTO_DUMP_CAUSE_BAD_COMPLETION, /**< A completion did not fit its command. */
     PTO_DUMP_CAUSE_QUEUE_HALTED,   /**< A queue halted with an error. */
-    PTO_DUMP_CAUSE_ALL_ONES        /**< The registers read as all ones. */
+    PTO_DUMP_CAUSE_ALL_ONES,       /**< The registers read as all ones. */
+    PTO_DUMP_CAUSE_BUS_ERROR,      /**< PCI Express reported a fatal error. */
+    PTO_DUMP_CAUSE_STATE_LOST      /**< The card came back from D3hot without its state. */
 };
 
 struct pto_dump_info {
