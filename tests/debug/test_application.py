@@ -116,3 +116,10 @@ def test_a_built_program_prints_and_has_its_lines_under_pto_run_and_pto_debug():
     output = debug(arguments, f"break {STORE}", "run", "continue")
     assert printed + "Breakpoint 1: reached by PE0\nPE0 is before TSTORE" in output
     assert "pto_tstore(b, x" in output and np.load("y.npy").tolist() == [-1, -2, -3, -4]
+
+
+def test_each_call_that_builds_has_its_macro():
+    headers = {path.name: path.read_text() for path in TOP.glob("libpto/include/pto/*.h")}
+    calls = re.findall(r"(pto_\w+)\(\s*struct pto_builder \*\w", "".join(headers.values()))
+    assert set(calls) - set(re.findall(r"#define (pto_\w+)", headers["lines.h"])) == {
+        "pto_builder_finish", "pto_builder_free", "pto_called_from", "pto_source_position"}

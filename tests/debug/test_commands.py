@@ -112,7 +112,7 @@ def test_a_watchpoint_names_the_block_the_element_and_both_values():
 
 def test_a_watchpoint_sees_a_command_that_is_no_block():
     write("set.s", "BSTART.STD\nMSET [a0, a1, a2]\nBSTART.STD\nBSTOP\n")
-    output = debug(["set.s", "out:x.npy:uint8:8", 7, 8], "watch/xh a0 + 2", "run")
+    output = debug(["set.s", "out:x.npy:uint8:8", 7, 8], "watch/xh *(a0 + 2)", "run")
     assert re.search(r"MSET at set.s:2 on PE0 or .* from 0x0000 to 0x0707\n", output)
 
 
@@ -200,7 +200,8 @@ def test_a_program_that_is_left_saves_nothing():
 
 def test_list_finds_the_source_beside_an_image_and_disassemble_needs_none():
     os.mkdir("moved")
-    succeed("as", write("in.s", b"\xef\xbb\xbfBSTART.STD # \x1b[2J\r\n\rBSTOP\r\n"), "-o", "moved/k")
+    write("in.s", b"\xef\xbb\xbfBSTART.STD # \x1b[2J\r\n\rBSTOP\r\n")
+    succeed("as", "in.s", "-o", "moved/k")
     os.rename("in.s", "moved/in.s")
     assert debug(["moved/k"], "list") == (
         "      1  BSTART.STD # ?[2J\n      2  \n      3  BSTOP\n")
@@ -211,7 +212,8 @@ def test_list_finds_the_source_beside_an_image_and_disassemble_needs_none():
 
 def test_bare_code_has_offsets():
     succeed("as", "--raw", "add.s", "-o", "code")
-    assert "PE0 is before TADD at offset 0x28\n" in debug(["--raw", "code", *ADD[1:]], "b TADD", "r")
+    output = debug(["--raw", "code", *ADD[1:]], "b TADD", "r")
+    assert "PE0 is before TADD at offset 0x28\n" in output
 
 
 def test_a_core_dump_of_the_first_release():

@@ -55,7 +55,7 @@ class Terminal:
         return found
 
     def abandon_line(self):
-        """A Ctrl-C that comes just before the editor's read does not end that, so it is repeated."""
+        """A Ctrl-C just before the editor's read does not end that, so it is repeated."""
         while "Quit" not in self.unread:
             self.send(CTRL_C)
             while select.select([self.fd], [], [], 1)[0]:

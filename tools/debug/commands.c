@@ -70,8 +70,9 @@ static const struct command commands[] = {
     {"save", "", do_save, false, "TILE FILE.npy", "Write a tile for NumPy",
      TILE_HELP
      "A type that NumPy lacks is saved as float32, int8 or uint8, with the same values.\n"},
-    {"x", "", do_examine, true, "[/COUNT FORMAT] ADDRESS", "Show memory, as in x/8FP32 a0+64",
-     FORMAT_HELP "The default is the type of the array at the address.\n"},
+    {"x", "", do_examine, true, "[/FORMAT] ADDRESS", "Show memory, as in x/8FP32 a0+64",
+     FORMAT_HELP
+     "A count may come first. The default is one element of the array at the address.\n"},
     {"set", "", do_set, false, "REGISTER = EXPR", "Change a GPR or pc of this PE"},
     {"pe", " thread ", do_pe, false, "[N]", "Choose the PE that commands are about"},
     {"job", "", do_job, false, "[N]", "Choose a job of a core dump"},

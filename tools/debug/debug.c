@@ -179,7 +179,7 @@ static int debug(struct session *session, const struct request *request)
 int command_debug(int argc, char **argv)
 {
     struct process process = {0};
-    struct session session = {.stops = TAILQ_HEAD_INITIALIZER(session.stops), .exit_status = -1};
+    struct session session = {.exit_status = -1};
     struct request request = {&process.run.options, calloc(argc, sizeof(struct order)),
                               .attach = -1};
     int status;

@@ -80,7 +80,7 @@ static bool read_line(FILE *stream, char line[LINE_BYTES + 1], bool *after_cr)
 /* NOLINTNEXTLINE(misc-no-recursion): `depth` in prompt_run_script() bounds it */
 static bool run_lines(struct session *session, FILE *stream, const char *path)
 {
-    char line[LINE_BYTES + 1], place[PATH_MAX], *name = program_invocation_name;
+    char line[LINE_BYTES + 1] = "", place[PATH_MAX], *name = program_invocation_name;
     bool good = true, after_cr = false;
 
     for (unsigned number = 1; good && !session->quitting && read_line(stream, line, &after_cr);
@@ -138,7 +138,7 @@ static void obey(struct session *session, const char *line, char last[LINE_BYTES
 
 static void converse_plainly(struct session *session)
 {
-    char line[LINE_BYTES + 1], last[LINE_BYTES] = "";
+    char line[LINE_BYTES + 1] = "", last[LINE_BYTES] = "";
     bool after_cr = false;
 
     /* The input is the application's too, and the next prompt's: nothing is read ahead. */

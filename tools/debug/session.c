@@ -123,7 +123,7 @@ bool session_write_register(struct session *session, unsigned reg, uint64_t valu
 
     if (session->dump)
         return refuse("a core dump cannot be changed");
-    if (session->process && !session->process->job && !session->process->trap)
+    if (!session->debuggee && !session->process->job && !session->process->trap)
         return refuse("the program is not running; `start` stops before its first block");
     if (session_pe_state(session, session->pe) == PTO_PE_FINISHED)
         return refuse("PE%u has finished", session->pe);

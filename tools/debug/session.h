@@ -6,8 +6,6 @@
 #ifndef TOOLS_DEBUG_SESSION_H
 #define TOOLS_DEBUG_SESSION_H
 
-#include <sys/queue.h>
-
 #include <pto/pto.h>
 
 #include "tools/commands.h"
@@ -33,7 +31,7 @@ struct session {
     bool moved[PTO_PES];                     /* `set` has changed the PC */
     unsigned pe;
 
-    TAILQ_HEAD(, stop) stops;
+    struct stop *stops; /* by rising number */
     unsigned stops_made;
 
     bool repeating;        /* an empty line has given the last command again */

@@ -20,7 +20,7 @@ enum stop_kind {
 };
 
 struct stop {
-    TAILQ_ENTRY(stop) link;
+    struct stop *next;
     enum stop_kind kind;
     unsigned number;
     uint64_t hits;
@@ -69,6 +69,16 @@ static void release(struct stop *stop)
     free(stop->now);
 }
 
+/* The pointer in the list that holds `stop`; for NULL, that at its end. */
+static struct stop **link_to(struct session *session, const struct stop *stop)
+{
+    struct stop **link = &session->stops;
+
+    while (*link && *link != stop)
+        link = &(*link)->next;
+    return link;
+}
+
 /* Takes over what `draft` holds, and keeps it if it is `good`. */
 static bool add(struct session *session, struct stop *draft, bool good)
 {
@@ -80,14 +90,14 @@ static bool add(struct session *session, struct stop *draft, bool good)
     }
     *stop = *draft;
     stop->number = ++session->stops_made;
-    TAILQ_INSERT_TAIL(&session->stops, stop, link);
+    *link_to(session, NULL) = stop;
     describe(session, stop);
     return true;
 }
 
 static void discard(struct session *session, struct stop *stop)
 {
-    TAILQ_REMOVE(&session->stops, stop, link);
+    *link_to(session, stop) = stop->next;
     release(stop);
     free(stop);
 }
@@ -135,6 +145,7 @@ static bool take_watched(const struct session *session, const char *text, struct
 {
     if (!take_format(&text, 32, &stop->format))
         return false;
+    accept_text(&text, "*"); /* as gdb has it */
     if (at_end(&text) || is_tile(text))
         return refuse("`watch` takes an address and a number of bytes, as in watch a2, 64");
     if (!take_expression(session, session->pe, &text, &stop->address))
@@ -174,15 +185,13 @@ static struct stop *take_stop(const struct session *session, const char **text)
 {
     char word[WORD_MAX];
     uint64_t number;
-    struct stop *stop;
 
     if (!accept_name(text, word) || !parse_integer(word, &number)) {
         fail("expected the numbers that `info breakpoints` gives");
         return NULL;
     }
     accept_text(text, ",");
-    TAILQ_FOREACH(stop, &session->stops, link)
-    {
+    for (struct stop *stop = session->stops; stop; stop = stop->next) {
         if (stop->number == number)
             return stop;
     }
@@ -196,8 +205,8 @@ static bool change(struct session *session, const char *text,
 {
     struct stop *stop, *next;
 
-    for (stop = at_end(&text) ? TAILQ_FIRST(&session->stops) : NULL; stop; stop = next) {
-        next = TAILQ_NEXT(stop, link);
+    for (stop = at_end(&text) ? session->stops : NULL; stop; stop = next) {
+        next = stop->next;
         how(session, stop);
     }
     while (!at_end(&text)) {
@@ -241,23 +250,18 @@ void stops_free(struct session *session)
 
 bool do_info_breakpoints(struct session *session, const char *text)
 {
-    const struct stop *stop;
-
     if (!expect_end(&text))
         return false;
-    if (TAILQ_EMPTY(&session->stops))
+    if (!session->stops)
         puts("There are no breakpoints, watchpoints or catchpoints");
-    TAILQ_FOREACH(stop, &session->stops, link)
-    describe(session, stop);
+    for (struct stop *stop = session->stops; stop; stop = stop->next)
+        describe(session, stop);
     return true;
 }
 
 bool stops_any(const struct session *session)
 {
-    const struct stop *stop;
-
-    TAILQ_FOREACH(stop, &session->stops, link)
-    {
+    for (struct stop *stop = session->stops; stop; stop = stop->next) {
         if (!stop->disabled)
             return true;
     }
@@ -266,11 +270,8 @@ bool stops_any(const struct session *session)
 
 void stops_arm(struct session *session)
 {
-    struct stop *stop;
-
     /* A watched stack is gone once the program is run again. */
-    TAILQ_FOREACH(stop, &session->stops, link)
-    {
+    for (struct stop *stop = session->stops; stop; stop = stop->next) {
         if (stop->kind == STOP_WATCH && !stop->disabled &&
             pto_device_read(session->process->run.device, stop->address, stop->old, stop->size)) {
             stop->disabled = true;
@@ -399,13 +400,13 @@ bool stops_check(struct session *session, const struct motion motions[PTO_PES])
 {
     unsigned chosen = NO_PE;
 
-    for (struct stop *stop = TAILQ_FIRST(&session->stops), *next; stop; stop = next) {
+    for (struct stop *stop = session->stops, *next; stop; stop = next) {
         unsigned pe = stop->disabled             ? NO_PE
                       : stop->kind == STOP_BREAK ? check_breakpoint(session, stop, motions)
                       : stop->kind == STOP_WATCH ? check_watchpoint(session, stop, motions)
                                                  : check_catchpoint(session, stop, motions);
 
-        next = TAILQ_NEXT(stop, link);
+        next = stop->next;
         if (pe == NO_PE)
             continue;
         chosen = chosen == NO_PE ? pe : chosen;
