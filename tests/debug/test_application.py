@@ -122,4 +122,5 @@ def test_each_call_that_builds_has_its_macro():
     headers = {path.name: path.read_text() for path in TOP.glob("libpto/include/pto/*.h")}
     calls = re.findall(r"(pto_\w+)\(\s*struct pto_builder \*\w", "".join(headers.values()))
     assert set(calls) - set(re.findall(r"#define (pto_\w+)", headers["lines.h"])) == {
-        "pto_builder_finish", "pto_builder_free", "pto_called_from", "pto_source_position"}
+        "pto_builder_finish", "pto_builder_free", "pto_called_from", "pto_label_new",
+        "pto_source_position"}

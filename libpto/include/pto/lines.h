@@ -8,6 +8,7 @@
 #define PTO_LINES_H
 
 #include <pto/builder.h>
+#include <pto/grid.h>
 #include <pto/operations.h>
 
 #ifndef PTO_NO_SOURCE_LINES
@@ -29,6 +30,8 @@
 #define pto_float_alu(b, ...)          pto_float_alu(PTO_CALLED_FROM(b), __VA_ARGS__)
 #define pto_float_compare(b, ...)      pto_float_compare(PTO_CALLED_FROM(b), __VA_ARGS__)
 #define pto_gmov(b, ...)               pto_gmov(PTO_CALLED_FROM(b), __VA_ARGS__)
+#define pto_grid_begin(b, ...)         pto_grid_begin(PTO_CALLED_FROM(b), __VA_ARGS__)
+#define pto_grid_end(b)                pto_grid_end(PTO_CALLED_FROM(b))
 #define pto_if_begin(b, ...)           pto_if_begin(PTO_CALLED_FROM(b), __VA_ARGS__)
 #define pto_if_end(b, ...)             pto_if_end(PTO_CALLED_FROM(b), __VA_ARGS__)
 #define pto_label_place(b, ...)        pto_label_place(PTO_CALLED_FROM(b), __VA_ARGS__)
