@@ -49,6 +49,14 @@
 #define WQ_PERCPU 0
 #endif
 
+#ifndef PTO_HAVE_DEV_DMA_SKIP_SYNC
+#ifdef CONFIG_DMA_NEED_SYNC
+#define dev_dma_skip_sync(dev) ((dev)->dma_skip_sync)
+#else
+#define dev_dma_skip_sync(dev) true
+#endif
+#endif
+
 #ifndef timer_container_of
 #define timer_container_of from_timer
 #endif

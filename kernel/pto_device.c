@@ -12,6 +12,7 @@
 
 #include "pto_compat.h"
 #include "pto_device.h"
+#include "pto_gem.h"
 #include "pto_limits.h"
 
 struct workqueue_struct *pto_fence_wq;
@@ -114,7 +115,7 @@ static int pto_device_check_dma(struct device *dev)
 	dma = dma_map_page(dev, page, 0, PAGE_SIZE, DMA_BIDIRECTIONAL);
 	ret = dma_mapping_error(dev, dma);
 	if (!ret) {
-		if (dma_need_sync(dev, dma))
+		if (pto_dma_needs_sync(dev, dma))
 			ret = dev_err_probe(dev, -EOPNOTSUPP,
 					    "dma failed: this host uses bounce buffers (swiotlb=force, or an encrypted guest), or its DMA is not cache-coherent\n");
 		dma_unmap_page(dev, dma, PAGE_SIZE, DMA_BIDIRECTIONAL);

@@ -272,6 +272,12 @@ struct drm_gem_object *pto_gem_import(struct drm_device *drm, struct dma_buf *dm
 	return &import->base;
 }
 
+/* With CONFIG_DMA_API_DEBUG, dma_need_sync() alone says yes to every address of an IOMMU. */
+bool pto_dma_needs_sync(struct device *dev, dma_addr_t dma)
+{
+	return !dev_dma_skip_sync(dev) && dma_need_sync(dev, dma);
+}
+
 /* The probe has tried one page, but a host may bounce only those that are out of reach. */
 static bool pto_pins_bounce(struct device *dev, const struct pto_pins *pins)
 {
@@ -280,7 +286,7 @@ static bool pto_pins_bounce(struct device *dev, const struct pto_pins *pins)
 
 	for (int part = 0; part < PTO_PARTS && pins->parts[part]; part++) {
 		for_each_sgtable_dma_sg(pins->parts[part], sg, i) {
-			if (dma_need_sync(dev, sg_dma_address(sg)))
+			if (pto_dma_needs_sync(dev, sg_dma_address(sg)))
 				return true;
 		}
 	}

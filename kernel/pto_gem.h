@@ -4,6 +4,7 @@
 
 #include <drm/drm_gem.h>
 
+struct device;
 struct dma_buf;
 struct sg_table;
 
@@ -51,6 +52,7 @@ static inline struct pto_pins *pto_gem_pins(struct drm_gem_object *obj)
 	return (void *)obj + pto_gem_kind(obj)->pins;
 }
 
+bool pto_dma_needs_sync(struct device *dev, dma_addr_t dma);
 void pto_gem_init(struct drm_device *drm);
 struct drm_gem_object *pto_gem_create_object(struct drm_device *drm, size_t size);
 struct drm_gem_object *pto_gem_create(struct drm_device *drm, size_t size);

@@ -38,3 +38,8 @@ typeof(WQ_PERCPU) *probe;
 #include <drm/drm_gem.h>
 typeof(drm_gem_huge_mnt_create) *probe;
 #endif
+
+#ifdef PROBE_DEV_DMA_SKIP_SYNC
+#include <linux/device.h>
+typeof(dev_dma_skip_sync) *probe;
+#endif
