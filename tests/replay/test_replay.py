@@ -69,6 +69,13 @@ def test_a_difference_in_memory_alone():
     assert np.float32(report.right) == y[element(report)]
 
 
+def test_a_spoiled_store_that_is_read_and_then_put_back():
+    spill = "BSTART.TSTORE FP32; B.IOR a4, a2; B.IOT T#1, mask=1111, last"
+    capture("BSTART.STD; subi sp, 256, ->a4", LOAD, spill, repeat(300), LOAD.replace("a0", "a4"),
+            "BSTART.STD; addi zero, 128, ->a5", "MCOPY [a4, a1, a5]", repeat(300))
+    assert Report("TSTORE").place == "k.s:3"
+
+
 def test_the_pe_is_the_one_that_ran_the_operation():
     capture(LOAD, unary("TEXP", "U", "0010"), STORE, pes=4)
     assert Report("TEXP").pe == "2"

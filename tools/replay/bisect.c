@@ -50,15 +50,12 @@ static int sweep(struct player *player, uint64_t from, uint64_t stride, struct f
     return error;
 }
 
-int bisect(struct player *player, struct finding *finding)
+static int search(struct player *player, struct finding *finding)
 {
     uint64_t first = finding->agreed = player->first_block;
     enum sweep_end end = DIFFERED_LATER;
     int error = 0;
 
-    /* One more than the reference ran, for what follows the last block that counts. */
-    finding->differed =
-        MAX(first, MIN(player->context->stop[REFERENCE].result.blocks + 1, player->limit));
     while (!error && end != AGREED && finding->differed > first) {
         uint64_t span = finding->differed - finding->agreed;
 
@@ -76,4 +73,30 @@ int bisect(struct player *player, struct finding *finding)
     pto_state_free(finding->before);
     finding->before = NULL;
     return error;
+}
+
+/*
+ * Comparing all of a model's weights at every pause would take most of the time, so the search
+ * first looks only at the pages that the job left changed. A store to another page, which the job
+ * later put back, could have misled it, and so all memory is compared before the block at the end.
+ */
+int bisect(struct player *player, struct finding *finding)
+{
+    /* One more than the reference ran, for what follows the last block that counts. */
+    uint64_t end = MIN(player->context->stop[REFERENCE].result.blocks + 1, player->limit);
+    struct difference hidden;
+    int error;
+
+    finding->differed = MAX(player->first_block, end);
+    player_focus(player, true);
+    error = search(player, finding);
+    if (error || !finding->before)
+        return error;
+    player_focus(player, false);
+    error = player_restart_job(player) ?: job_run_to(player, finding->agreed);
+    if (error || !compare_sides(player->context, &hidden))
+        return error ?: job_run_to(player, finding->differed);
+    finding->difference = hidden;
+    finding->differed = finding->agreed;
+    return search(player, finding);
 }

@@ -189,24 +189,36 @@ static bool compare_each_pe(bool (*compare)(const struct stop *, unsigned, struc
     return false;
 }
 
-static bool compare_placement(const struct memory *memory, const struct pto_mapping *mapping,
-                              struct difference *difference)
+static bool compare_page(const struct memory *memory, uint64_t offset, uint64_t address,
+                         struct difference *difference)
 {
     const uint8_t *bytes[SIDES];
     size_t at = 0;
 
-    for (enum side side = 0; side < SIDES; side++)
-        bytes[side] = (const uint8_t *)pto_buffer_get_data(memory->buffer[side]) + mapping->offset;
-    if (!(mapping->flags & PTO_MAP_WRITE) ||
-        !memcmp(bytes[TESTED], bytes[REFERENCE], mapping->size))
+    if (memory->focus && !memory->focus[offset / PTO_CAPTURE_PAGE])
         return false;
-    while (at + 1 < mapping->size && bytes[TESTED][at] == bytes[REFERENCE][at])
+    for (enum side side = 0; side < SIDES; side++)
+        bytes[side] = (const uint8_t *)pto_buffer_get_data(memory->buffer[side]) + offset;
+    if (!memcmp(bytes[TESTED], bytes[REFERENCE], PTO_CAPTURE_PAGE))
+        return false;
+    while (at + 1 < PTO_CAPTURE_PAGE && bytes[TESTED][at] == bytes[REFERENCE][at])
         at++;
     for (enum side side = 0; side < SIDES; side++)
         SET_VALUE(difference, side, "0x%02x", bytes[side][at]);
     difference->in_memory = true;
-    difference->address = mapping->address + at;
+    difference->address = address + at;
     return found(difference, "the byte at 0x%" PRIx64, difference->address);
+}
+
+static bool compare_placement(const struct memory *memory, const struct pto_mapping *mapping,
+                              struct difference *difference)
+{
+    for (uint64_t at = 0; mapping->flags & PTO_MAP_WRITE && at < mapping->size;
+         at += PTO_CAPTURE_PAGE) {
+        if (compare_page(memory, mapping->offset + at, mapping->address + at, difference))
+            return true;
+    }
+    return false;
 }
 
 static bool compare_memory(const struct device *device, struct difference *difference)

@@ -24,6 +24,7 @@ static void free_memory(struct memory *memory)
         pto_buffer_free(memory->buffer[side]);
     LIST_REMOVE(memory, link);
     free(memory->captured);
+    free(memory->focus);
 }
 
 static void free_object(struct object *object)
@@ -116,14 +117,14 @@ static int unmap(struct memory *memory, uint64_t address)
                ?: pto_buffer_unmap(memory->buffer[REFERENCE], address);
 }
 
-static void write_page(struct memory *memory, uint64_t offset, const void *page)
+static void restore_page(const struct memory *memory, uint64_t offset)
 {
-    memcpy(memory->captured + offset, page, PTO_CAPTURE_PAGE);
     for (enum side side = 0; side < SIDES; side++)
-        memcpy((char *)pto_buffer_get_data(memory->buffer[side]) + offset, page, PTO_CAPTURE_PAGE);
+        memcpy((char *)pto_buffer_get_data(memory->buffer[side]) + offset,
+               memory->captured + offset, PTO_CAPTURE_PAGE);
 }
 
-bool memory_is_writable(const struct memory *memory)
+static bool is_writable(const struct memory *memory)
 {
     const struct placement *placement = LIST_FIRST(&memory->placements);
 
@@ -132,29 +133,40 @@ bool memory_is_writable(const struct memory *memory)
     return placement;
 }
 
-/* Only pages that differ are written, so that untouched memory stays unallocated. */
-static void restore_memory(const struct memory *memory)
+static bool is_changed(const struct memory *memory, enum side side, size_t offset)
 {
-    for (enum side side = 0; side < SIDES; side++) {
-        uint8_t *data = pto_buffer_get_data(memory->buffer[side]);
-
-        for (size_t at = 0; at < memory->size; at += PTO_CAPTURE_PAGE) {
-            if (memcmp(data + at, memory->captured + at, PTO_CAPTURE_PAGE) != 0)
-                memcpy(data + at, memory->captured + at, PTO_CAPTURE_PAGE);
-        }
-    }
+    return memcmp((const char *)pto_buffer_get_data(memory->buffer[side]) + offset,
+                  memory->captured + offset, PTO_CAPTURE_PAGE) != 0;
 }
 
-static void undo_stores(struct player *player)
+/* `agreed` says that the tested side has no change that the reference lacks. */
+static void undo_stores(struct player *player, bool agreed)
 {
     if (!player->context || !player->begun)
         return;
-    for (const struct memory *memory = LIST_FIRST(&player->context->device->memories); memory;
+    for (struct memory *memory = LIST_FIRST(&player->context->device->memories); memory;
          memory = LIST_NEXT(memory, link)) {
-        if (memory_is_writable(memory))
-            restore_memory(memory);
+        size_t size = is_writable(memory) ? memory->size : 0;
+
+        for (size_t at = 0; at < size; at += PTO_CAPTURE_PAGE) {
+            if (is_changed(memory, REFERENCE, at) || (!agreed && is_changed(memory, TESTED, at)))
+                restore_page(memory, at);
+        }
     }
     player->begun = false;
+}
+
+void player_focus(struct player *player, bool narrow)
+{
+    for (struct memory *memory = LIST_FIRST(&player->context->device->memories); memory;
+         memory = LIST_NEXT(memory, link)) {
+        free(memory->focus);
+        memory->focus =
+            narrow && is_writable(memory) ? malloc(memory->size / PTO_CAPTURE_PAGE) : NULL;
+        for (size_t at = 0; memory->focus && at < memory->size; at += PTO_CAPTURE_PAGE)
+            memory->focus[at / PTO_CAPTURE_PAGE] =
+                is_changed(memory, REFERENCE, at) || is_changed(memory, TESTED, at);
+    }
 }
 
 static void take_job(struct player *player, struct context *context)
@@ -198,7 +210,8 @@ static int play_event(struct player *player)
     case PTO_CAPTURE_UNMAP:
         return unmap(object->memory, event->mapping->address);
     case PTO_CAPTURE_WRITE:
-        write_page(object->memory, event->offset, event->data);
+        memcpy(object->memory->captured + event->offset, event->data, PTO_CAPTURE_PAGE);
+        restore_page(object->memory, event->offset);
         return 0;
     case PTO_CAPTURE_LAUNCH:
     case PTO_CAPTURE_RESUME:
@@ -214,7 +227,7 @@ int player_next_job(struct player *player)
 {
     int error = 0;
 
-    undo_stores(player);
+    undo_stores(player, true);
     player->context = NULL;
     if (!player->objects)
         player->objects =
@@ -236,7 +249,7 @@ int player_restart_job(struct player *player)
 
     if (origin == job) {
         context_reset(player->context);
-        undo_stores(player);
+        undo_stores(player, false);
         return 0;
     }
     player_rewind(player);

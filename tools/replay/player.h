@@ -28,6 +28,7 @@ struct memory {
     struct pto_buffer *buffer[SIDES];
     size_t size;
     uint8_t *captured;
+    bool *focus; /* for each page, whether it is compared; NULL if all are */
 };
 
 struct device {
@@ -70,14 +71,16 @@ struct player {
 
 /* player.c */
 
-/* Plays up to the next job, and leaves it to be run. -ENODATA at the end. */
+/* Goes on from a job on which the sides agreed. Plays up to the next job, and leaves it to be run.
+ * -ENODATA at the end. */
 int player_next_job(struct player *player);
 /* Goes back to the start of the current job. */
 int player_restart_job(struct player *player);
 /* Frees all that the capture made, and goes back to its start. */
 void player_rewind(struct player *player);
-/* Whether a job could have changed the memory. */
-bool memory_is_writable(const struct memory *memory);
+/* Has only the pages compared that the job has changed on either side; or, with false, all again.
+ */
+void player_focus(struct player *player, bool narrow);
 
 /* job.c */
 
