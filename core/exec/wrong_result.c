@@ -69,6 +69,9 @@ static uint64_t hash_sources(const struct core_work *work)
 /* Flips the bit below the sign, in an element of `region` that the hash chooses. */
 static void spoil(const struct core_tile *tile, struct isa_shape region, uint64_t hash)
 {
+    if (!region.valid_rows || !region.valid_columns)
+        return;
+
     size_t row = mix(hash, 1) % region.valid_rows, column = mix(hash, 2) % region.valid_columns;
     bool six_bits = tile->desc.dtype == ISA_E3M2 || tile->desc.dtype == ISA_E2M3;
     uint64_t bit = UINT64_C(1) << ((six_bits ? 6 : core_tile_bits(tile)) - 2);
