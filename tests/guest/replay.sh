@@ -80,7 +80,8 @@ refuses() {
     ! inject TEXPP && ! inject TEXP:0 && ! inject TPREFETCH
 }
 
-folder=$(mktemp -d)
+# Replay reads a capture page by page, and /tmp is the host's.
+folder=$(mktemp -d -p /dev/shm)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder" || exit
 head -c 100000 /dev/urandom >weights
@@ -92,8 +93,10 @@ if pto info | grep -q '^hardware: *1\.0$'; then
     check "a 1.0 card narrows to the job" finds_the_job
 else
     for ((i = 0; i < ${#faults[@]}; i += every)); do
-        check "replay $((i + 1)) with no fault agrees" agrees model.cap
         check "${faults[i]} is found" finds "${faults[i]}"
+    done
+    for ((i = 1; i <= 20; i += every)); do
+        check "replay $i with no fault agrees" agrees model.cap
     done
     for ((i = 0; i < ${#scenes[@]}; i += every)); do
         check "the scene ${scenes[i]}" keeps "${scenes[i]}"
