@@ -77,4 +77,8 @@ __all__ = [
     "uint16", "uint32", "uint4_x2", "uint64", "uint8", "var", "where", "zeros", "zeros_like",
 ]
 
-_operators.functions.update({name: globals()[name] for name in __all__})
+# NumPy's calls find a function here. Pickles and tracebacks name it here too, not where it lives.
+_operators.functions.update({name: globals()[name] for name in __all__
+                             if callable(globals()[name])})
+for _public in _operators.functions.values():
+    _public.__module__ = __name__

@@ -224,7 +224,9 @@ class Array(Operators, Exporter):
 
     def __reduce__(self) -> tuple[object, tuple[object, ...]]:
         """It is unpickled on the default device."""
-        return _unpickle, (self._bits()._host().copy(), self._dtype)
+        if self._dtype._numpy is None:
+            return operator.methodcaller("view", self._dtype), (self._bits(),)
+        return _creation.asarray, (self._host().copy(),)
 
     def __array__(self, dtype: npt.DTypeLike = None, copy: bool | None = None) -> npt.NDArray[Any]:
         if refusal := getattr(self, "_refusal", None):
@@ -350,7 +352,3 @@ def new(device: Device, shape: Shape, dtype: DType) -> Array:
     strides, size = _layout.dense(shape, dtype._bytes, dtype._block)
     storage = device._pool.allocate(size)
     return Array(device, storage, dtype, shape, strides, storage.offset)
-
-
-def _unpickle(bits: npt.NDArray[Any], dtype: DType) -> Array:
-    return _creation.asarray(bits).view(dtype)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import numpy.typing as npt
 
-from . import _array, _dtypes, _elements, _layout
+from . import _array, _dlpack, _dtypes, _elements, _layout
 from ._device import Device, resolve
 from ._dtypes import DType, DTypeLike
 from ._errors import create
@@ -38,10 +38,7 @@ def asarray(source: Any, /, dtype: DTypeLike = None, *, device: Device | None = 
                 raise ValueError("the array is on another device, so it needs a copy")
             array = from_host(resolve(device), source._bits()._host(), source._dtype, True)
     else:
-        host = _read_host(source, wanted, copy)
-        is_mapped = isinstance(source, np.memmap) and not host.flags.writeable
-        array = from_host(resolve(device), host, _dtypes.dtype(host.dtype),
-                          copy if is_mapped or copy is False else True)
+        array = _from_object(resolve(device), source, wanted, copy)
     if wanted is not None and wanted is not array._dtype:
         if copy is False:
             raise ValueError(f"the array is {array._dtype}, so {wanted} needs a copy")
@@ -49,13 +46,19 @@ def asarray(source: Any, /, dtype: DTypeLike = None, *, device: Device | None = 
     return array.copy() if copy and array is source else array
 
 
-def _read_host(source: Any, wanted: DType | None, copy: bool | None) -> npt.NDArray[Any]:
-    if copy is not False:
-        return np.asarray(source, wanted and wanted._numpy)
-    host = np.asarray(source)
-    if host is not source and host.flags.owndata:
+def _from_object(device: Device, source: Any, wanted: DType | None, copy: bool | None) -> Array:
+    try:
+        host = np.asarray(source, None if copy is False or wanted is None else wanted._numpy)
+    except TypeError:
+        if not hasattr(source, "__dlpack__"):
+            raise
+        # Another library's tensor may have a type that NumPy lacks.
+        return _dlpack.from_dlpack(source, device=device, copy=copy is not False)
+    if copy is False and host is not source and host.flags.owndata:
         raise ValueError(f"a {type(source).__name__} has no memory to share, so it needs a copy")
-    return host
+    is_mapped = isinstance(source, np.memmap) and not host.flags.writeable
+    return from_host(device, host, _dtypes.dtype(host.dtype),
+                     copy if is_mapped or copy is False else True)
 
 
 def from_host(device: Device, host: npt.NDArray[Any], dtype: DType, copy: bool | None) -> Array:

@@ -5,16 +5,13 @@ import contextlib
 import contextvars
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Iterator
+from typing import Self
 
-from ._errors import c_string, create, struct, text
+from ._errors import c_string, create, text
 from ._libpto import ffi, lib
 from ._memory import Pool
-from ._queue import Handler, Queue, caller
-
-if TYPE_CHECKING:
-    from ._array import Array
+from ._queue import Queue
 
 _entered: contextvars.ContextVar[tuple["Device", ...]] = contextvars.ContextVar("pto", default=())
 _default: "Device | None" = None
@@ -87,23 +84,6 @@ class Device:
                 del labels[thread]
             else:
                 labels[thread] = outer
-
-    def _run_program(self, launch: Any, arrays: Sequence["Array"], *, label: str = "",
-                     tensors: Sequence[Any] = (),
-                     handler: Callable[[Any], int] | None = None) -> None:
-        """Queues a `struct pto_launch *` whose program uses these arrays.
-
-        `handler` takes a `struct pto_trap *`, on the stream's thread, and gives an enum
-        pto_trap_action. What it raises, the next wait raises.
-        """
-        for array in arrays:
-            array._check_device(self)
-        step = struct("program_step", launch=launch, tensor=tensors)
-        kept = handler and Handler(handler, self._queue.raised)
-        if kept:
-            step.handler, step.data = lib.python_trap_handler, kept.data
-        self._queue.submit_labelled(c_string(label) or caller(), lib.pto_stream_run_program,
-                                    [array._storage for array in arrays], step, keep=kept)
 
     def __enter__(self) -> Self:
         _entered.set((*_entered.get(), self))

@@ -68,11 +68,15 @@ class Function:
 
 
 class Unary(Function):
+    """Takes x, and optionally the array to write the result to."""
+
     def __call__(self, x: Operand, /, out: Array | None = None) -> Array:
         return apply(self, (x,), out)
 
 
 class Binary(Function):
+    """Takes x and y, which broadcast, and optionally the array to write the result to."""
+
     def __call__(self, x: Operand, y: Operand, /, out: Array | None = None) -> Array:
         return apply(self, (x, y), out)
 

@@ -14,7 +14,7 @@ import threading
 import time
 import weakref
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from threading import get_ident
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -33,8 +33,8 @@ _MOST_PENDING = 1 << 16
 GIVEN, NEXT, RECORDED = -1, 0, -2
 
 _queues: "weakref.WeakSet[Queue]" = weakref.WeakSet()
-# The threads that are inside a handler, on which a stream is waiting.
-_handling: set[int] = set()
+# The threads that are inside a handler, each with the `raised` of the queue that waits for it.
+_handling: dict[int, object] = {}
 
 
 def wait_for(function: Callable[[Any, int], int], subject: Any, timeout: float | None) -> int:
@@ -57,23 +57,34 @@ class Handler:
         self.data = ffi.new_handle(self._call)
 
 
-def _run_handler(subject: Any, data: Any) -> Any:
-    function, raised = ffi.from_handle(data)
-    _handling.add(get_ident())
+def _run_handler(function: Callable[[Any], Any], raised: list[BaseException], subject: Any) -> Any:
+    outer = _handling.get(get_ident())
+    _handling[get_ident()] = raised
     try:
         return function(subject)
     except BaseException as error:
         raised.append(error)
         return None
     finally:
-        _handling.discard(get_ident())
+        if outer is None:
+            del _handling[get_ident()]
+        else:
+            _handling[get_ident()] = outer
 
 
-ffi.def_extern("python_diagnostic_handler")(_run_handler)
-ffi.def_extern("python_print_handler")(lambda line, data: print(text(line.text) + "\n", end=""))
-ffi.def_extern("python_step_handler")(_run_handler)
-ffi.def_extern("python_trap_handler")(
-    lambda trap, data: _run_handler(trap, data) or lib.PTO_TRAP_DISCARD)
+def _dispatch(subject: Any, data: Any) -> Any:
+    function, raised = ffi.from_handle(data)
+    return _run_handler(function, raised, subject)
+
+
+def _print(line: Any, data: Any) -> None:
+    _run_handler(sys.stdout.write, [], text(line.text) + "\n")
+
+
+ffi.def_extern("python_diagnostic_handler")(_dispatch)
+ffi.def_extern("python_step_handler")(_dispatch)
+ffi.def_extern("python_trap_handler")(lambda *given: _dispatch(*given) or lib.PTO_TRAP_DISCARD)
+ffi.def_extern("python_print_handler")(_print)
 
 
 class Recording:
@@ -115,7 +126,8 @@ class Queue:
         self._kept: deque[tuple[int, object]] = deque()
         _queues.add(self)
 
-    def __del__(self, handling: set[int] = _handling, ident: Callable[[], int] = get_ident) -> None:
+    def __del__(self, handling: Container[int] = _handling,
+                ident: Callable[[], int] = get_ident) -> None:
         # The stream must stop before what it uses goes, and cannot wait for its own thread.
         if not hasattr(self, "_kept"):
             return
@@ -189,9 +201,13 @@ class Queue:
         while self._kept and self._kept[0][0] <= self.finished:
             self._kept.popleft()
 
+    def _is_in_handler(self) -> bool:
+        """Whether the stream is waiting for this thread, which so cannot wait for it."""
+        return _handling.get(get_ident()) is self.raised
+
     def wait(self, timeout: float | None = None) -> None:
         """Waits for all that is queued. A failure is raised here, and in each thread it cost."""
-        if get_ident() in _handling:
+        if self._is_in_handler():
             return
         with self._lock:
             ticket = self.queued
@@ -220,6 +236,7 @@ class Queue:
         failure = _Failure(steps + self._uncounted + 1, self.queued, status, sentence)
         self._failures.append(failure)
         self._uncounted = self.queued - steps
+        self._advance(self.queued)
         self._unreported[get_ident()] = failure
         for thread, ticket in self._last_tickets.items():
             if ticket >= failure.first:
@@ -247,13 +264,15 @@ class Queue:
         if storage.born == RECORDED:
             raise RuntimeError(_NOT_RUN)
         if storage.used > self.finished:
+            if self._is_in_handler() and storage.born > self.poll():
+                raise RuntimeError("a handler cannot wait for work that is queued behind it")
             self.wait()
         if self._failures:
             self._report()
             self._check_result(storage)
 
     def cancel(self) -> None:
-        if get_ident() in _handling:
+        if self._is_in_handler():
             raise RuntimeError("a handler cannot cancel the work that waits for it; raise instead")
         # The first call is without the lock, which a running handler may need.
         check(lib.pto_stream_cancel(self.stream))

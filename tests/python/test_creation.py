@@ -63,6 +63,7 @@ def test_as_python_values(device):
     for y in x, x.astype("bfloat16").T:
         for twin in pickle.loads(pickle.dumps(y)), copy.deepcopy(y):
             assert (twin.dtype, twin.tolist()) == (y.dtype, y.tolist()) and twin is not y
+        assert b"pto._" not in pickle.dumps((y, pto.add, pto.TrapError()))
 
 
 EXPORTS = {"asarray": np.asarray, "memoryview": lambda x: np.asarray(memoryview(x)),

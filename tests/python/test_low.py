@@ -2,7 +2,6 @@
 """pto.low: assemble, validate, submit, wait and read state."""
 
 import gc
-import pickle
 import weakref
 
 import numpy as np
@@ -36,8 +35,7 @@ def test_a_program_in_each_form(tmp_path):
     program = low.assemble(ADD)
     (tmp_path / "add.elf").write_bytes(program.to_image())
     for twin in (low.load(TOP / "examples/add.s"), low.load(tmp_path / "add.elf"),
-                 low.assemble(program.disassemble()), low.Program.from_code(program.code),
-                 pickle.loads(pickle.dumps(program))):
+                 low.assemble(program.disassemble()), low.Program.from_code(program.code)):
         assert twin.code == program.code
     assert "TADD" in program.disassemble() and program.check() == []
     with pytest.raises(FileNotFoundError, match="absent.s"):

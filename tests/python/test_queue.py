@@ -14,6 +14,7 @@ import pto
 from programs import GATE
 from pto import low
 from pto._errors import struct
+from pto._libpto import lib
 from samples import assert_same, rounds, run_python
 
 HERE = os.path.dirname(__file__)
@@ -23,7 +24,9 @@ def hold(device):
     """Stops the device's queue until the host writes to the array that this returns."""
     flag = pto.zeros(1, "int64", device=device)
     word, program = np.asarray(flag), low.assemble(GATE)
-    device._run_program(struct("launch", program=program._handle), [flag], tensors=[flag._tensor()])
+    launch = struct("launch", program=program._handle)
+    device._queue.submit(lib.pto_stream_run_program, [flag._storage],
+                         struct("program_step", launch=launch, tensor=[flag._tensor()]))
     return word
 
 
@@ -308,3 +311,20 @@ def test_a_timeline(device, tmp_path):
     assert [(e["name"], e["args"]["label"]) for e in (first, second)] == \
         [("matmul", 'layer "1"\n'), ("softmax", "")]
     assert first["ts"] < first["ts"] + first["dur"] <= second["ts"]
+
+
+def test_a_handler_reads_what_is_there_and_cannot_wait_for_more(device):
+    x, other, seen = pto.asarray([5]), pto.Device("emu"), []
+
+    @pto.kernel
+    def ask(x, handler):
+        pto.language.trap(handler)
+
+    def handler():
+        seen.extend([x.item(), pto.ones((99, 99), device=other).sum().item()])
+        (x + 1).item()
+
+    ask(x, handler)
+    with pytest.raises(RuntimeError, match="queued behind it"):
+        device.synchronize()
+    assert seen == [5, 9801]

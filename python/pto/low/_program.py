@@ -99,9 +99,6 @@ class Program:
         params = struct("validate_params", pe_mask=0 if pes is None else pe_mask(pes))
         check_program(lib.pto_program_validate(self._handle, params))
 
-    def __reduce__(self) -> tuple[object, tuple[bytes]]:
-        return Program.from_image, (self.to_image(),)
-
 
 def _read(function: Callable[..., int], *arguments: object) -> Program:
     found: list[Diagnostic] = []
