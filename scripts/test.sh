@@ -4,7 +4,11 @@
 
 results=$build/results
 suites=(host python ggml fuzz qtest guest vm)
+<<<<<<< Updated upstream
 extra_suites=(aarch64 arm64 llama newest package paused released replay slow tsan)
+=======
+extra_suites=(aarch64 arm64 llama mpi newest package paused released replay torch tsan wheel)
+>>>>>>> Stashed changes
 
 command_test() {
     local request
@@ -94,6 +98,7 @@ test_guest() {
     local plain=() iommu=() first_board=() program
     install_packages host tests
     prepare_guest
+    configure_python
     build_host_tests all
     build_kselftests
     cd "$top"
