@@ -4,11 +4,7 @@
 
 results=$build/results
 suites=(host python ggml fuzz qtest guest vm)
-<<<<<<< Updated upstream
-extra_suites=(aarch64 arm64 llama newest package paused released replay slow tsan)
-=======
-extra_suites=(aarch64 arm64 llama mpi newest package paused released replay torch tsan wheel)
->>>>>>> Stashed changes
+extra_suites=(aarch64 arm64 llama mpi newest package paused released replay slow torch tsan wheel)
 
 command_test() {
     local request
