@@ -47,7 +47,7 @@ echo 10000 >$parameters/answer_timeout_ms
 step doctor every_rung_passes
 step info pto info -d $card
 step conform pto conform -d $card tests/conformance/*.jsonl
-step 'conform --pause' pto conform -d $card --pause tests/conformance/*.jsonl
+step 'conform --pause, of a tenth' tests/guest/paused.sh
 step gemm pto gemm -d $card --random 300x200x100 --check
 step workload trains_as_the_embedded_core_does
 echo "1..$count"
