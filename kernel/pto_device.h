@@ -85,6 +85,8 @@ struct pto_device {
 	struct work_struct wedged_work;
 	/** @error_work: Ends PTO_AWAY_ERROR if the PCI core does not. */
 	struct delayed_work error_work;
+	/** @error_deadline: When it does so at the latest. Protected by @reset_lock. */
+	unsigned long error_deadline;
 	/** @uses: Count of pto_device_use_locked(). Protected by @lock. */
 	u32 uses;
 	/** @progress: Woken when commands complete, and when @fault changes. */

@@ -30,6 +30,13 @@ static void pto_error_contain(struct pto_device *ptodev)
 		pto_control_flush_locked(ptodev, PTO_HW_FLUSH_ALL, 0, 0, 0);
 }
 
+static void pto_error_look_later_locked(struct pto_device *ptodev)
+{
+	unsigned int ms = min(pto_answer_timeout_ms(), pto_recovery_timeout_ms());
+
+	mod_delayed_work(system_freezable_wq, &ptodev->error_work, msecs_to_jiffies(ms));
+}
+
 /*
  * The card may still be writing, and its jobs' pages can be freed as soon as it is offline.
  * So it is reset here if it answers at all, ahead of the PCI core's reset of the link.
@@ -43,8 +50,8 @@ static void pto_error_stop(struct pto_device *ptodev)
 			pto_device_fault_locked(ptodev, PTO_DUMP_BUS_ERROR);
 	}
 	pto_reset_recover_locked(ptodev);
-	mod_delayed_work(system_freezable_wq, &ptodev->error_work,
-			 msecs_to_jiffies(pto_recovery_timeout_ms()));
+	ptodev->error_deadline = jiffies + msecs_to_jiffies(pto_recovery_timeout_ms());
+	pto_error_look_later_locked(ptodev);
 }
 
 static int pto_error_restart_locked(struct pto_device *ptodev)
@@ -56,13 +63,29 @@ static int pto_error_restart_locked(struct pto_device *ptodev)
 	return pto_reset_return_locked(ptodev, PTO_AWAY_ERROR);
 }
 
-/* No reset of the link is coming. The card starts if it can, and is wedged otherwise. */
+/* The PCI core holds the device lock through a bus reset, and a link that is down is silent. */
+static bool pto_error_reset_under_way(struct pci_dev *pdev)
+{
+	if (!device_trylock(&pdev->dev))
+		return true;
+
+	device_unlock(&pdev->dev);
+	return !pci_device_is_present(pdev);
+}
+
+/* The PCI core has not reported a reset. Once none can come, the card starts or is wedged. */
 static void pto_error_work(struct work_struct *work)
 {
 	struct pto_device *ptodev = container_of(work, struct pto_device, error_work.work);
+	bool under_way = pto_error_reset_under_way(pto_pci_dev(ptodev));
 
 	guard(mutex)(&ptodev->reset_lock);
-	if (ptodev->away & PTO_AWAY_ERROR)
+	if (!(ptodev->away & PTO_AWAY_ERROR))
+		return;
+
+	if (under_way && time_before(jiffies, ptodev->error_deadline))
+		pto_error_look_later_locked(ptodev);
+	else
 		pto_error_restart_locked(ptodev);
 }
 
@@ -80,6 +103,8 @@ static pci_ers_result_t pto_error_detected(struct pci_dev *pdev, pci_channel_sta
 	if (state == pci_channel_io_frozen)
 		return PCI_ERS_RESULT_NEED_RESET;
 
+	guard(mutex)(&ptodev->reset_lock);
+	ptodev->error_deadline = jiffies;
 	mod_delayed_work(system_freezable_wq, &ptodev->error_work, 0);
 	return PCI_ERS_RESULT_DISCONNECT;
 }
