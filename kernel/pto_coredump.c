@@ -106,7 +106,7 @@ static void pto_dump_work(struct work_struct *work)
 /* Not every host survives a read over a link that has failed. */
 static u32 pto_dump_read(struct pto_queue *queue, u32 reg)
 {
-	return pci_channel_offline(pto_pci_dev(queue->ptodev)) ? U32_MAX : readl(queue->regs + reg);
+	return READ_ONCE(queue->ptodev->away) & PTO_AWAY_ERROR ? U32_MAX : readl(queue->regs + reg);
 }
 
 static void pto_dump_add_queue(struct pto_dump *dump, struct pto_queue *queue)

@@ -82,7 +82,7 @@ struct pto_device {
 	/** @reset_work: Acts on @fault. */
 	struct work_struct reset_work;
 	/** @wedged_work: Tells userspace that the card has become @wedged. */
-	struct work_struct wedged_work;
+	struct delayed_work wedged_work;
 	/** @error_work: Ends PTO_AWAY_ERROR if the PCI core does not. */
 	struct delayed_work error_work;
 	/** @error_deadline: When it does so at the latest. Protected by @reset_lock. */

@@ -77,13 +77,13 @@ static bool pto_error_reset_under_way(struct pci_dev *pdev)
 static void pto_error_work(struct work_struct *work)
 {
 	struct pto_device *ptodev = container_of(work, struct pto_device, error_work.work);
-	bool under_way = pto_error_reset_under_way(pto_pci_dev(ptodev));
 
 	guard(mutex)(&ptodev->reset_lock);
 	if (!(ptodev->away & PTO_AWAY_ERROR))
 		return;
 
-	if (under_way && time_before(jiffies, ptodev->error_deadline))
+	if (pto_error_reset_under_way(pto_pci_dev(ptodev)) &&
+	    time_before(jiffies, ptodev->error_deadline))
 		pto_error_look_later_locked(ptodev);
 	else
 		pto_error_restart_locked(ptodev);
@@ -125,19 +125,19 @@ static void pto_error_reset_prepare(struct pci_dev *pdev)
 {
 	struct pto_device *ptodev = pci_get_drvdata(pdev);
 
-	guard(pto_awake)(ptodev);
+	pto_device_wake(ptodev);
 	guard(mutex)(&ptodev->reset_lock);
 	pto_reset_leave_locked(ptodev, PTO_AWAY_RESET);
 	pto_reset_stop_locked(ptodev, false);
 }
 
-/* A card that is offline does not doze, so it is still awake. */
 static void pto_error_reset_done(struct pci_dev *pdev)
 {
 	struct pto_device *ptodev = pci_get_drvdata(pdev);
 
 	guard(mutex)(&ptodev->reset_lock);
 	pto_reset_return_locked(ptodev, PTO_AWAY_RESET);
+	pto_device_let_doze(ptodev);
 }
 
 /* A correctable error needs nothing of us: the link has mended it, and the core counts it. */

@@ -9,6 +9,7 @@
 #include "uapi/pto_coredump.h"
 
 #include "pto_device.h"
+#include "pto_limits.h"
 #include "pto_queue.h"
 #include "pto_reset.h"
 #include "pto_sched.h"
@@ -59,18 +60,33 @@ void pto_reset_stop_locked(struct pto_device *ptodev, bool saved)
 	pto_device_restore_config(ptodev);
 }
 
+/* AER may be about to report the same fault, and to mend it. */
+static void pto_reset_report_wedged_later(struct pto_device *ptodev)
+{
+	mod_delayed_work(system_freezable_wq, &ptodev->wedged_work,
+			 msecs_to_jiffies(pto_answer_timeout_ms()));
+}
+
+static bool pto_reset_stays_wedged(struct pto_device *ptodev)
+{
+	guard(mutex)(&ptodev->reset_lock);
+	if (ptodev->wedged && ptodev->away)
+		pto_reset_report_wedged_later(ptodev);
+	return ptodev->wedged && !ptodev->away;
+}
+
 /*
  * The event of Documentation/gpu/drm-uapi.rst, "Device Wedging". drm_dev_wedged_event() sends it
  * from the primary node, which an accel device does not have.
  */
 static void pto_reset_wedged_work(struct work_struct *work)
 {
-	struct pto_device *ptodev = container_of(work, struct pto_device, wedged_work);
+	struct pto_device *ptodev = container_of(work, struct pto_device, wedged_work.work);
 	char remedies[] = "WEDGED=rebind,bus-reset";
 	char *event[] = { remedies, NULL };
 	int idx;
 
-	if (!drm_dev_enter(&ptodev->drm, &idx))
+	if (!pto_reset_stays_wedged(ptodev) || !drm_dev_enter(&ptodev->drm, &idx))
 		return;
 
 	drm_err(&ptodev->drm, "device wedged, needs recovery\n");
@@ -80,10 +96,9 @@ static void pto_reset_wedged_work(struct work_struct *work)
 
 static void pto_reset_set_wedged_locked(struct pto_device *ptodev, bool wedged)
 {
-	/* The event allocates, and paused jobs may have yet to end. */
 	if (wedged && !ptodev->wedged && ptodev->drm.registered &&
 	    !pci_dev_is_disconnected(pto_pci_dev(ptodev)))
-		queue_work(system_freezable_wq, &ptodev->wedged_work);
+		pto_reset_report_wedged_later(ptodev);
 	ptodev->wedged = wedged;
 }
 
@@ -195,7 +210,7 @@ int pto_reset_revive(struct pto_device *ptodev)
 void pto_reset_init(struct pto_device *ptodev)
 {
 	INIT_WORK(&ptodev->reset_work, pto_reset_work);
-	INIT_WORK(&ptodev->wedged_work, pto_reset_wedged_work);
+	INIT_DELAYED_WORK(&ptodev->wedged_work, pto_reset_wedged_work);
 }
 
 /* Leaves the card offline for good. */
@@ -206,5 +221,5 @@ void pto_reset_fini(struct pto_device *ptodev)
 		ptodev->unbound = true;
 	}
 	cancel_work_sync(&ptodev->reset_work);
-	cancel_work_sync(&ptodev->wedged_work);
+	cancel_delayed_work_sync(&ptodev->wedged_work);
 }

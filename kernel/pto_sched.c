@@ -707,7 +707,7 @@ void pto_sched_reset_locked(struct pto_device *ptodev)
  * @ptodev: The card, which goes on working.
  *
  * Those are the jobs on the cores, which end once the card has stopped them, and those
- * between two slices. Every other context keeps its state.
+ * in slots between two slices. Every other context keeps its state.
  */
 void pto_sched_fail_running_locked(struct pto_device *ptodev)
 {
