@@ -34,6 +34,8 @@ struct pto_userptr {
 	struct drm_gem_object base;
 	/** @account: The user who is charged for it, or NULL. */
 	struct pto_account *account;
+	/** @excess: What the user is charged for beyond its size. */
+	u64 excess;
 	/** @mm: The process that is charged for it, or NULL. */
 	struct mm_struct *mm;
 	/** @pages: The pages. */
@@ -122,7 +124,7 @@ static void pto_userptr_free(struct drm_gem_object *obj)
 		atomic64_sub(obj->size >> PAGE_SHIFT, &userptr->mm->pinned_vm);
 		mmdrop(userptr->mm);
 	}
-	pto_account_uncharge(userptr->account, obj->size);
+	pto_account_uncharge(userptr->account, obj->size + userptr->excess);
 	pto_account_put(userptr->account);
 	drm_gem_object_release(obj);
 	mutex_destroy(&userptr->pins.lock);
@@ -192,6 +194,31 @@ static int pto_userptr_pin(struct pto_userptr *userptr, unsigned long address)
 	return 0;
 }
 
+/* A pin keeps its whole folio from reclaim. Only hugetlbfs has set its memory aside already. */
+static int pto_userptr_charge_folios(struct pto_userptr *userptr)
+{
+	struct folio *last = NULL;
+	u64 held = 0;
+	int ret;
+
+	for (unsigned long i = 0; i < userptr->pinned; i++) {
+		struct folio *folio = page_folio(userptr->pages[i]);
+
+		if (folio_test_hugetlb(folio))
+			held += PAGE_SIZE;
+		else if (folio != last)
+			held += folio_size(folio);
+		last = folio;
+	}
+	if (held <= userptr->base.size)
+		return 0;
+
+	ret = pto_account_charge(userptr->account, held - userptr->base.size);
+	if (!ret)
+		userptr->excess = held - userptr->base.size;
+	return ret;
+}
+
 int pto_ioctl_bo_userptr(struct drm_device *drm, void *data, struct drm_file *file)
 {
 	struct drm_pto_bo_userptr *args = data;
@@ -216,6 +243,7 @@ int pto_ioctl_bo_userptr(struct drm_device *drm, void *data, struct drm_file *fi
 	drm_gem_private_object_init(drm, &userptr->base, args->size);
 
 	ret = pto_userptr_charge(userptr) ?: pto_userptr_pin(userptr, args->pointer) ?:
+	      pto_userptr_charge_folios(userptr) ?:
 	      drm_gem_handle_create(file, &userptr->base, &args->handle);
 	drm_gem_object_put(&userptr->base);
 	return ret;

@@ -310,6 +310,24 @@ TEST_F(pto, pins_count_against_the_user)
 	EXPECT_LT(0, userptr(a->fd, words, LARGE, 0));
 }
 
+TEST_F(pto, part_of_a_huge_page_costs_the_user_all_of_it)
+{
+	uint64_t *words = host_memory(2 * LARGE, MADV_HUGEPAGE);
+	struct client *a = &self->a;
+	int handle;
+
+	memset(words, 1, 2 * LARGE);
+	REQUIRE(number_after(read_text("/proc/self/smaps_rollup"), "AnonHugePages:") == 4096,
+		return, "needs two transparent huge pages of 2 MiB");
+	REQUIRE(set_parameter("user_memory_mb", 4), return, NEEDS_ROOT);
+
+	handle = userptr(a->fd, words, HOST_PAGE, 0);
+	ASSERT_LT(0, handle);
+	EXPECT_EQ(-ENOMEM, userptr(a->fd, words + LARGE / 8, HOST_PAGE, 0));
+	ASSERT_EQ(0, drmCloseBufferHandle(a->fd, handle));
+	EXPECT_LT(0, userptr(a->fd, words + LARGE / 8, HOST_PAGE, 0));
+}
+
 TEST_F(pto, libpto_names_the_limit)
 {
 	void *memory = host_memory(2 * LARGE, MADV_NORMAL);
