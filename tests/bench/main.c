@@ -52,22 +52,22 @@ static const struct row {
 
 struct options {
     const char *device, *save, *baseline, *null_disk;
-    unsigned chosen; /* a bit for each row; none means all */
+    bool named[ROW_COUNT], any_named; /* none means all */
     unsigned runs;
     bool list;
 };
 
-/* The rows that a name stands for: "gemm" is each "gemm-...". */
-static unsigned rows_named(const char *name)
+/* Marks the rows that a name stands for, if there are any: "gemm" is each "gemm-...". */
+static bool name_rows(const char *name, bool named[ROW_COUNT])
 {
     size_t length = strlen(name);
-    unsigned named = 0;
+    bool found = false;
 
     for (size_t i = 0; i < ROW_COUNT; i++) {
         if (!strncmp(rows[i].name, name, length) && strchr("-", rows[i].name[length]))
-            named |= 1u << i;
+            named[i] = found = true;
     }
-    return named;
+    return found;
 }
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
@@ -97,9 +97,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
             argp_error(state, "--runs takes a number from 1 to %d", RUNS_MAX);
         return 0;
     case ARGP_KEY_ARG:
-        if (!rows_named(argument))
+        if (!name_rows(argument, options->named))
             argp_error(state, "there is no row '%s'", argument);
-        options->chosen |= rows_named(argument);
+        options->any_named = true;
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -157,7 +157,7 @@ static struct figures measure(const struct bench *bench, const struct row *row, 
 
 static bool is_chosen(const struct options *options, size_t row)
 {
-    return !options->chosen || options->chosen >> row & 1;
+    return !options->any_named || options->named[row];
 }
 
 static void list_rows(const struct options *options)
