@@ -23,9 +23,20 @@ top_include = include_directories('.')
 subdir('isa')
 subdir('core')
 
+lanes_libraries = []
+foreach path, arguments : pto_lanes_paths
+  lanes_libraries += static_library('pto-' + path, pto_lanes_sources,
+    c_args: pto_core_arguments + arguments,
+    include_directories: top_include,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  )
+endforeach
+
 # The ISA and the core, as libpto's embedded backend and the tests link them.
 model_library = static_library('pto-model', pto_isa_sources, pto_core_sources,
   c_args: pto_core_arguments,
+  link_whole: lanes_libraries,
   include_directories: top_include,
   gnu_symbol_visibility: 'hidden',
   pic: true,

@@ -62,3 +62,20 @@ pto_core_sources = files(
   'state/slot.c',
   'state/tiles.c',
 )
+
+# These are compiled once for each vector path, with its options. numerics/vector.c checks that
+# the host has what the options ask for.
+pto_lanes_sources = files(
+  'lanes/transpose.c',
+)
+
+pto_lanes_paths = {}
+if host_machine.cpu_family() == 'x86_64'
+  pto_lanes_paths = {
+    'portable': ['-DLANES=4', '-mfma', '-mf16c', '-mprefer-vector-width=128'],
+    'avx2': ['-DLANES=8', '-mfma', '-mf16c', '-mavx2'],
+    'avx512': ['-DLANES=16', '-mfma', '-mf16c', '-mavx512bw', '-mavx512dq', '-mavx512vl'],
+  }
+elif host_machine.cpu_family() == 'aarch64'
+  pto_lanes_paths = {'portable': ['-DLANES=4']}
+endif

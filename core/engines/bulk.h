@@ -27,9 +27,4 @@ size_t core_bulk_compare(unsigned relation, enum isa_dtype dtype,
 size_t core_bulk_select(const struct core_tile *predicate, unsigned bits,
                         const struct num_target *target, const struct num_source operand[2]);
 
-/* For 8, 16 and 32 bits. It does whole squares, so it returns both the rows and the columns done.
- */
-struct core_point core_bulk_transpose(unsigned bits, const struct num_target *target,
-                                      const struct num_source *source);
-
 #endif

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The operations that move elements within tiles of any layout, and never change their bits. */
-#include "core/engines/bulk.h"
+#include "core/engines/elements.h"
 
 static const struct core_point origin;
 
@@ -12,31 +12,13 @@ static void place(const struct core_tile *result, struct core_point corner,
                    source->desc.valid_columns);
 }
 
-static inline __attribute__((always_inline)) void
-transpose_rows(const struct core_tile *result, const struct core_tile *source, unsigned bits)
-{
-    const struct num_target to = core_tile_target(result);
-    const struct num_source from = core_tile_source(source);
-    const struct core_point done = core_bulk_transpose(bits, &to, &from);
-
-    for (size_t r = 0; r < to.rows; r++)
-        for (size_t c = r < done.row ? done.column : 0; c < to.cols; c++)
-            num_store(to.data, bits, r * to.pitch + c,
-                      num_load(from.data, bits, c * from.pitch + r));
-}
-
 static void transpose(const struct core_tile *result, const struct core_tile *source)
 {
-    bool row_major = result->desc.layout == ISA_LAYOUT_ND && source->desc.layout == ISA_LAYOUT_ND;
-    unsigned bits = core_tile_bits(source);
+    if (result->desc.layout == ISA_LAYOUT_ND && source->desc.layout == ISA_LAYOUT_ND) {
+        const struct num_target to = core_tile_target(result);
+        const struct num_source from = core_tile_source(source);
 
-    /* A constant size makes each element's copy one instruction. */
-    if (row_major && bits == 32) {
-        transpose_rows(result, source, 32);
-    } else if (row_major && bits == 16) {
-        transpose_rows(result, source, 16);
-    } else if (row_major && bits == 8) {
-        transpose_rows(result, source, 8);
+        num_array_transpose(source->desc.dtype, &to, &from);
     } else {
         for (size_t r = 0; r < result->desc.valid_rows; r++)
             for (size_t c = 0; c < result->desc.valid_columns; c++)

@@ -144,6 +144,21 @@ void num_array_convert(struct num_env *env, enum isa_dtype to, enum isa_dtype fr
         for_each_element(&job, num_convert_one);
 }
 
+static void transpose_one(const struct num_job *job, size_t row, size_t col)
+{
+    put(&job->target, job->to, row, col, fetch(job->sources, job->from, col, row));
+}
+
+void num_array_transpose(enum isa_dtype type, const struct num_target *target,
+                         const struct num_source *source)
+{
+    struct num_job job = {.to = type, .from = type, .target = *target, .sources = {*source}};
+    num_job_path *path = NUM_ON_PATH(num_transpose);
+
+    if (!path || !path(&job))
+        for_each_element(&job, transpose_one);
+}
+
 static void fold(struct num_job *job, enum isa_dtype type, const struct num_target *target,
                  const struct num_source *source)
 {

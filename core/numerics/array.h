@@ -66,6 +66,10 @@ void num_array_map(struct num_env *env, enum num_op op, enum isa_dtype type,
 void num_array_convert(struct num_env *env, enum isa_dtype to, enum isa_dtype from,
                        const struct num_target *target, const struct num_source *source);
 
+/* target (r, c) = source (c, r). */
+void num_array_transpose(enum isa_dtype type, const struct num_target *target,
+                         const struct num_source *source);
+
 /*
  * Fold `count` elements from the left, in index order, starting from `initial`; `op` takes two
  * sources. Rows: target (r, 0) folds source (r, 0...). Columns: target (0, c) folds (0..., c).

@@ -4,6 +4,7 @@
 #define CORE_NUMERICS_ARRAY_PATHS_H
 
 #include "core/numerics/array.h"
+#include "core/numerics/vector.h"
 
 #define NUM_MAX_ARITY 3
 
@@ -27,6 +28,8 @@ void num_convert_one(const struct num_job *job, size_t row, size_t col);
 void num_fold_one(const struct num_job *job, size_t row, size_t col);
 
 /* Each does the whole job, or returns false having done nothing. */
+typedef bool num_job_path(const struct num_job *job);
+NUM_DECLARE_PATHS(num_job_path, num_transpose);
 bool num_map_avx2(const struct num_job *job);
 bool num_convert_avx2(const struct num_job *job);
 bool num_fold_avx2(const struct num_job *job);
