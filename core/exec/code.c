@@ -4,14 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define RUN_MAX     64 /* instructions in one body step */
-#define CHUNK_BYTES (64u << 10)
-#define CACHE_BYTES (16u << 20)
+#define RUN_MAX 64 /* instructions in one body step */
+/* A program's chunks double in size, so that a small one takes little. */
+#define CHUNK_MIN (4u << 10)
+#define CHUNK_MAX (64u << 10)
+/* A program has a hash bucket for so many bytes of its code, up to a limit. */
+#define BUCKET_BYTES 8
+#define BUCKETS_MAX  16384
 
 struct core_code_chunk {
     struct core_code_chunk *next;
-    size_t used;
-    _Alignas(16) uint8_t bytes[CHUNK_BYTES];
+    size_t size, used;
+    _Alignas(16) uint8_t bytes[];
 };
 
 /* The part of one page that lies in the code. */
@@ -43,37 +47,112 @@ static const uint8_t *executable(const struct core_code *code, uint64_t address)
     return page ? page + offset : NULL;
 }
 
+static void empty(struct core_code *code, struct core_program *program)
+{
+    for (struct core_code_chunk *next; program->chunks; program->chunks = next) {
+        next = program->chunks->next;
+        free(program->chunks);
+    }
+    code->bytes -= program->bytes;
+    *program = (struct core_program){program->address, program->size, program->last_use};
+    if (program == code->current)
+        code->stale = false;
+}
+
 void core_code_flush(struct core_code *code)
 {
-    if (code->chunks)
-        memset(code->bucket, 0, sizeof(code->bucket));
-    for (struct core_code_chunk *next; code->chunks; code->chunks = next) {
-        next = code->chunks->next;
-        free(code->chunks);
-    }
-    for (struct core_code_page *next; code->pages; code->pages = next) {
-        next = code->pages->next;
-        free(code->pages);
-    }
-    code->page_count = 0;
-    code->bytes = 0;
-    code->stale = false;
+    for (unsigned i = 0; i < CORE_CODE_PROGRAMS; i++)
+        empty(code, &code->program[i]);
 }
 
 void core_code_revalidate(struct core_code *code)
 {
-    for (const struct core_code_page *page = code->pages; page && !code->stale; page = page->next) {
+    const struct core_code_page *page = code->current->pages;
+
+    for (; page && !code->stale; page = page->next) {
         const uint8_t *host = executable(code, page->address);
 
         code->stale = !host || memcmp(host, page->bytes, page->size) != 0;
     }
     if (code->stale)
-        core_code_flush(code);
+        empty(code, code->current);
     code->port->code_written = false;
+}
+
+/* The program with this range, or else the one that has gone unused for longest. */
+static struct core_program *place_of(struct core_code *code, uint64_t address, uint64_t size)
+{
+    struct core_program *oldest = code->program;
+
+    for (unsigned i = 0; i < CORE_CODE_PROGRAMS; i++) {
+        struct core_program *program = &code->program[i];
+
+        if (program->address == address && program->size == size)
+            return program;
+        if (program->last_use < oldest->last_use)
+            oldest = program;
+    }
+    empty(code, oldest);
+    oldest->address = address;
+    oldest->size = size;
+    return oldest;
+}
+
+void core_code_select(struct core_code *code)
+{
+    if (code->stale)
+        empty(code, code->current);
+    code->current = place_of(code, code->port->code_address, code->port->code_size);
+    code->current->last_use = ++code->uses;
+    core_code_revalidate(code);
+}
+
+/* Empties the other programs, oldest first, until the cache is within its limit. */
+static void make_room(struct core_code *code)
+{
+    while (code->bytes > CORE_CODE_BYTES && code->bytes > code->current->bytes) {
+        struct core_program *oldest = code->current;
+
+        for (unsigned i = 0; i < CORE_CODE_PROGRAMS; i++)
+            if (code->program[i].bytes && code->program[i].last_use < oldest->last_use)
+                oldest = &code->program[i];
+        empty(code, oldest);
+    }
+    code->stale |= code->bytes > CORE_CODE_BYTES;
+}
+
+static void *allocate(struct core_code *code, size_t size)
+{
+    struct core_program *program = code->current;
+    struct core_code_chunk *chunk = program->chunks;
+
+    size = (size + 15) & ~(size_t)15;
+    if (!chunk || size > chunk->size - chunk->used) {
+        size_t room = size + (program->bytes < CHUNK_MAX ? program->bytes + CHUNK_MIN : CHUNK_MAX);
+
+        chunk = malloc(sizeof(*chunk) + room);
+        if (!chunk)
+            return NULL;
+        *chunk = (struct core_code_chunk){program->chunks, room};
+        program->chunks = chunk;
+        program->bytes += room;
+        code->bytes += room;
+        make_room(code);
+    }
+    chunk->used += size;
+    return chunk->bytes + chunk->used - size;
+}
+
+void *core_code_keep(struct core_code *code, const void *object, size_t size)
+{
+    void *copy = allocate(code, size);
+
+    return copy ? memcpy(copy, object, size) : NULL;
 }
 
 static enum isa_rule copy_page(struct core_code *code, uint64_t address)
 {
+    struct core_program *program = code->current;
     uint64_t start = address - address % CORE_PAGE_SIZE;
 
     if (start < code->port->code_address)
@@ -87,14 +166,14 @@ static enum isa_rule copy_page(struct core_code *code, uint64_t address)
     if (!host)
         return ISA_RULE_CODE_PAGE;
 
-    struct core_code_page *page = malloc(sizeof(*page) + size);
+    struct core_code_page *page = allocate(code, sizeof(*page) + size);
 
     if (!page)
         return ISA_RULE_OUT_OF_MEMORY;
-    *page = (struct core_code_page){code->pages, start, size};
+    *page = (struct core_code_page){program->pages, start, size};
     memcpy(page->bytes, host, size);
-    code->pages = page;
-    code->stale |= ++code->page_count > CORE_CODE_PAGES;
+    program->pages = page;
+    code->stale |= ++program->page_count > CORE_CODE_PAGES;
     return ISA_OK;
 }
 
@@ -102,7 +181,7 @@ static enum isa_rule copy_page(struct core_code *code, uint64_t address)
 static enum isa_rule read_code(struct core_code *code, uint64_t address, uint8_t *bytes,
                                size_t *size)
 {
-    const struct core_code_page *page = code->pages;
+    const struct core_code_page *page = code->current->pages;
 
     while (page && address - page->address >= page->size)
         page = page->next;
@@ -111,7 +190,7 @@ static enum isa_rule read_code(struct core_code *code, uint64_t address, uint8_t
 
         if (rule)
             return rule;
-        page = code->pages;
+        page = code->current->pages;
     }
 
     size_t offset = address - page->address, part = page->size - offset;
@@ -150,25 +229,6 @@ static struct fetched fetch(struct core_code *code, uint64_t pc)
     return fetched;
 }
 
-static void *keep(struct core_code *code, const void *object, size_t size)
-{
-    struct core_code_chunk *chunk = code->chunks;
-    size_t padded = (size + 15) & ~(size_t)15;
-
-    if (!chunk || padded > CHUNK_BYTES - chunk->used) {
-        chunk = malloc(sizeof(*chunk));
-        if (!chunk)
-            return NULL;
-        chunk->next = code->chunks;
-        chunk->used = 0;
-        code->chunks = chunk;
-        code->bytes += sizeof(*chunk);
-        code->stale |= code->bytes > CACHE_BYTES;
-    }
-    chunk->used += padded;
-    return memcpy(chunk->bytes + chunk->used - padded, object, size);
-}
-
 static bool decode_body(struct core_code *code, struct core_step *step, struct fetched next)
 {
     struct core_uop uops[RUN_MAX + CORE_RUN_END_UOPS];
@@ -185,7 +245,7 @@ static bool decode_body(struct core_code *code, struct core_step *step, struct f
         next = fetch(code, step->end);
     } while (!next.rule && next.role == ISA_ROLE_BODY);
     core_scalar_seal(uops, step->count);
-    step->uops = keep(code, uops, core_run_size(step->count));
+    step->uops = core_code_keep(code, uops, core_run_size(step->count));
     return step->uops;
 }
 
@@ -232,7 +292,7 @@ static bool decode_start(struct core_code *code, struct core_step *step,
         .attributes = header.attributes,
         .flags = ISA_BLOCK_OPEN | (taken ? ISA_BLOCK_TAKEN : 0) | (has_body ? ISA_BLOCK_BODY : 0),
     };
-    step->header = keep(code, &header, sizeof(header));
+    step->header = core_code_keep(code, &header, sizeof(header));
     step->planner = NULL;
     if (!step->header || step->rule || !isa_header_has_work(&header))
         return step->header;
@@ -240,7 +300,7 @@ static bool decode_start(struct core_code *code, struct core_step *step,
     struct core_planner planner = {0};
 
     core_planner_init(&planner, &header);
-    step->planner = keep(code, &planner, sizeof(planner));
+    step->planner = core_code_keep(code, &planner, sizeof(planner));
     return step->planner;
 }
 
@@ -282,12 +342,41 @@ static struct core_step *decode(struct core_code *code, uint64_t pc)
         step.rule = ISA_RULE_PC_OUTSIDE_CODE;
     else if (!decode_instruction(code, &step))
         return NULL;
-    return keep(code, &step, sizeof(step));
+    return core_code_keep(code, &step, sizeof(step));
+}
+
+/* False if out of memory. */
+static bool make_buckets(struct core_code *code)
+{
+    struct core_program *program = code->current;
+    unsigned count = 1;
+
+    while (count < BUCKETS_MAX && count <= program->size / BUCKET_BYTES)
+        count *= 2;
+    program->buckets = allocate(code, count * sizeof(struct core_step *));
+    if (!program->buckets)
+        return false;
+    memset(program->buckets, 0, count * sizeof(struct core_step *));
+    program->bucket_mask = count - 1;
+    return true;
+}
+
+static struct core_step *out_of_memory(struct core_code *code, uint64_t pc)
+{
+    code->stale = true;
+    code->scratch = (struct core_step){
+        .pc = pc, .end = pc, .kind = CORE_STEP_FAULT, .rule = ISA_RULE_OUT_OF_MEMORY};
+    return &code->scratch;
 }
 
 struct core_step *core_code_step(struct core_code *code, uint64_t pc)
 {
-    struct core_step **bucket = &code->bucket[(pc >> 1 ^ pc >> 15) % CORE_CODE_BUCKETS];
+    const struct core_program *program = code->current;
+
+    if (!program->buckets && !make_buckets(code))
+        return out_of_memory(code, pc);
+
+    struct core_step **bucket = &program->buckets[pc / BUCKET_BYTES & program->bucket_mask];
     struct core_step *step = *bucket;
 
     while (step && step->pc != pc)
@@ -295,12 +384,8 @@ struct core_step *core_code_step(struct core_code *code, uint64_t pc)
     if (step)
         return step;
     step = decode(code, pc);
-    if (!step) {
-        code->stale = true;
-        code->scratch = (struct core_step){
-            .pc = pc, .end = pc, .kind = CORE_STEP_FAULT, .rule = ISA_RULE_OUT_OF_MEMORY};
-        return &code->scratch;
-    }
+    if (!step)
+        return out_of_memory(code, pc);
     step->chain = *bucket;
     *bucket = step;
     return step;

@@ -38,28 +38,49 @@ struct core_step {
     };
 };
 
-#define CORE_CODE_BUCKETS 16384
-#define CORE_CODE_PAGES   256
+/* What one core keeps at most. A program with more pages is emptied, and decoded afresh. */
+#define CORE_CODE_PROGRAMS 128
+#define CORE_CODE_BYTES    (16u << 20)
+#define CORE_CODE_PAGES    256
 
-struct core_code {
-    struct core_port *port;
-    /* The cache holds a fetch fault or has grown too large, and must be emptied when it can. */
-    bool stale;
-    uint64_t decoded; /* instructions decoded, which the caller charges to its budget */
+/* What has been decoded from one code range. */
+struct core_program {
+    uint64_t address, size;
+    uint64_t last_use;
     size_t bytes;
-    struct core_code_chunk *chunks;
+    struct core_code_chunk *chunks; /* hold the pages, the buckets and the steps */
     /* Copies of the pages that were decoded, which a guest cannot change under the decoder. */
     struct core_code_page *pages;
-    unsigned page_count;
-    struct core_step scratch; /* the fault that is returned when memory runs out */
-    struct core_step *bucket[CORE_CODE_BUCKETS];
+    unsigned page_count, bucket_mask;
+    struct core_step **buckets;
 };
 
 /*
- * Empties the cache if the code in memory has changed since it was decoded. No step may be in use.
+ * A step follows from the code's range and bytes alone. So it outlives its job, and serves any
+ * context that has the same bytes there.
  */
+struct core_code {
+    struct core_port *port;
+    /* The current program has a fetch fault or is too large, and must be emptied when it can. */
+    bool stale;
+    uint64_t decoded; /* instructions decoded, which the caller charges to its budget */
+    struct core_program *current;
+    uint64_t uses;
+    size_t bytes;
+    struct core_step scratch; /* the fault that is returned when memory runs out */
+    struct core_program program[CORE_CODE_PROGRAMS];
+};
+
+/* No step may be in use during these three. */
+/* Makes the port's code range the current program, and revalidates it. */
+void core_code_select(struct core_code *code);
+/* Empties the current program if its code in memory has changed since it was decoded. */
 void core_code_revalidate(struct core_code *code);
+/* Empties every program. */
 void core_code_flush(struct core_code *code);
+
+/* A copy of `object` that lasts as long as the current program's steps. NULL if out of memory. */
+void *core_code_keep(struct core_code *code, const void *object, size_t size);
 
 /* The step at `pc`, never NULL. It lasts until the cache is next revalidated or flushed. */
 struct core_step *core_code_step(struct core_code *code, uint64_t pc);

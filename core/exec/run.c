@@ -212,7 +212,7 @@ static bool look_up(struct core *core)
         core_gate_enter(core);
     }
     if (core->port.code_written || core->code.stale) {
-        core->budget -= core->code.page_count * DECODE_COST;
+        core->budget -= core->code.current->page_count * DECODE_COST;
         core_code_revalidate(&core->code);
     }
     return true;
@@ -255,11 +255,9 @@ static void begin_slice(struct core *core, struct core_slot *slot, const struct 
     core->slot = slot;
     core->budget = budget < INT32_MAX ? (int64_t)budget : INT32_MAX;
     core_port_attach(port, memory, slot->reservations);
-    core->code.stale |=
-        port->code_address != slot->info.code_address || port->code_size != slot->info.code_size;
     port->code_address = slot->info.code_address;
     port->code_size = slot->info.code_size;
-    core_code_revalidate(&core->code);
+    core_code_select(&core->code);
     for (unsigned pe = 0; pe < ISA_PES; pe++)
         core->scalar[pe] = (struct core_scalar){
             .registers = &slot->pe[pe].registers,

@@ -9,7 +9,9 @@ scene = declare_dependency(
   dependencies: [rig, cmocka],
 )
 
-foreach name : ['adr_0075', 'adr_0076', 'memory', 'pause', 'state', 'transactions', 'traps']
+foreach name : [
+  'adr_0075', 'adr_0076', 'code', 'memory', 'pause', 'state', 'transactions', 'traps',
+]
   test('core-' + name,
     executable('test_' + name, 'test_' + name + '.c',
       c_args: '-DSTATE_V1="@0@"'.format(meson.current_source_dir() / 'state-v1.bin'),
