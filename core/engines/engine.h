@@ -10,7 +10,18 @@
 struct core_tile {
     struct isa_tile desc;
     uint8_t *data;
+    /*
+     * Not 0 for a source that is read in place: `data` is then the guest's memory, where the rows
+     * begin so many elements apart.
+     */
+    uint32_t pitch;
 };
+
+/* The elements from one row of a row-major tile to the next. */
+static inline size_t core_tile_pitch(const struct core_tile *tile)
+{
+    return tile->pitch ?: tile->desc.columns;
+}
 
 /* Room for intermediate values that would be too large for a small thread's stack. */
 struct core_scratch {

@@ -31,6 +31,7 @@ void core_port_destroy(struct core_port *port)
 
 void core_port_rewatch(struct core_port *port)
 {
+    port->reads_watched = port->log.count;
     port->watched = port->deferring || port->unfenced;
     for (unsigned pe = 0; pe < ISA_PES; pe++)
         port->watched |= port->reservations[pe].size != 0;
@@ -260,6 +261,7 @@ static inline bool put(struct core_port *port, uint64_t address, uint8_t *host, 
         return true;
     }
     log->stores[log->count++] = store;
+    port->reads_watched = true;
     if (!borrow) {
         memcpy(log->bytes + log->byte_count, bytes, size);
         log->byte_count += size;

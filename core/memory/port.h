@@ -42,6 +42,8 @@ struct core_store_log {
 struct core_port {
     /* Stores must take the slow path: they are deferred, may end a reservation, or need a fence. */
     bool watched;
+    /* Loads must take the slow path, to see stores that have not reached memory. */
+    bool reads_watched;
     /* The latest store bypassed the host's caches, so a fence must come before the next store. */
     bool unfenced;
     /* Stores go to the log, and loads see it. */
@@ -98,7 +100,7 @@ static inline uint8_t *core_direct(struct core_port *port, uint64_t address, enu
     const struct core_tlb_entry *entry = core_tlb_slot(port, address, right);
 
     if (entry->tag != core_tlb_tag(port, address) ||
-        (right == CORE_READ ? port->deferring && port->log.count : port->watched))
+        (right == CORE_READ ? port->reads_watched : port->watched))
         return NULL;
     return entry->page + address % CORE_PAGE_SIZE;
 }
