@@ -294,6 +294,7 @@ static bool decode_start(struct core_code *code, struct core_step *step,
     };
     step->header = core_code_keep(code, &header, sizeof(header));
     step->planner = NULL;
+    step->empty_run = NULL;
     if (!step->header || step->rule || !isa_header_has_work(&header))
         return step->header;
 

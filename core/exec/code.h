@@ -34,6 +34,7 @@ struct core_step {
             struct isa_block_state block; /* as it opens, without what registers supply */
             const struct isa_header *header;
             struct core_planner *planner; /* NULL unless the header is legal and has tile work */
+            struct core_uop *empty_run;   /* for a chain through a scalar block with no body */
         };
     };
 };

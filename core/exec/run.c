@@ -86,34 +86,37 @@ static enum progress run_rare_step(struct core *core, unsigned index, const stru
     return end_scalar(core, index, CORE_SCALAR_TRAP);
 }
 
-/* Runs a body and the scalar blocks that follow it, for a PE that need not take turns. */
-static enum core_scalar_end run_chain(struct core *core, const struct core_scalar *scalar,
-                                      const struct core_step *step)
+/* Whether a PE may run block after block: no other has a turn to take or a trap to report. */
+static bool is_alone(unsigned others)
 {
-    uint64_t first_cycle = scalar->registers->cycle;
-    enum core_scalar_end end =
-        core_scalar_chain(scalar, step->uops, step->count, &core->code,
-                          &core->slot->counters.blocks, core_slot_blocks_left(core->slot));
-
-    core->budget -= (int64_t)(scalar->registers->cycle - first_cycle);
-    return end;
+    return !(others & ~(1u << ISA_PE_IDLE | 1u << ISA_PE_FINISHED));
 }
 
-static inline enum progress run_step(struct core *core, unsigned pe, const struct core_step *step,
-                                     bool alone)
+/* A chain may pass the turn on, so the progress is that of the PE that then has it. */
+static enum progress run_body(struct core *core, unsigned pe, const struct core_step *step,
+                              unsigned others)
 {
     const struct core_scalar *scalar = &core->scalar[pe];
-    bool open = scalar->registers->block.flags & ISA_BLOCK_OPEN;
+    unsigned flags = scalar->registers->block.flags;
+    bool chains = !core->slot->trace.size && !(others & 1u << ISA_PE_TRAPPED) &&
+                  !(flags & ISA_BLOCK_TERMINAL);
+    enum core_scalar_end end = chains ? core_scalar_chain(core, step, is_alone(others))
+                                      : core_block_body(core, scalar, step);
 
-    if (step->kind == CORE_STEP_BODY) {
-        bool chains = alone && !core->slot->trace.size &&
-                      !(scalar->registers->block.flags & ISA_BLOCK_TERMINAL);
-        enum core_scalar_end end =
-            chains ? run_chain(core, scalar, step) : core_block_body(core, scalar, step);
+    /* Instructions outside any block also take turns, or a loop of them would hold the core. */
+    if (end == CORE_SCALAR_NEXT && (flags & ISA_BLOCK_OPEN))
+        return GO_ON;
+    return end_scalar(core, core->slot->info.turn, end);
+}
 
-        /* Instructions outside any block also take turns, or a loop of them would hold the core. */
-        return end == CORE_SCALAR_NEXT && open ? GO_ON : end_scalar(core, pe, end);
-    }
+/* `others` is pe_states() of the other PEs. */
+static inline enum progress run_step(struct core *core, unsigned pe, const struct core_step *step,
+                                     unsigned others)
+{
+    bool open = core->slot->pe[pe].registers.block.flags & ISA_BLOCK_OPEN;
+
+    if (step->kind == CORE_STEP_BODY)
+        return run_body(core, pe, step, others);
     if (open && core_step_ends_block(step)) {
         core_block_end(core, pe, step);
         return TURN_OVER;
@@ -123,13 +126,14 @@ static inline enum progress run_step(struct core *core, unsigned pe, const struc
     return run_rare_step(core, pe, step);
 }
 
-/* A bit for each enum isa_pe_state that some PE is in. */
-static unsigned pe_states(const struct core_slot *slot)
+/* A bit for each enum isa_pe_state that some PE of the mask is in. */
+static unsigned pe_states(const struct core_slot *slot, unsigned pes)
 {
     unsigned states = 0;
 
     for (unsigned pe = 0; pe < ISA_PES; pe++)
-        states |= 1u << slot->pe[pe].state;
+        if (pes & ISA_PE_BIT(pe))
+            states |= 1u << slot->pe[pe].state;
     return states;
 }
 
@@ -137,7 +141,7 @@ static unsigned pe_states(const struct core_slot *slot)
 static void end_round(struct core *core)
 {
     struct core_slot *slot = core->slot;
-    unsigned states = pe_states(slot);
+    unsigned states = pe_states(slot, ISA_ALL_PES);
 
     if (states & 1u << ISA_PE_TRAPPED) {
         core_slot_leave(slot, ISA_SLOT_TRAPPED);
@@ -170,7 +174,7 @@ static void pause_if_due(struct core *core)
 {
     struct core_slot *slot = core->slot;
 
-    if (core_slot_blocks_left(slot) || (pe_states(slot) & 1u << ISA_PE_TRAPPED))
+    if (core_slot_blocks_left(slot) || (pe_states(slot, ISA_ALL_PES) & 1u << ISA_PE_TRAPPED))
         return;
     if (has_instruction_left(slot)) {
         core_slot_leave(slot, ISA_SLOT_PAUSED);
@@ -218,30 +222,23 @@ static bool look_up(struct core *core)
     return true;
 }
 
-/* Whether the PE may run block after block: no other PE has a turn to take or a trap to report. */
-static bool runs_alone(const struct core_slot *slot, unsigned pe)
-{
-    for (unsigned i = 0; i < ISA_PES; i++)
-        if (i != pe && slot->pe[i].state != ISA_PE_IDLE && slot->pe[i].state != ISA_PE_FINISHED)
-            return false;
-    return true;
-}
-
 /* Runs a PE until its turn is over, or look_up() has something to attend to. */
 static enum progress take_turn(struct core *core, unsigned index)
 {
-    const struct core_pe *pe = &core->slot->pe[index];
+    const struct core_slot *slot = core->slot;
+    const struct core_pe *pe = &slot->pe[index];
     struct core_step *step = core_code_step(&core->code, pe->registers.pc);
-    bool alone = runs_alone(core->slot, index);
+    unsigned others = pe_states(slot, ~ISA_PE_BIT(index));
 
     for (;;) {
         bool transaction =
             step->kind == CORE_STEP_START && (step->block.attributes & CORE_TRANSACTION);
-        enum progress progress = run_step(core, index, step, alone);
+        enum progress progress = run_step(core, index, step, others);
 
-        if (progress == TURN_OVER && (!alone || transaction || pe->state != ISA_PE_RUNNING))
+        if (progress == TURN_OVER &&
+            (!is_alone(others) || transaction || pe->state != ISA_PE_RUNNING))
             return TURN_OVER;
-        if (must_look_up(core))
+        if (must_look_up(core) || slot->info.turn != index)
             return progress;
         step = core_code_follow(&core->code, step, pe->registers.pc);
     }
@@ -281,7 +278,7 @@ static void take_turns(struct core *core)
 
         if (slot->pe[pe].state == ISA_PE_RUNNING && take_turn(core, pe) == GO_ON)
             continue;
-        slot->info.turn = (pe + 1) % ISA_PES;
+        slot->info.turn = (slot->info.turn + 1) % ISA_PES;
         if (!slot->info.turn)
             end_round(core);
     } while (slot->info.state == ISA_SLOT_RUNNING && (!must_look_up(core) || look_up(core)));

@@ -43,16 +43,15 @@ static inline size_t core_run_size(unsigned count)
 enum core_scalar_end core_scalar_run(const struct core_scalar *scalar, struct core_uop *uops,
                                      unsigned count);
 
-struct core_code;
+struct core;
 
 /*
- * The same for a PE that need not take turns, in a job with no trace. It goes on for a while
- * through the plain scalar blocks that follow, and adds those that it commits to *blocks. They are
- * fewer than `blocks_left`, so the commit at which a job must pause is never one of them.
+ * The same for the CORE_STEP_BODY of the PE that has the turn, in a job with no trace and no
+ * trapped PE. It goes on for a while through the plain scalar blocks that follow, and unless the PE
+ * is `alone`, through the turns of the others. The result is that of the PE that then has the turn.
+ * It counts blocks and charges the budget, and never makes the commit at which a job must pause.
  */
-enum core_scalar_end core_scalar_chain(const struct core_scalar *scalar, struct core_uop *uops,
-                                       unsigned count, struct core_code *code, uint64_t *blocks,
-                                       uint64_t blocks_left);
+enum core_scalar_end core_scalar_chain(struct core *core, const struct core_step *body, bool alone);
 
 /*
  * Runs, or goes on with, the ISA_ROLE_TEMPLATE instruction at registers->pc, with no block open.

@@ -9,14 +9,26 @@
 
 #define CORE_INLINE static inline __attribute__((always_inline))
 
-/* What the handlers of one call of core_scalar_run() or core_scalar_chain() share. */
+/* What one PE's handlers share, in one call of core_scalar_run() or core_scalar_chain(). */
 struct core_thread {
     const struct core_scalar *scalar;
-    struct core_code *code; /* NULL unless chaining */
+    struct isa_registers *registers;
+    struct core_chain *chain; /* NULL unless chaining */
     uint64_t first_cycle;
     uint32_t cycle_limit; /* after so many cycles, no further block is entered */
     uint32_t blocks;      /* committed so far in this chain */
+    /* Whose turn follows: this one's own for a lone PE, and NULL until the chain has got there. */
+    struct core_thread *next;
+    /* Where it waits for its turn, and its tally there. NULL while it has the turn. */
+    const struct core_link *link;
+    uint64_t tally;
 };
+
+/*
+ * Gives the turn to the PE after the chain's last. If that one is not at a plain block, the chain
+ * ends at the start of its turn.
+ */
+enum core_scalar_end core_chain_extend(struct core_thread *last);
 
 /* The handler made for a frequent instruction, or else core_handle_general(). */
 core_handler *core_choose_handler(const struct core_uop *uop, bool ends_run);
@@ -81,15 +93,37 @@ CORE_INLINE bool core_link_is_open(const struct core_link *link, uint32_t contro
 }
 
 /* Commits the open block, opens the next, and goes on in its body. */
-CORE_INLINE enum core_scalar_end core_link_follow(const struct core_link *link,
-                                                  struct isa_registers *registers,
-                                                  struct core_port *port,
-                                                  struct core_thread *thread, uint64_t tally)
+CORE_INLINE enum core_scalar_end core_link_cross(const struct core_link *link,
+                                                 struct isa_registers *registers,
+                                                 struct core_port *port, struct core_thread *thread,
+                                                 uint64_t tally)
 {
     registers->block.address = link->next_address;
     registers->block.target = link->next_target;
     core_block_set_control(&registers->block, link->next_control);
     return core_handle(link->body, registers, port, thread, tally + link->tally);
+}
+
+CORE_INLINE enum core_scalar_end core_thread_resume(struct core_thread *thread,
+                                                    struct core_port *port)
+{
+    const struct core_link *link = thread->link;
+
+    thread->link = NULL;
+    return core_link_cross(link, thread->registers, port, thread, thread->tally);
+}
+
+/* Ends the PE's turn at an open link. */
+CORE_INLINE enum core_scalar_end core_link_follow(const struct core_link *link,
+                                                  struct isa_registers *registers,
+                                                  struct core_port *port,
+                                                  struct core_thread *thread, uint64_t tally)
+{
+    if (__builtin_expect(thread->next == thread, 1))
+        return core_link_cross(link, registers, port, thread, tally);
+    thread->link = link;
+    thread->tally = tally;
+    return thread->next ? core_thread_resume(thread->next, port) : core_chain_extend(thread);
 }
 
 CORE_INLINE uint64_t core_right_operand(const struct core_uop *uop, const uint64_t *x)

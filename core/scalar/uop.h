@@ -13,6 +13,7 @@
 #include "isa/state.h"
 
 struct core_port;
+struct core_step;
 struct core_thread;
 struct core_uop;
 
@@ -53,8 +54,9 @@ struct core_link {
     uint32_t control;      /* and this core_block_control() */
     uint32_t next_control; /* the `next_` fields describe the block that opens */
     uint64_t next_address, next_target;
-    uint64_t tally;        /* what following the link adds to a handler's tally */
-    struct core_uop *body; /* NULL if the way cannot be chained */
+    uint64_t tally;                     /* what following the link adds to a handler's tally */
+    struct core_uop *body;              /* NULL if the way cannot be chained */
+    const struct core_step *terminator; /* of the committing block */
 };
 
 struct core_uop {

@@ -26,6 +26,7 @@ static void write_body(FILE *source, uint64_t *seed)
         "lsrget 0, ->t; lsrget 2, ->t; madd t#1, t#2, a3, ->a3",
         "andi a1, 1, ->t; csel t#1, s0, s1, ->t; setc.tgt t#1",
         "j .+8; addi a3, 1, ->a3",
+        "ldi [zero, 0], ->t; madd t#1, t#1, a1, ->a1; sdi a1, [zero, 0]",
     };
 
     for (uint64_t count = random_bits(seed) % 4; count; count--)
@@ -56,7 +57,7 @@ static void write_block(FILE *source, uint64_t *seed)
         fputs("C.BSTOP\n", source);
 }
 
-/* Every target is a block that counts down to a trap. */
+/* Every target is a block that counts down to the end, which is a trap unless s2 is set. */
 static char *random_program(uint64_t *seed)
 {
     size_t length;
@@ -70,45 +71,128 @@ static char *random_program(uint64_t *seed)
         write_block(source, seed);
     }
     fputs("C.BSTART DIRECT, b0; C.BSTOP\n"
-          "end: C.BSTART.SYS; ssrget CYCLE, ->a6; assert zero; C.BSTOP",
+          "end: C.BSTART.SYS; ssrget CYCLE, ->a6; assert s2; C.BSTOP",
           source);
     fclose(source);
     return text;
 }
 
-static struct rig *run(const char *program, bool traced, uint64_t budget)
+/* The PEs share their memory, so the results show the order of their turns. */
+static struct rig *prepare(const char *program, unsigned pes, bool traced)
 {
     struct rig *rig = rig_new(NULL);
 
     rig_assemble(rig, "%s", program);
-    rig_set(rig, A7, 500);
     rig_set(rig, S0, rig_label(rig, "b1"));
     rig_set(rig, S1, rig_label(rig, "b5"));
-    rig->budget = budget;
+    for (unsigned pe = 0; pe < ISA_PES; pe++) {
+        rig->launch.gpr[pe][A1] = pe;
+        rig->launch.gpr[pe][A7] = 500 - 60 * (3 * pe % ISA_PES);
+    }
+    rig->launch.gpr[1][S2] = rig->launch.gpr[3][S2] = 1;
+    rig->launch.pe_mask = pes;
     if (traced)
         rig->launch.trace = (struct core_trace){RIG_DATA_SIZE - CORE_PAGE_SIZE, CORE_PAGE_SIZE};
-    assert_int_equal(rig_run(rig), ISA_RULE_ASSERT);
     return rig;
+}
+
+static void assert_same_state(const struct rig *linked, const struct rig *plain)
+{
+    for (unsigned pe = 0; pe < ISA_PES; pe++)
+        assert_memory_equal(&linked->slot->pe[pe].registers, &plain->slot->pe[pe].registers,
+                            sizeof(struct isa_registers));
+    assert_memory_equal(linked->result.pe, plain->result.pe, sizeof(plain->result.pe));
+    assert_memory_equal(&linked->slot->info, &plain->slot->info, sizeof(plain->slot->info));
+    assert_memory_equal(linked->data, plain->data, CORE_PAGE_SIZE);
+    assert_int_equal(linked->result.counters.blocks, plain->result.counters.blocks);
+    assert_int_equal(linked->result.counters.instructions, plain->result.counters.instructions);
+}
+
+/* Compares two runs at pauses a random number of blocks apart, up to `stride`, and at their end. */
+static void compare(unsigned pes, uint64_t budget, uint64_t stride, uint64_t *seed)
+{
+    char *program = random_program(seed);
+    struct rig *plain = prepare(program, pes, true), *linked = prepare(program, pes, false);
+    uint64_t pause_at = random_bits(seed) % stride + 1;
+
+    linked->budget = budget;
+    plain->launch.pause_at = linked->launch.pause_at = pause_at;
+    assert_int_equal(rig_run(linked), rig_run(plain));
+    assert_same_state(linked, plain);
+    while (core_slot_state(plain->slot) == ISA_SLOT_PAUSED) {
+        pause_at += random_bits(seed) % stride + 1;
+        plain->resume.pause_at = linked->resume.pause_at = pause_at;
+        assert_int_equal(rig_unpause(linked), rig_unpause(plain));
+        assert_same_state(linked, plain);
+    }
+    assert_in_range(plain->result.counters.blocks, 500, UINT32_MAX);
+    rig_free(plain);
+    rig_free(linked);
+    free(program);
 }
 
 static void links_change_no_result(void **state)
 {
     uint64_t seed = 6;
 
-    for (unsigned i = 0; i < PROGRAMS; i++) {
-        char *program = random_program(&seed);
-        struct rig *plain = run(program, true, 100000);
-        struct rig *linked = run(program, false, i % 2 ? 100000 : 700);
+    for (unsigned i = 0; i < PROGRAMS; i++)
+        compare(ISA_PE_BIT(0), i % 2 ? 100000 : 700, UINT32_MAX, &seed);
+}
 
-        assert_memory_equal(&linked->slot->pe[0].registers, &plain->slot->pe[0].registers,
-                            sizeof(struct isa_registers));
-        assert_memory_equal(linked->data, plain->data, CORE_PAGE_SIZE);
-        assert_int_equal(linked->result.counters.blocks, plain->result.counters.blocks);
-        assert_int_equal(linked->result.counters.instructions, plain->result.counters.instructions);
-        rig_free(plain);
-        rig_free(linked);
-        free(program);
-    }
+static void links_keep_the_order_of_turns(void **state)
+{
+    uint64_t seed = 7;
+
+    for (unsigned i = 0; i < PROGRAMS; i++)
+        compare(i % ISA_ALL_PES + 1, i % 2 ? 100000 : 700, UINT32_MAX, &seed);
+}
+
+static void links_move_no_pause(void **state)
+{
+    uint64_t seed = 8;
+
+    for (unsigned i = 0; i < PROGRAMS / 4; i++)
+        compare(i % ISA_ALL_PES + 1, 100000, i % 2 ? 40 : 1500, &seed);
+}
+
+/* PE1 waits at a meeting that the others never come to. */
+static void a_waiting_pe_takes_no_turn(void **state)
+{
+    struct rig *rig = *state;
+
+    rig_assemble(rig, "C.BSTART COND, meet; setc.ne a3, zero\n"
+                      "loop: C.BSTART COND, loop; ldi [zero, 0], ->a4; addi a4, 1, ->t\n"
+                      "sdi t#1, [zero, 0]; addi a5, 1, ->a5; setc.nei a5, 1000\n"
+                      "C.BSTART DIRECT, end\n"
+                      "meet: " LOAD_SHARED("s0", "1111") "end:");
+    rig->launch.pe_mask = ISA_ALL_PES;
+    rig->launch.gpr[1][A3] = 1;
+    assert_int_equal(rig_run(rig), ISA_RULE_CANNOT_MEET);
+    assert_int_equal(rig_gpr(rig, 0, A4), 2997);
+    assert_int_equal(rig_gpr(rig, 1, A5), 0);
+    assert_int_equal(rig_gpr(rig, 2, A4), 2998);
+    assert_int_equal(rig_gpr(rig, 3, A4), 2999);
+}
+
+/* The others have already linked the end of their block to the old code. */
+static void a_store_to_linked_code_reaches_the_next_pe(void **state)
+{
+    struct rig *rig = *state;
+
+    memset(rig->code_rights, RIG_READ | RIG_WRITE | RIG_EXEC, sizeof(rig->code_rights));
+    rig_assemble(rig, "loop: BSTART.STD COND, loop; old: addi a1, 1, ->a1; addi a0, 1, ->a0\n"
+                      "xor a0, a2, ->t; csel t#1, zero, a3, ->t; sw a4, [t#1, zero]\n"
+                      "setc.nei a0, 20\n"
+                      "BSTART.STD DIRECT, end; BSTOP; new: addi a1, 100, ->a1; end:");
+    memcpy(&rig->launch.gpr[1][A4], rig->code + rig_label(rig, "new") - RIG_CODE, 4);
+    rig->launch.gpr[1][A2] = 10;
+    rig->launch.gpr[1][A3] = rig_label(rig, "old");
+    rig->launch.pe_mask = ISA_ALL_PES;
+    assert_int_equal(rig_run(rig), ISA_OK);
+    assert_int_equal(rig_gpr(rig, 0, A1), 10 + 10 * 100);
+    assert_int_equal(rig_gpr(rig, 1, A1), 10 + 10 * 100);
+    assert_int_equal(rig_gpr(rig, 2, A1), 9 + 11 * 100);
+    assert_int_equal(rig_gpr(rig, 3, A1), 9 + 11 * 100);
 }
 
 /* The loop's body is warm by the time that it is entered from a block where SETC is illegal. */
@@ -151,6 +235,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(links_change_no_result),
+        cmocka_unit_test(links_keep_the_order_of_turns),
+        cmocka_unit_test(links_move_no_pause),
+        RIG_TEST(a_waiting_pe_takes_no_turn),
+        RIG_TEST(a_store_to_linked_code_reaches_the_next_pe),
         RIG_TEST(a_link_skips_no_check),
         RIG_TEST(a_store_to_linked_code_takes_effect_at_the_next_block),
     };
