@@ -50,7 +50,6 @@ struct pto_program *assemble(const char *source);
 struct job {
     struct pto_context *context;
     struct pto_launch launch;
-    unsigned in_flight;
 };
 
 struct job make_job(const struct bench *bench, const char *source);
@@ -72,9 +71,10 @@ struct figures bench_attention(const struct bench *bench, int variant);
 struct figures bench_top_k(const struct bench *bench, int variant);
 struct figures bench_decode(const struct bench *bench, int weight_type);
 struct figures bench_two_cores(const struct bench *bench, int variant);
-struct figures bench_scalar(const struct bench *bench, int variant);
+struct figures bench_scalar(const struct bench *bench, int pes);
 struct figures bench_latency(const struct bench *bench, int variant);
 struct figures bench_throughput(const struct bench *bench, int variant);
+struct figures bench_two_programs(const struct bench *bench, int variant);
 struct figures bench_validate(const struct bench *bench, int variant);
 struct figures bench_python_matmul(const struct bench *bench, int variant);
 struct figures bench_python_queue(const struct bench *bench, int variant);

@@ -38,7 +38,7 @@ static const char scalar_loop[] = "loop:   BSTART.STD COND, next\n"
 
 struct job make_job(const struct bench *bench, const char *source)
 {
-    struct job job = {.launch = {sizeof(job.launch), assemble(source)}, .in_flight = 1};
+    struct job job = {.launch = {sizeof(job.launch), assemble(source)}};
 
     require(pto_context_new(bench->device, NULL, &job.context));
     return job;
@@ -57,30 +57,42 @@ void run_job(const void *argument)
     require(pto_context_run(job->context, &job->launch, NULL));
 }
 
-static void host_scalar_loop(const void *argument)
-{
-    uint64_t *words = (uint64_t *)argument;
+struct native_scalar {
+    uint64_t words[PTO_PES][SCALAR_WORDS];
+    uint64_t rounds;
+    int pes;
+};
 
-    words[0] = native_scalar_loop(words, SCALAR_ROUNDS);
+static void host_scalar_loops(const void *argument)
+{
+    struct native_scalar *native = (struct native_scalar *)argument;
+
+    for (int pe = 0; pe < native->pes; pe++)
+        native->words[pe][0] = native_scalar_loop(native->words[pe], native->rounds);
 }
 
-struct figures bench_scalar(const struct bench *bench, int variant)
+/* Each PE has words of its own, and does an equal part of the rounds. */
+struct figures bench_scalar(const struct bench *bench, int pes)
 {
-    uint64_t words[SCALAR_WORDS] = {0};
+    struct native_scalar native = {.rounds = SCALAR_ROUNDS / pes, .pes = pes};
     struct job job = make_job(bench, scalar_loop);
     struct pto_buffer *buffer;
 
-    require(pto_buffer_new(bench->device, sizeof(words), 0, &buffer));
-    pto_launch_set_gpr(&job.launch, PTO_GPR_A0, pto_buffer_get_address(buffer));
-    pto_launch_set_gpr(&job.launch, PTO_GPR_A1, SCALAR_ROUNDS);
+    require(pto_buffer_new(bench->device, sizeof(native.words), 0, &buffer));
+    for (int pe = 0; pe < pes; pe++) {
+        job.launch.pe_mask |= PTO_PE(pe);
+        job.launch.gpr[pe][PTO_GPR_A0] =
+            pto_buffer_get_address(buffer) + pe * sizeof(native.words[0]);
+    }
+    pto_launch_set_gpr(&job.launch, PTO_GPR_A1, native.rounds);
     run_job(&job);
-    host_scalar_loop(words);
-    if (memcmp(words, pto_buffer_get_data(buffer), sizeof(words)) != 0)
+    host_scalar_loops(&native);
+    if (memcmp(native.words, pto_buffer_get_data(buffer), sizeof(native.words)) != 0)
         error(EXIT_FAILURE, 0, "the scalar loop and its baseline disagree");
 
     struct figures times =
         best_times((struct task){run_job, &job},
-                   (struct task){bench->on_card ? NULL : host_scalar_loop, words});
+                   (struct task){bench->on_card ? NULL : host_scalar_loops, &native});
 
     pto_buffer_free(buffer);
     free_job(&job);
@@ -131,33 +143,39 @@ struct figures bench_latency(const struct bench *bench, int variant)
     return (struct figures){median_microseconds(jobs), median_microseconds(reads)};
 }
 
+/* Jobs in one context, which run two launches by turns. */
+struct batch {
+    struct pto_context *context;
+    const struct pto_launch *launch[2];
+    unsigned in_flight;
+};
+
 static void run_batch(const void *argument)
 {
-    const struct job *job = argument;
+    const struct batch *batch = argument;
     struct pto_job *ring[IN_FLIGHT] = {0};
 
-    for (unsigned i = 0; i < BATCH + job->in_flight; i++) {
-        struct pto_job **oldest = &ring[i % job->in_flight];
+    for (unsigned i = 0; i < BATCH + batch->in_flight; i++) {
+        struct pto_job **oldest = &ring[i % batch->in_flight];
 
-        if (i >= job->in_flight) {
+        if (i >= batch->in_flight) {
             require(pto_job_wait(*oldest, PTO_FOREVER));
             pto_job_free(*oldest);
         }
         if (i < BATCH)
-            require(pto_context_submit(job->context, &job->launch, oldest));
+            require(pto_context_submit(batch->context, batch->launch[i % 2], oldest));
     }
 }
 
 struct figures bench_throughput(const struct bench *bench, int variant)
 {
-    struct job one = make_job(bench, EMPTY_PROGRAM), many = one;
-
-    many.in_flight = IN_FLIGHT;
-
+    struct job job = make_job(bench, EMPTY_PROGRAM);
+    struct batch many = {job.context, {&job.launch, &job.launch}, IN_FLIGHT};
+    struct batch one = {job.context, {&job.launch, &job.launch}, 1};
     struct figures times =
         best_times((struct task){run_batch, &many}, (struct task){run_batch, &one});
 
-    free_job(&one);
+    free_job(&job);
     return rates(1e-3 * BATCH, times);
 }
 
@@ -169,6 +187,31 @@ static const char stream_unit[] = "BSTART.TLOAD FP32\n C.B.DIMI 32, ->LB0\n B.IO
                                   "BSTART.TSTORE FP32\n B.IOR a2, a1\n B.IOT u#1, mask=1111, last\n"
                                   "BSTART.STD COND, end\n add a0, a1, ->a0\n setc.eq a0, a3\n"
                                   "BSTOP\n end:\n";
+
+/* The two programs have the same text, so that they are the same work. Each has its own address. */
+struct figures bench_two_programs(const struct bench *bench, int variant)
+{
+    struct pto_buffer *row = random_buffer(bench, PTO_FP32, 64);
+    struct job job = make_job(bench, stream_unit);
+
+    pto_launch_set_gpr(&job.launch, PTO_GPR_A0, pto_buffer_get_address(row));
+    pto_launch_set_gpr(&job.launch, PTO_GPR_A1, 128);
+    pto_launch_set_gpr(&job.launch, PTO_GPR_A2, pto_buffer_get_address(row) + 128);
+
+    struct pto_launch second = job.launch;
+    struct batch in_turn = {job.context, {&job.launch, &second}, IN_FLIGHT};
+    struct batch repeated = {job.context, {&job.launch, &job.launch}, IN_FLIGHT};
+
+    second.program = assemble(stream_unit);
+
+    struct figures times =
+        best_times((struct task){run_batch, &in_turn}, (struct task){run_batch, &repeated});
+
+    pto_program_unref(second.program);
+    free_job(&job);
+    pto_buffer_free(row);
+    return (struct figures){times.measured * 1e6 / BATCH, times.baseline * 1e6 / BATCH};
+}
 
 static struct pto_program *make_stream(size_t blocks)
 {
