@@ -12,12 +12,16 @@
 #include "core/numerics/num.h"
 #include "core/numerics/vector.h"
 
+/* This path's copy of a name, and that of the path with half as many lanes, if there is one. */
 #if LANES == 16
-#define LANES_NAME(name) name##_avx512
+#define LANES_NAME(name)     name##_avx512
+#define LANES_NARROWER(name) name##_avx2
 #elif LANES == 8
-#define LANES_NAME(name) name##_avx2
+#define LANES_NAME(name)     name##_avx2
+#define LANES_NARROWER(name) name##_portable
 #else
-#define LANES_NAME(name) name##_portable
+#define LANES_NAME(name)     name##_portable
+#define LANES_NARROWER(name) name##_portable
 #endif
 
 /* For a function whose constant arguments are meant to specialise each call. */
@@ -60,6 +64,14 @@ LANES_INLINE vf32 lanes_of_float(float value)
 
     memcpy(&bits, &value, sizeof(bits));
     return (vf32)lanes_of(bits);
+}
+
+/* 0, 1, 2... */
+LANES_INLINE vu32 lanes_indices(void)
+{
+    static const uint32_t indices[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+    return lanes_load(indices);
 }
 
 LANES_INLINE vu32 lanes_select(vs32 mask, vu32 yes, vu32 no)
