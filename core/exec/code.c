@@ -244,7 +244,7 @@ static bool decode_body(struct core_code *code, struct core_step *step, struct f
             break;
         next = fetch(code, step->end);
     } while (!next.rule && next.role == ISA_ROLE_BODY);
-    core_scalar_seal(uops, step->count);
+    core_scalar_seal(uops, step->count, step->end);
     step->uops = core_code_keep(code, uops, core_run_size(step->count));
     return step->uops;
 }
@@ -271,6 +271,23 @@ static bool decode_commands(struct core_code *code, struct core_step *step,
     return false;
 }
 
+/* Out of memory, it leaves the block to be opened without a chain. */
+static void find_first_run(struct core_code *code, struct core_step *start)
+{
+    start->first_cycles = start->count;
+    if (start->block.flags & ISA_BLOCK_BODY) {
+        const struct core_step *body = core_code_step(code, start->end);
+
+        start->first_run = body->uops;
+        start->first_cycles += body->count;
+    } else {
+        struct core_uop empty_run[CORE_RUN_END_UOPS];
+
+        core_scalar_seal(empty_run, 0, start->end);
+        start->first_run = core_code_keep(code, empty_run, core_run_size(0));
+    }
+}
+
 static bool decode_start(struct core_code *code, struct core_step *step,
                          const struct isa_insn *insn)
 {
@@ -292,9 +309,10 @@ static bool decode_start(struct core_code *code, struct core_step *step,
         .attributes = header.attributes,
         .flags = ISA_BLOCK_OPEN | (taken ? ISA_BLOCK_TAKEN : 0) | (has_body ? ISA_BLOCK_BODY : 0),
     };
+    if (!step->rule && core_block_is_plain(&step->block) && header.transfer < ISA_TRANSFER_CALL)
+        find_first_run(code, step);
     step->header = core_code_keep(code, &header, sizeof(header));
     step->planner = NULL;
-    step->empty_run = NULL;
     if (!step->header || step->rule || !isa_header_has_work(&header))
         return step->header;
 

@@ -24,6 +24,12 @@ struct core_step {
     unsigned count;                 /* of instructions */
     struct core_step *successor[2]; /* the steps that last followed: at `end`, and after a jump */
     struct core_step *chain;        /* the next in its hash bucket */
+    /*
+     * Only for a BSTART that a chain can open: the run that follows the header, which is empty in a
+     * block with no body, and the cycles up to its end.
+     */
+    struct core_uop *first_run;
+    unsigned first_cycles;
     /* For CORE_STEP_FAULT, and for a header that cannot be completed. */
     enum isa_rule rule;
     uint64_t unreachable;
@@ -34,10 +40,15 @@ struct core_step {
             struct isa_block_state block; /* as it opens, without what registers supply */
             const struct isa_header *header;
             struct core_planner *planner; /* NULL unless the header is legal and has tile work */
-            struct core_uop *empty_run;   /* for a chain through a scalar block with no body */
         };
     };
 };
+
+/* Whether the block is open, and its commit does no more than choose the next PC. */
+static inline bool core_block_is_plain(const struct isa_block_state *block)
+{
+    return (block->flags & ISA_BLOCK_OPEN) && block->kind < ISA_BLOCK_TEPL && !block->attributes;
+}
 
 /* What one core keeps at most. A program with more pages is emptied, and decoded afresh. */
 #define CORE_CODE_PROGRAMS 128
@@ -92,6 +103,9 @@ static inline struct core_step *core_code_follow(struct core_code *code, struct 
 {
     struct core_step **successor = &previous->successor[pc != previous->end];
 
+    /* A BSTART that has ended one block now opens the next. Its successors are for after that. */
+    if (pc == previous->pc)
+        return previous;
     if (__builtin_expect(!*successor || (*successor)->pc != pc, 0))
         *successor = core_code_step(code, pc);
     return *successor;

@@ -92,31 +92,27 @@ static bool is_alone(unsigned others)
     return !(others & ~(1u << ISA_PE_IDLE | 1u << ISA_PE_FINISHED));
 }
 
-/* A chain may pass the turn on, so the progress is that of the PE that then has it. */
-static enum progress run_body(struct core *core, unsigned pe, const struct core_step *step,
-                              unsigned others)
+/* Instructions outside any block also take turns, or a loop of them would hold the core. */
+static enum progress end_body(struct core *core, enum core_scalar_end end)
 {
-    const struct core_scalar *scalar = &core->scalar[pe];
-    unsigned flags = scalar->registers->block.flags;
-    bool chains = !core->slot->trace.size && !(others & 1u << ISA_PE_TRAPPED) &&
-                  !(flags & ISA_BLOCK_TERMINAL);
-    enum core_scalar_end end = chains ? core_scalar_chain(core, step, is_alone(others))
-                                      : core_block_body(core, scalar, step);
+    unsigned pe = core->slot->info.turn; /* which a chain may have passed on */
+    bool open = core->slot->pe[pe].registers.block.flags & ISA_BLOCK_OPEN;
 
-    /* Instructions outside any block also take turns, or a loop of them would hold the core. */
-    if (end == CORE_SCALAR_NEXT && (flags & ISA_BLOCK_OPEN))
-        return GO_ON;
-    return end_scalar(core, core->slot->info.turn, end);
+    return end == CORE_SCALAR_NEXT && open ? GO_ON : end_scalar(core, pe, end);
 }
 
 /* `others` is pe_states() of the other PEs. */
 static inline enum progress run_step(struct core *core, unsigned pe, const struct core_step *step,
                                      unsigned others)
 {
-    bool open = core->slot->pe[pe].registers.block.flags & ISA_BLOCK_OPEN;
+    unsigned flags = core->slot->pe[pe].registers.block.flags;
+    bool open = flags & ISA_BLOCK_OPEN, body = step->kind == CORE_STEP_BODY;
 
-    if (step->kind == CORE_STEP_BODY)
-        return run_body(core, pe, step, others);
+    if ((body ? !(flags & ISA_BLOCK_TERMINAL) : step->first_run && !open) &&
+        !core->slot->trace.size && !(others & 1u << ISA_PE_TRAPPED))
+        return end_body(core, core_scalar_chain(core, step, is_alone(others)));
+    if (body)
+        return end_body(core, core_block_body(core, &core->scalar[pe], step));
     if (open && core_step_ends_block(step)) {
         core_block_end(core, pe, step);
         return TURN_OVER;

@@ -25,68 +25,48 @@ struct core_chain {
     struct core_thread thread[ISA_PES]; /* in the order of their turns */
 };
 
-static bool is_plain(const struct isa_block_state *block)
-{
-    return (block->flags & ISA_BLOCK_OPEN) && block->kind < ISA_BLOCK_TEPL && !block->attributes;
-}
-
-/*
- * The first run of the block that `start` opens, and the cycles up to that run's end. A block with
- * no body has a run of no instructions. NULL if the block is not plain.
- */
-static struct core_uop *first_run(struct core_code *code, struct core_step *start, uint64_t *cycles)
-{
-    if (start->kind != CORE_STEP_START || start->rule || !is_plain(&start->block) ||
-        start->block.transfer >= ISA_TRANSFER_CALL)
-        return NULL;
-
-    const struct core_step *body = core_code_follow(code, start, start->end);
-
-    *cycles = start->count;
-    if (body->kind == CORE_STEP_BODY) {
-        *cycles += body->count;
-        return body->uops;
-    }
-    if (!start->empty_run) {
-        const struct core_run_end end = {{.handler = core_handle_run_end, .pc = start->end}};
-
-        start->empty_run = core_code_keep(code, &end, sizeof(end));
-    }
-    return start->empty_run;
-}
-
 static __attribute__((noinline)) void resolve(struct core_link *link, struct core_code *code,
                                               const struct isa_block_state *block, uint64_t pc)
 {
     const struct core_step *terminator = core_code_step(code, pc);
+    uint64_t continuation = core_block_continuation(block, terminator);
     bool stops = terminator->kind == CORE_STEP_STOP;
 
     *link = (struct core_link){.target = block->target, .control = core_block_control(block)};
-    if (!is_plain(block) || (terminator->kind != CORE_STEP_START && !stops))
+    if (!core_block_is_plain(block) || !core_step_ends_block(terminator) || continuation % 2)
         return;
+    link->terminator = terminator;
 
-    struct core_step *start = core_code_step(code, core_block_continuation(block, terminator));
+    const struct core_step *start = core_code_step(code, continuation);
 
-    link->body = first_run(code, start, &link->tally);
-    if (!link->body)
+    if (!start->first_run)
         return;
-    link->tally += CORE_TALLY_BLOCK + stops;
+    link->body = start->first_run;
+    link->tally = CORE_TALLY_BLOCK + stops + start->first_cycles;
     link->next_address = start->block.address;
     link->next_target = start->block.target;
     link->next_control = core_block_control(&start->block);
-    link->terminator = terminator;
 }
 
-/* Ends the chain, so that exec/block.c commits this block, and makes the link for the next time. */
+/*
+ * Ends the chain, and makes the link for the next time. The block commits here if it is plain, and
+ * is otherwise left open for exec/block.c.
+ */
 static __attribute__((noinline)) enum core_scalar_end
 leave(struct core_link *link, struct isa_registers *registers, const struct core_uop *end,
       struct core_thread *thread, uint64_t tally)
 {
     core_settle(end, registers, thread, tally);
     registers->pc = end->pc;
-    if (thread->chain &&
-        !core_link_fits(link, registers->block.target, core_block_control(&registers->block)))
-        resolve(link, &thread->chain->core->code, &registers->block, end->pc);
+    if (!thread->chain)
+        return CORE_SCALAR_NEXT;
+
+    struct core *core = thread->chain->core;
+
+    if (!core_link_fits(link, registers->block.target, core_block_control(&registers->block)))
+        resolve(link, &core->code, &registers->block, end->pc);
+    if (link->terminator && (uint32_t)tally < thread->cycle_limit)
+        core_block_retire(core, thread->scalar->pe, link->terminator, core->index);
     return CORE_SCALAR_NEXT;
 }
 
@@ -134,6 +114,27 @@ static struct core_thread *add_thread(struct core_chain *chain, unsigned pe)
     return thread;
 }
 
+/* Commits the block of a PE that is waiting at a link. */
+static void stop_waiting(struct core *core, struct core_thread *thread)
+{
+    thread->registers->cycle = thread->first_cycle + (uint32_t)thread->tally;
+    thread->blocks = (uint32_t)(thread->tally / CORE_TALLY_BLOCK);
+    core_block_set_control(&thread->registers->block, thread->link->control);
+    core_block_retire(core, thread->scalar->pe, thread->link->terminator, core->index);
+    thread->link = NULL;
+}
+
+/* Runs a CORE_STEP_BODY, or a step that has a `first_run`. */
+static inline enum core_scalar_end enter(struct core_thread *thread, const struct core_step *step)
+{
+    struct core_port *port = thread->scalar->port;
+
+    if (step->kind == CORE_STEP_BODY)
+        return core_handle(step->uops, thread->registers, port, thread, step->count);
+    thread->registers->block = step->block;
+    return core_handle(step->first_run, thread->registers, port, thread, step->first_cycles);
+}
+
 enum core_scalar_end core_chain_extend(struct core_thread *last)
 {
     struct core_chain *chain = last->chain;
@@ -148,32 +149,18 @@ enum core_scalar_end core_chain_extend(struct core_thread *last)
         return core_thread_resume(last->next, &core->port);
     }
 
-    struct core_thread *thread = last->next = add_thread(chain, pe);
-    struct isa_registers *registers = thread->registers;
+    const struct isa_registers *registers = &core->slot->pe[pe].registers;
+    const struct core_step *start = core_code_step(&core->code, registers->pc);
 
-    if (registers->block.flags & ISA_BLOCK_OPEN)
+    if ((registers->block.flags & ISA_BLOCK_OPEN) || !start->first_run) {
+        stop_waiting(core, last);
         return CORE_SCALAR_NEXT;
-
-    struct core_step *start = core_code_step(&core->code, registers->pc);
-    uint64_t cycles;
-    struct core_uop *run = first_run(&core->code, start, &cycles);
-
-    if (!run)
-        return CORE_SCALAR_NEXT;
-    registers->block = start->block;
-    return core_handle(run, registers, &core->port, thread, cycles);
+    }
+    last->next = add_thread(chain, pe);
+    return enter(last->next, start);
 }
 
-/* Commits the block of a PE that was waiting at a link when the chain ended. */
-static void commit_waiting(struct core *core, struct core_thread *thread)
-{
-    thread->registers->cycle = thread->first_cycle + (uint32_t)thread->tally;
-    thread->blocks = (uint32_t)(thread->tally / CORE_TALLY_BLOCK);
-    core_block_set_control(&thread->registers->block, thread->link->control);
-    core_block_retire(core, thread->scalar->pe, thread->link->terminator, core->index);
-}
-
-enum core_scalar_end core_scalar_chain(struct core *core, const struct core_step *body, bool alone)
+enum core_scalar_end core_scalar_chain(struct core *core, const struct core_step *step, bool alone)
 {
     struct core_slot *slot = core->slot;
     /* Each block takes a cycle at least, so a PE commits no more blocks than its limit. */
@@ -189,12 +176,11 @@ enum core_scalar_end core_scalar_chain(struct core *core, const struct core_step
     if (alone)
         thread->next = thread;
 
-    enum core_scalar_end end =
-        core_handle(body->uops, thread->registers, &core->port, thread, body->count);
+    enum core_scalar_end end = enter(thread, step);
 
     for (; thread < chain.thread + chain.count; thread++) {
         if (thread->link)
-            commit_waiting(core, thread);
+            stop_waiting(core, thread);
         else
             slot->info.turn = (uint8_t)thread->scalar->pe;
         slot->counters.blocks += thread->blocks;

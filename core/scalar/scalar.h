@@ -25,11 +25,11 @@ struct core_scalar {
 bool core_scalar_translate(const struct isa_insn *insn, uint64_t pc, struct core_uop *uop);
 
 /*
- * Turns `count` translated instructions, from 1 to 255, into a run: a straight sequence that
+ * Turns `count` translated instructions, up to 255, into a run: a straight sequence that
  * executes as a unit. The array must have room for a struct core_run_end after them. The run may
  * then be copied to any allocated memory.
  */
-void core_scalar_seal(struct core_uop *uops, unsigned count);
+void core_scalar_seal(struct core_uop *uops, unsigned count, uint64_t end_pc);
 
 static inline size_t core_run_size(unsigned count)
 {
@@ -46,12 +46,13 @@ enum core_scalar_end core_scalar_run(const struct core_scalar *scalar, struct co
 struct core;
 
 /*
- * The same for the CORE_STEP_BODY of the PE that has the turn, in a job with no trace and no
- * trapped PE. It goes on for a while through the plain scalar blocks that follow, and unless the PE
- * is `alone`, through the turns of the others. The result is that of the PE that then has the turn.
- * It counts blocks and charges the budget, and never makes the commit at which a job must pause.
+ * The same for the PE that has the turn, in a job with no trace and no trapped PE. `step` is a
+ * CORE_STEP_BODY, or has a `first_run`. It goes on for a while through the
+ * plain scalar blocks that follow and, unless the PE is `alone`, through the turns of the others.
+ * The result is that of the PE that then has the turn, which is over if its block is not open. It
+ * counts blocks and charges the budget, and never makes the commit at which a job must pause.
  */
-enum core_scalar_end core_scalar_chain(struct core *core, const struct core_step *body, bool alone);
+enum core_scalar_end core_scalar_chain(struct core *core, const struct core_step *step, bool alone);
 
 /*
  * Runs, or goes on with, the ISA_ROLE_TEMPLATE instruction at registers->pc, with no block open.

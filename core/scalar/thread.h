@@ -26,7 +26,7 @@ struct core_thread {
 
 /*
  * Gives the turn to the PE after the chain's last. If that one is not at a plain block, the chain
- * ends at the start of its turn.
+ * ends with the last one's commit.
  */
 enum core_scalar_end core_chain_extend(struct core_thread *last);
 

@@ -103,16 +103,14 @@ bool core_scalar_translate(const struct isa_insn *insn, uint64_t pc, struct core
     return ends_run(form);
 }
 
-void core_scalar_seal(struct core_uop *uops, unsigned count)
+void core_scalar_seal(struct core_uop *uops, unsigned count, uint64_t end_pc)
 {
-    const struct core_uop *last = &uops[count - 1];
-    const struct core_run_end end = {
-        {.handler = core_handle_run_end, .pc = last->pc + last->length}};
+    const struct core_run_end end = {{.handler = core_handle_run_end, .pc = end_pc}};
     unsigned t_count = 0, u_count = 0; /* the least that each queue holds by now */
 
-    for (struct core_uop *uop = uops; uop <= last; uop++) {
-        uop->handler = uop->unchecked = core_choose_handler(uop, uop == last);
-        uop->remaining = (uint8_t)(last - uop);
+    for (struct core_uop *uop = uops; uop < uops + count; uop++) {
+        uop->remaining = (uint8_t)(uops + count - uop - 1);
+        uop->handler = uop->unchecked = core_choose_handler(uop, !uop->remaining);
         if (uop->needs & ~isa_scalar_queue_entries(t_count, u_count))
             uop->handler = core_handle_queue_check;
         t_count +=

@@ -56,7 +56,7 @@ struct core_link {
     uint64_t next_address, next_target;
     uint64_t tally;                     /* what following the link adds to a handler's tally */
     struct core_uop *body;              /* NULL if the way cannot be chained */
-    const struct core_step *terminator; /* of the committing block */
+    const struct core_step *terminator; /* NULL unless the committing block is plain */
 };
 
 struct core_uop {
