@@ -365,9 +365,8 @@ static struct core_step *decode(struct core_code *code, uint64_t pc)
 }
 
 /* False if out of memory. */
-static bool make_buckets(struct core_code *code)
+static bool make_buckets(struct core_code *code, struct core_program *program)
 {
-    struct core_program *program = code->current;
     unsigned count = 1;
 
     while (count < BUCKETS_MAX && count <= program->size / BUCKET_BYTES)
@@ -390,9 +389,9 @@ static struct core_step *out_of_memory(struct core_code *code, uint64_t pc)
 
 struct core_step *core_code_step(struct core_code *code, uint64_t pc)
 {
-    const struct core_program *program = code->current;
+    struct core_program *program = code->current;
 
-    if (!program->buckets && !make_buckets(code))
+    if (!program->buckets && !make_buckets(code, program))
         return out_of_memory(code, pc);
 
     struct core_step **bucket = &program->buckets[pc / BUCKET_BYTES & program->bucket_mask];
