@@ -9,10 +9,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 #include "isa/arch.h"
 #include "libpto/descriptor.h"
 #include "libpto/error.h"
+
+/* The file holds the application's data, so it is as private as a core file. */
+#define FILE_MODE 0600
 
 struct stored_page {
     XXH128_hash_t digest;
@@ -109,10 +113,9 @@ void capture_file_stop(int error)
         put_header(error);
 }
 
-/* It will hold the application's data, so it is as private as a core file. */
 static int open_path(void)
 {
-    return descriptor_take(open(file.path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600), &file.fd);
+    return descriptor_take(open(file.path, O_WRONLY | O_CREAT | O_CLOEXEC, FILE_MODE), &file.fd);
 }
 
 static int open_own_path(void)
@@ -128,17 +131,28 @@ static int open_own_path(void)
     return open_path();
 }
 
+/* Empties a file that may have been there before. A pipe or a device is left as it is. */
+static int take_over(void)
+{
+    struct stat status;
+
+    if (fstat(file.fd, &status))
+        return -errno;
+    if (!S_ISREG(status.st_mode))
+        return 0;
+    /* This fails on a file system with no modes, and for a file that another user has lent. */
+    fchmod(file.fd, FILE_MODE);
+    return ftruncate(file.fd, 0) ? -errno : 0;
+}
+
 /* Waits for the first job, so that a process which only looks at a device replaces no capture. */
 static int begin(void)
 {
     bool taken = file.forked || (flock(file.fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK);
-    int error = taken ? open_own_path() : 0;
+    int error = (taken ? open_own_path() : 0) ?: take_over();
 
     if (error)
         return error;
-    /* EINVAL is from a pipe or a device. */
-    if (ftruncate(file.fd, 0) && errno != EINVAL)
-        return -errno;
     file.begun = true;
     return put_header(0);
 }

@@ -81,16 +81,25 @@ void capture_unmap(struct pto_buffer *buffer, uint64_t address)
     free(mapping);
 }
 
+/* The application may have unmapped or truncated memory that it wrapped. */
+static bool is_there(const struct backend_memory *host, uint64_t offset, uint64_t size)
+{
+    return !host->wrapped || !backend_touch((char *)host->data + offset, size, false);
+}
+
 static void record_mapping(struct captured_memory *memory, struct captured_mapping *mapping)
 {
     const struct capture_mapping *record = &mapping->record;
+    bool whole = is_there(memory->host, record->offset, record->size);
 
     if (!mapping->recorded)
         capture_file_put(CAPTURE_MAP, memory->number, record, sizeof(*record));
     mapping->recorded = true;
-    for (uint64_t at = record->offset; at < record->offset + record->size; at += PTO_CAPTURE_PAGE)
-        capture_file_put_page(memory->number, at, (const char *)memory->host->data + at,
-                              &memory->digests[at / PTO_CAPTURE_PAGE]);
+    for (uint64_t at = record->offset; at < record->offset + record->size; at += PTO_CAPTURE_PAGE) {
+        if (whole || is_there(memory->host, at, PTO_CAPTURE_PAGE))
+            capture_file_put_page(memory->number, at, (const char *)memory->host->data + at,
+                                  &memory->digests[at / PTO_CAPTURE_PAGE]);
+    }
 }
 
 void capture_memory(struct pto_device *device)

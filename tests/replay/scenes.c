@@ -284,6 +284,29 @@ static void wrapped(struct scene *scene)
     expect(scene, -weights[3 + size / 8]);
 }
 
+/* Of three wrapped pages, the first is unmapped and the last truncated. No job touches those. */
+static void wrapped_and_gone(struct scene *scene)
+{
+    const size_t page = (size_t)getpagesize();
+    int fd = memfd_create("pages", 0);
+    char *pages = fd < 0 || ftruncate(fd, 3 * (off_t)page)
+                      ? MAP_FAILED
+                      : mmap(NULL, 3 * page, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    struct pto_buffer *buffer;
+
+    if (pages == MAP_FAILED)
+        err(1, "pages");
+    check(pto_buffer_wrap(scene->device, pages, 3 * page, 0, &buffer));
+    scene->launch.gpr[0][PTO_GPR_A0] = pto_buffer_get_address(buffer) + page;
+    run(scene, LOAD "BSTOP");
+    pages[page] = 77;
+    if (munmap(pages, page) || ftruncate(fd, 2 * (off_t)page))
+        err(1, "pages");
+    run(scene, LOAD NEGATE);
+    pto_buffer_free(buffer);
+    expect(scene, -77);
+}
+
 /* Both devices give their buffers the same addresses. */
 static void two_devices(struct scene *scene)
 {
@@ -360,6 +383,7 @@ int main(int argc, char **argv)
         {"shared-bank", shared_bank},
         {"mappings", mappings},
         {"wrapped", wrapped},
+        {"wrapped-and-gone", wrapped_and_gone},
         {"two-devices", two_devices},
         {"children", children},
         {"killed", killed},

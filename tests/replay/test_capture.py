@@ -37,6 +37,7 @@ def refusal(path):
 @pytest.mark.parametrize("scene, jobs, negating", [
     ("host-writes", 3, 3), ("dependencies", 4, 4), ("traps", 4, 4),
     ("shared-bank", 3, 3), ("mappings", 4, 4), ("two-devices", 3, 3),
+    ("wrapped-and-gone", 2, 2),
 ])
 def test_a_replay_computes_what_the_application_did(scene, jobs, negating):
     result = record(SCENES, scene).strip()
@@ -87,6 +88,13 @@ def test_a_new_run_replaces_a_longer_capture():
     record(SCENES, "everything")
     record(SCENES, "host-writes")
     assert agreeing() == 3
+
+
+def test_a_file_that_was_there_becomes_private():
+    Path("app.cap").touch()
+    os.chmod("app.cap", 0o644)
+    record(SCENES, "host-writes")
+    assert os.stat("app.cap").st_mode & 0o777 == 0o600
 
 
 def test_a_killed_process_has_the_job_that_was_running():
