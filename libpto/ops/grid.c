@@ -15,6 +15,7 @@
 
 #include "libpto/ops/clock.h"
 #include "libpto/ops/stream.h"
+#include "libpto/thread.h"
 
 #define FIRST_QUOTA      64
 #define QUOTA_GROWTH     64 /* at most, from one job to the next */
@@ -302,7 +303,7 @@ int grid_run(struct pto_stream *stream, const struct step *step, struct effort *
     write_frame(&team);
     hire(&team);
     while (team.size > 1 && threads < team.size &&
-           !pthread_create(&team.worker[threads].thread, NULL, work, &team.worker[threads]))
+           !thread_start(&team.worker[threads].thread, "pto-worker", work, &team.worker[threads]))
         threads++;
     if (!threads)
         work(&team.worker[0]);

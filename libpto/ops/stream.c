@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "libpto/ops/stream.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 #include <pto/buffer.h>
 
 #include "libpto/ops/clock.h"
+#include "libpto/thread.h"
 
 #define BATCH_STEPS_MAX 16384
 
@@ -226,21 +226,11 @@ static void *serve(void *argument)
 /* Has the stream's thread look at the queue once the lock is free. */
 static int wake_thread(struct pto_stream *stream)
 {
-    sigset_t all, before;
-
     if (stream->has_thread)
         return -pthread_cond_signal(&stream->work);
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    errno = pthread_create(&stream->thread, NULL, serve, stream);
+    errno = -thread_start(&stream->thread, "pto-stream", serve, stream);
     stream->has_thread = !errno;
-
-    int error = stream->has_thread ? 0 : pto_fail_errno("start a stream's thread");
-
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!error)
-        pthread_setname_np(stream->thread, "pto-stream");
-    return error;
+    return stream->has_thread ? 0 : pto_fail_errno("start a stream's thread");
 }
 
 int stream_submit_and_unlock(struct pto_stream *stream, struct step_list *steps, int error)
