@@ -24,6 +24,7 @@ tools_sources = files(
   'dump.c',
   'gemm.c',
   'info.c',
+  'json_text.c',
   'listing.c',
   'main.c',
   'npy.c',

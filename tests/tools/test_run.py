@@ -132,6 +132,12 @@ def test_a_files_name_stays_text_in_the_timeline():
     assert json.loads(read("t.json"))["traceEvents"][0]["args"]["name"] == name
 
 
+def test_a_name_that_is_not_utf_8_leaves_the_timeline_json():
+    name = write(os.fsdecode(b"\xe9\xc3\xa9\xed\xa0\x80.s\xc3"), NOTHING)
+    succeed("run", "--trace", "t.json", name)
+    assert json.loads(read("t.json"))["traceEvents"][0]["args"]["name"] == "?\u00e9???.s?"
+
+
 def test_a_trap_shows_the_block_the_rule_the_registers_and_the_tiles():
     run = pto("run", "--trace", "t.json", ADD, save("a.npy", A), "a.npy", "a.npy")
     line = line_of(ADD, "TSTORE")

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* Writes a case in the form that vector.c reads. */
 #include <inttypes.h>
-#include <json.h>
 #include <stdlib.h>
 
 #include "tools/conform/vector.h"
+#include "tools/json_text.h"
 
 /* Changed bytes that are no further apart than this go in one run. */
 #define RUN_GAP 32
@@ -145,7 +145,7 @@ bool vector_write(const struct vector *vector, FILE *stream)
     const char *text;
 
     add(&writer, top, "id", json_object_new_string(vector->id));
-    add(&writer, top, "what", json_object_new_string(vector->what));
+    add(&writer, top, "what", json_text(vector->what));
     add(&writer, top, "pes", json_object_new_int(__builtin_popcount(vector->pe_mask)));
     add(&writer, top, "code_base", new_number(vector->code_base));
     add(&writer, top, "code", new_hex(vector->code, vector->code_size));

@@ -3,10 +3,11 @@
 #include "tools/run/timeline.h"
 
 #include <inttypes.h>
-#include <json.h>
 #include <sys/param.h>
 
 #include <pto/isa.h>
+
+#include "tools/json_text.h"
 
 struct timeline {
     FILE *stream;
@@ -82,7 +83,7 @@ static void write_record(struct timeline *timeline, const struct pto_trace_recor
 static void write_head(const struct timeline *timeline)
 {
     const char *name = pto_program_get_name(timeline->program);
-    json_object *quoted = json_object_new_string(name ? name : "");
+    json_object *quoted = json_text(name ? name : "");
 
     fprintf(timeline->stream,
             "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
