@@ -69,7 +69,7 @@ static bool give_up(struct output *output)
     return false;
 }
 
-static bool is_standard_output(const char *path)
+bool output_is_standard(const char *path)
 {
     return !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
 }
@@ -158,7 +158,7 @@ static bool open_stream(struct output *output)
     struct stat status;
 
     umask(mask);
-    if (is_standard_output(output->path))
+    if (output_is_standard(output->path))
         return open_standard_output(output);
     if (stat(output->path, &status))
         return open_temporary(output, DEFFILEMODE & ~mask);
@@ -182,7 +182,7 @@ bool output_try(const char *path)
     struct stat status;
 
     /* Opening a named pipe would wait for its reader, and closing it would end what that reads. */
-    if (!path || (!is_standard_output(path) && !stat(path, &status) && S_ISFIFO(status.st_mode)))
+    if (!path || (!output_is_standard(path) && !stat(path, &status) && S_ISFIFO(status.st_mode)))
         return true;
     if (!output_open(&output, path))
         return false;

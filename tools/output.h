@@ -13,6 +13,9 @@ struct output {
     struct output *next;      /* among those with a temporary file */
 };
 
+/* Whether the path stands for standard output. */
+bool output_is_standard(const char *path);
+
 /* Refuses two paths, such as a source's and an output's, that name one file. Skips a NULL. */
 bool output_paths_differ(const char *const *paths, size_t count);
 

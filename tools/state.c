@@ -20,6 +20,13 @@ const char *state_name_of_pe(uint32_t pe_state)
     return NAME_OF(names, pe_state);
 }
 
+const char *state_name_of_layout(uint32_t layout)
+{
+    static const char *const names[] = {"ND", "DN", "ZN", "NZ"};
+
+    return NAME_OF(names, layout);
+}
+
 const char *state_name_of_dump_cause(uint32_t cause)
 {
     static const char *const causes[] = {
@@ -67,7 +74,6 @@ static void print_mask(FILE *stream, const char *label, unsigned mask)
 
 void state_print_descriptor(FILE *stream, const struct pto_tile_info *tile)
 {
-    static const char *const layouts[] = {"ND", "DN", "ZN", "NZ"};
     const char *type = pto_dtype_name(tile->dtype);
 
     fprintf(stream, "%s %ux%u of %ux%u, %s, %u B",
@@ -75,7 +81,7 @@ void state_print_descriptor(FILE *stream, const struct pto_tile_info *tile)
             : type                           ? type
                                              : "untyped",
             tile->valid_rows, tile->valid_columns, tile->rows, tile->columns,
-            tile->layout <= PTO_LAYOUT_NZ ? layouts[tile->layout] : "?", tile->capacity);
+            state_name_of_layout(tile->layout), tile->capacity);
     print_mask(stream, "mask", tile->pe_mask);
     if (tile->flags & PTO_TILE_MATRIX)
         fputs(", matrix", stream);

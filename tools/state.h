@@ -11,6 +11,7 @@
 const char *state_name_of_pe(uint32_t pe_state);
 
 /* The sentence for an enum pto_dump_cause. */
+const char *state_name_of_layout(uint32_t layout);
 const char *state_name_of_dump_cause(uint32_t cause);
 
 /* A name from a dump. Any user chooses a process's, and it must not drive root's terminal. */

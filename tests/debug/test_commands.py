@@ -193,6 +193,21 @@ def test_a_second_run_starts_from_the_first_arrays():
     assert np.load("m.npy")[0] == 14
 
 
+@pytest.mark.parametrize("typed, name", [
+    ("'a #1.npy' # a comment", "a #1.npy"), ("it's.npy # a comment", "it's.npy"),
+    ("'5\" #.npy'", '5" #.npy'), ('5".npy # a comment', '5".npy'),
+])
+def test_either_quote_keeps_a_hash_in_a_name(typed, name):
+    assert debug(ADD, "break TSTORE", "run", f"save T#1 {typed}").endswith(f" in {name}\n")
+    assert os.path.exists(name)
+
+
+def test_a_tile_is_not_saved_over_its_core_dump():
+    dump = read(RELEASED / "timeout.dump")
+    run = attempt(["--core", write("core", dump)], "pe 2", "save U#1 core")
+    assert "would overwrite" in run.stderr and read("core") == dump
+
+
 def test_a_program_that_is_left_saves_nothing():
     debug(ADD, "break TSTORE", "run", "kill", "start", "quit")
     assert not os.path.exists("sum.npy")

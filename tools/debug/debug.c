@@ -119,6 +119,7 @@ static int open_dump(struct session *session, const char *path, struct run *run)
 {
     size_t index;
 
+    session->dump_path = path;
     if (pto_dump_from_file(path, &session->dump))
         return fail_pto();
     if (session->path) {

@@ -85,7 +85,7 @@ bool take_path(const char **text, char *path, size_t size)
     size_t length = strlen(start);
 
     *text += length;
-    if (length >= 2 && strchr("\"'", *start) && start[length - 1] == *start) {
+    if (length >= 2 && strchr(QUOTES, *start) && start[length - 1] == *start) {
         start++;
         length -= 2;
     }

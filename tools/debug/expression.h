@@ -6,6 +6,8 @@
 #include "tools/debug/session.h"
 
 #define WORD_MAX 256
+#define QUOTES   "\"'"
+#define UTF8_BOM "\xef\xbb\xbf"
 
 /* These fail silently, and then take nothing. */
 bool accept_text(const char **text, const char *punctuation);

@@ -134,9 +134,9 @@ bool do_save(struct session *session, const char *text)
 
     if (!take_slice(session, &text, &slice) || !take_path(&text, path, sizeof(path)))
         return false;
-    if (!strcmp(path, "-") || !strcmp(path, "/dev/stdout"))
+    if (output_is_standard(path))
         return refuse("standard output is the debugger's own; name a file");
-    if (!output_paths_differ((const char *[]){session->path, path}, 2))
+    if (!output_paths_differ((const char *[]){session->path, session->dump_path, path}, 3))
         return false;
 
     const struct npy_array array = array_for(&slice);

@@ -17,31 +17,34 @@
 #define LINE_BYTES       8192
 #define HISTORY_LINES    1000
 #define SCRIPT_DEPTH_MAX 16
-#define UTF8_BOM         "\xef\xbb\xbf"
 #define NO_BREAK_SPACE   "\xc2\xa0"
 
 /* Copies a line without its comment and outer blanks. The # of T#1 or in quotes begins none. */
 static bool tidy(const char *line, char clean[LINE_BYTES])
 {
     size_t length = 0;
-    bool quoted = false;
+    char quote = '\0'; /* that is open */
 
     for (; *line; line++) {
         char c = (char)(isspace((unsigned char)*line) ? ' ' : *line);
+        bool begins_word = !quote && (!length || clean[length - 1] == ' ');
 
         if (!strncmp(line, UTF8_BOM, strlen(UTF8_BOM))) {
             line += strlen(UTF8_BOM) - 1;
             continue;
         }
-        if (!quoted && !strncmp(line, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE))) {
+        if (!quote && !strncmp(line, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE))) {
             line += strlen(NO_BREAK_SPACE) - 1;
             c = ' ';
         }
-        if (c == '#' && !quoted && (!length || clean[length - 1] == ' '))
+        if (c == '#' && begins_word)
             break;
         if (length == LINE_BYTES - 1)
             return refuse("a command has at most %d bytes", LINE_BYTES - 1);
-        quoted ^= c == '"';
+        if (c == quote)
+            quote = '\0';
+        else if (begins_word && strchr(QUOTES, c))
+            quote = c;
         if (length || c != ' ')
             clean[length++] = (char)(iscntrl((unsigned char)c) ? '?' : c);
     }

@@ -23,6 +23,7 @@ struct session {
     struct pto_debuggee *debuggee;
 
     const char *path;              /* of the program's file, or NULL */
+    const char *dump_path;         /* or NULL */
     struct listing listing;        /* of no code, if the program is not known */
     size_t job;                    /* of the dump */
     const struct pto_state *state; /* NULL where there is none */

@@ -12,7 +12,6 @@
 #include "tools/state.h"
 
 #define LIST_LINES 10
-#define UTF8_BOM   "\xef\xbb\xbf"
 
 /* An image names any file that it likes, so this opens no device or pipe. */
 static FILE *open_regular(const char *path)

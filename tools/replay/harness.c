@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "tools/state.h"
+
 #define PE_ROOM      (HARNESS_ROOM / PTO_PES)
 #define TILE_LEAST   128
 #define CANONICALIZE ", canonicalize"
@@ -28,7 +30,6 @@ struct pushed {
 };
 
 static const char hands[] = "TUMN";
-static const char *const layouts[] = {"ND", "DN", "ZN", "NZ"};
 
 static void emit_source(const struct harness *harness, struct pushed tile)
 {
@@ -86,7 +87,7 @@ static size_t emit_transfer(struct harness *harness, const char *start,
     fprintf(harness->text, "hl.addi zero, %zu, ->%s\n", row_bytes(tile), stride);
     emit_start(harness, start, tile);
     if (tile->layout != PTO_LAYOUT_ND)
-        fprintf(harness->text, "B.DATR ND2%s\n", layouts[tile->layout]);
+        fprintf(harness->text, "B.DATR ND2%s\n", state_name_of_layout(tile->layout));
     fprintf(harness->text, "B.IOR %s, %s\n", pto_gpr_name(harness->pointer), stride);
     return offset;
 }
