@@ -41,6 +41,9 @@ def export(x: Array, /, *, stream: object = None, max_version: tuple[int, int] |
         raise BufferError(f"DLPack has no {x.dtype}; convert with astype(), or use view()")
     if copy:
         x = x.copy()
+    if any(step % x.itemsize for size, step in zip(x.shape, x.strides) if size > 1):
+        raise BufferError(f"DLPack's strides count whole elements, and the array's are {x.strides} "
+                          "bytes; take a copy()")
     if x._storage.read_only and not versioned:
         raise BufferError("the array is read-only, which DLPack can say only from version 1.0")
     x._acquire()

@@ -11,7 +11,7 @@ import numpy as np
 
 from . import _array, _creation, _dtypes, _elements, _fuse, _layout, _shapes, _steps
 from ._elements import Operand
-from ._functions import where
+from ._functions import clip, where
 from ._libpto import lib
 
 if TYPE_CHECKING:
@@ -129,8 +129,9 @@ def _from_start(index: Array, size: int) -> Array:
 
 
 @_fuse.fuse
-def _nest(outer: Array, index: Array, size: int) -> Array:
-    return where((index >= 0) & (index < size), outer * size + index, -1)
+def _nest(outer: Array, count: int, index: Array, size: int) -> Array:
+    """An outer index that is out of range is held just outside, so that no product wraps."""
+    return where((index >= 0) & (index < size), clip(outer, -1, count) * size + index, -1)
 
 
 def _as_rows(selection: _Selection) -> tuple[Array, Array, _layout.Shape]:
@@ -140,11 +141,12 @@ def _as_rows(selection: _Selection) -> tuple[Array, Array, _layout.Shape]:
         _layout.broadcast(*(index.shape for index in indices.values()))
     except ValueError as error:
         raise IndexError(f"the arrays of indices do not match: {error}") from None
-    rows = None
+    rows, count = None, 1
     for axis, given in indices.items():
         size = view.shape[axis]
         index = _from_start(_creation.on(view.device, given, _dtypes.int64), size)
-        rows = index if rows is None else _nest(rows, index, size)
+        rows = index if rows is None else _nest(rows, count, index, size)
+        count *= size
     assert rows is not None
     moved = _shapes.moveaxis(view, tuple(indices), range(len(indices)))
     return moved, rows, moved.shape[len(indices):]
@@ -199,9 +201,17 @@ def _put_masked(x: Array, mask: Array, value: Any) -> None:
     _elements.assign(x, where(mask.reshape(mask.shape + (1,) * len(row)), chosen, x))
 
 
+def _holds_bools(indices: Any) -> bool:
+    if isinstance(indices, _array.Array):
+        return indices.dtype is _dtypes.bool_
+    return np.asarray(indices).dtype.kind == "b"
+
+
 def take(x: Operand, /, indices: Operand, axis: SupportsIndex | None = None) -> Array:
     array = _creation.on(_elements.device_of(x, indices), x)
     array = _shapes.ravel(array) if axis is None else array
+    if _holds_bools(indices):  # which here are 0 and 1, and no mask
+        indices = _creation.on(array.device, indices, _dtypes.int64)
     taken = array[(slice(None),) * _layout.axis_index(axis or 0, array.ndim) + (indices,)]
     return taken.copy() if taken._storage is array._storage else taken
 
@@ -211,5 +221,7 @@ def take_along_axis(x: Operand, /, indices: Operand, axis: SupportsIndex = -1) -
     chosen = _layout.axis_index(operator.index(axis), array.ndim)
     if np.ndim(indices) != array.ndim:
         raise ValueError("the array and its indices must have the same number of dimensions")
+    if _holds_bools(indices):
+        raise IndexError("the indices are bools, and must be integers")
     grids = np.ix_(*(np.arange(0 if i == chosen else size) for i, size in enumerate(array.shape)))
     return array[tuple(indices if i == chosen else grid for i, grid in enumerate(grids))]

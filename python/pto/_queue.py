@@ -15,7 +15,7 @@ import time
 import weakref
 from collections import deque
 from collections.abc import Callable, Container, Sequence
-from threading import get_ident
+from threading import Thread, current_thread, get_ident
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ._errors import check, create, exception, struct, text
@@ -121,8 +121,9 @@ class Queue:
         self._counters = struct("stream_counters")
         self._uncounted = 0  # tickets of steps that libpto will never count as finished
         self._failures: list[_Failure] = []
-        self._last_tickets: dict[int, int] = {}  # by thread
-        self._unreported: dict[int, _Failure] = {}  # by thread
+        # These outlast a thread, whose identifier the next may get.
+        self._last_tickets = weakref.WeakKeyDictionary[Thread, int]()
+        self._unreported = weakref.WeakKeyDictionary[Thread, _Failure]()
         self._kept: deque[tuple[int, object]] = deque()
         _queues.add(self)
 
@@ -132,7 +133,7 @@ class Queue:
         if not hasattr(self, "_kept"):
             return
         if ident() in handling:
-            threading.Thread(target=lambda: ffi.release(self.stream)).start()
+            Thread(target=lambda: ffi.release(self.stream)).start()
         else:
             self.stream.__exit__(None, None, None)
 
@@ -166,7 +167,7 @@ class Queue:
             if status:
                 self.queued -= steps
                 raise exception(status)
-            self._last_tickets[thread] = ticket
+            self._last_tickets[current_thread()] = ticket
 
     def _record(self, recording: Recording, function: Callable[..., int],
                 storages: Sequence["Storage"], arguments: Sequence[object], steps: int,
@@ -224,7 +225,7 @@ class Queue:
         self._report()
 
     def _report(self) -> None:
-        if failure := self._unreported.pop(get_ident(), None):
+        if failure := self._unreported.pop(current_thread(), None):
             raise self.raised.pop() if self.raised else exception(failure.status, failure.sentence)
 
     def _take_failure(self) -> None:
@@ -237,7 +238,7 @@ class Queue:
         self._failures.append(failure)
         self._uncounted = self.queued - steps
         self._advance(self.queued)
-        self._unreported[get_ident()] = failure
+        self._unreported[current_thread()] = failure
         for thread, ticket in self._last_tickets.items():
             if ticket >= failure.first:
                 self._unreported[thread] = failure
@@ -280,7 +281,7 @@ class Queue:
             check(lib.pto_stream_cancel(self.stream))
             self._take_failure()
             self._advance(self.queued)
-            self._unreported.pop(get_ident(), None)
+            self._unreported.pop(current_thread(), None)
             self.raised.clear()
 
     def submit_labelled(self, label: bytes, function: Callable[..., int],

@@ -109,6 +109,14 @@ class Producer:
         self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
 
 
+def test_dlpack_refuses_strides_of_part_of_an_element(device):
+    host = np.arange(18, dtype="u1").reshape(3, 6)
+    words = pto.asarray(host)[:, :4].view("uint32")
+    with pytest.raises(BufferError, match="whole elements"):
+        np.from_dlpack(words)
+    assert np.from_dlpack(words[2:]).tolist() == host[2:, :4].view("u4").tolist()
+
+
 def test_dlpack_s_options(device):
     x = pto.asarray([1, 2], pto.bfloat16)
     assert is_capsule(x.__dlpack__(), b"dltensor")

@@ -165,6 +165,23 @@ def test_each_thread_learns_that_its_work_was_dropped(patient):
         assert other.submit(x.item).result() == 1
 
 
+def test_a_new_thread_does_not_inherit_the_failure_of_one_that_has_ended(patient):
+    """The C library gives a new thread the identifier of the last that ended."""
+    def in_new_thread(function):
+        with concurrent.futures.ThreadPoolExecutor(1) as thread:
+            task, result = thread.submit(lambda: (threading.get_native_id(), function())).result()
+        while os.path.exists(f"/proc/self/task/{task}"):
+            os.sched_yield()
+        return result
+
+    x, wrong = pto.asarray([1]), pto.asarray([9])
+    assert (x + 1).item() == 2  # The stream's own thread has started by then.
+    in_new_thread(lambda: x[wrong])
+    with pytest.raises(IndexError):
+        patient.synchronize()
+    assert in_new_thread(lambda: (x + 1).item()) == 2
+
+
 @pytest.mark.card
 def test_threads_share_a_device(device):
     def work(seed):

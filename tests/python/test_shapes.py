@@ -140,3 +140,23 @@ def test_moves(rng, number):
 def test_bad_shapes(device, wrong):
     with pytest.raises(ValueError):
         wrong(pto.zeros((4, 3)))
+
+
+@pytest.mark.parametrize("row", [3, -4, 2**62, -2**62, 2**63 - 1])
+def test_a_row_far_out_of_bounds_does_not_wrap_into_them(device, row):
+    x, rows, columns = pto.zeros((3, 4)), pto.asarray([row]), pto.asarray([1])
+    with pytest.raises(IndexError):
+        x[rows, columns].tolist()
+    with pytest.raises(IndexError):
+        x[rows, columns] = 1
+        device.synchronize()
+    assert not x.any()
+
+
+def test_take_has_no_masks(device):
+    host, truths = np.arange(6).reshape(3, 2), np.array([True, False, True])
+    x = pto.asarray(host)
+    for indices in truths, truths.tolist(), pto.asarray(truths), True:
+        assert_same(pto.take(x, indices, 0), np.take(host, np.asarray(indices), 0))
+    with pytest.raises(IndexError, match="integers"):
+        pto.take_along_axis(x[:, 0], truths)
