@@ -115,6 +115,48 @@ CORE_INLINE bool find_direct(struct call call, uint64_t address, unsigned size,
                             1);
 }
 
+/* Not inlined, so that its caller needs no stack frame. */
+static __attribute__((noinline)) bool load_through_port(const struct core_uop *uop,
+                                                        struct isa_registers *registers,
+                                                        struct core_port *port)
+{
+    const struct isa_form *form = &isa_forms[uop->form];
+    uint64_t address = registers->x[uop->left] + core_right_operand(uop, registers->x), value;
+
+    if (!core_load(port, address, form->size, &value))
+        return false;
+    core_deliver(registers, uop->destination,
+                 core_extend(value, 8 * form->size, form->flags & ISA_FLAG_SIGNED));
+    return true;
+}
+
+/* A load that find_direct() has turned down. A fault is left to the general handler to report. */
+static __attribute__((noinline)) enum core_scalar_end
+handle_slow_load(struct core_uop *uop, struct isa_registers *registers, struct core_port *port,
+                 struct core_thread *thread, uint64_t tally)
+{
+    const struct call call = {uop, registers, port, thread, tally};
+
+    return load_through_port(uop, registers, port) ? go_on(call)
+                                                   : pass_to(core_handle_general, call);
+}
+
+/* Reads, writes or swaps THREAD_PTR, which is to a program one more register. */
+static enum core_scalar_end handle_thread_pointer(struct core_uop *uop,
+                                                  struct isa_registers *registers,
+                                                  struct core_port *port,
+                                                  struct core_thread *thread, uint64_t tally)
+{
+    const struct call call = {uop, registers, port, thread, tally};
+    uint64_t old = registers->thread_ptr;
+
+    if (!(registers->block.flags & ISA_BLOCK_OPEN) || registers->block.kind != ISA_BLOCK_SYS)
+        return pass_to(core_handle_general, call);
+    if (isa_forms[uop->form].action != ISA_DO_SYSREG_GET)
+        registers->thread_ptr = registers->x[uop->left];
+    return finish(call, TO_ANY, old);
+}
+
 /* Acquire loads and release stores give the ISA's total store order on any host. */
 CORE_INLINE enum core_scalar_end load(struct call call, enum outlet outlet, uint64_t address,
                                       unsigned size, bool is_signed)
@@ -123,7 +165,7 @@ CORE_INLINE enum core_scalar_end load(struct call call, enum outlet outlet, uint
     uint64_t value;
 
     if (!find_direct(call, address, size, CORE_READ, &host))
-        return pass_to(core_handle_general, call);
+        return pass_to(handle_slow_load, call);
     if (size == 1)
         value = __atomic_load_n((const uint8_t *)host, __ATOMIC_ACQUIRE);
     else if (size == 2)
@@ -239,6 +281,8 @@ core_handler *core_choose_handler(const struct core_uop *uop, bool ends_run)
     enum outlet outlet = uop->destination && uop->destination < ISA_GPR_COUNT ? TO_GPR : TO_ANY;
     enum operand operand = uop->shift || uop->modifier ? SHIFTED : REGISTER;
 
+    if (core_names_sysreg(form) && uop->immediate == ISA_SYSREG_THREAD_PTR)
+        return handle_thread_pointer;
     if (!row)
         return core_handle_general;
     /* No form has both a right register and an immediate to add to it. */

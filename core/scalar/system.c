@@ -50,7 +50,7 @@ static uint64_t read_register(const struct core_scalar *scalar, enum isa_sysreg 
 
 static void access_register(struct core_instruction *in)
 {
-    enum isa_sysreg address = (enum isa_sysreg)isa_field(&in->insn, ISA_F_SYSREG);
+    enum isa_sysreg address = (enum isa_sysreg)in->right;
     uint64_t kept = address == ISA_SYSREG_CORE_STATE ? RING_BITS : 0;
 
     in->result = read_register(in->scalar, address);

@@ -30,6 +30,13 @@ struct core_thread {
  */
 enum core_scalar_end core_chain_extend(struct core_thread *last);
 
+/* Such an instruction's right operand is the system register's address. */
+static inline bool core_names_sysreg(const struct isa_form *form)
+{
+    return form->action == ISA_DO_SYSREG_GET || form->action == ISA_DO_SYSREG_SET ||
+           form->action == ISA_DO_SYSREG_SWAP;
+}
+
 /* The handler made for a frequent instruction, or else core_handle_general(). */
 core_handler *core_choose_handler(const struct core_uop *uop, bool ends_run);
 

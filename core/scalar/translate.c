@@ -28,6 +28,8 @@ static uint64_t immediate_of(const struct isa_insn *insn, uint64_t pc, unsigned 
     const struct isa_slot *slot = isa_form_slot(insn->form, ISA_F_IMM);
     uint64_t value = (uint64_t)isa_field(insn, ISA_F_IMM);
 
+    if (core_names_sysreg(isa_form_of(insn)))
+        return (uint64_t)isa_field(insn, ISA_F_SYSREG);
     if (slot && slot->spelling == ISA_AS_TARGET)
         return pc + 2 * value;
     if (slot && slot->spelling == ISA_AS_DATA_TARGET)

@@ -45,6 +45,20 @@ static void writable_registers_keep_their_values(void **state)
     assert_int_equal(gpr(*state, A5), 33);
 }
 
+static void thread_ptr_needs_a_system_block(void **state)
+{
+    static const char *const places[] = {"C.BSTART", "C.BSTART.SYS; C.BSTOP"};
+    struct rig *rig = *state;
+
+    rig_set(rig, A0, 11);
+    for (size_t i = 0; i < COUNT(places); i++) {
+        rig_assemble(rig, "%s; ssrswap a0, THREAD_PTR, ->a0; C.BSTOP", places[i]);
+        assert_int_equal(rig_run(rig), ISA_RULE_NOT_SYSTEM_BLOCK);
+        assert_int_equal(gpr(rig, A0), 11);
+        assert_int_equal(rig->slot->pe[0].registers.thread_ptr, 0);
+    }
+}
+
 static void a_program_cannot_leave_ring_2(void **state)
 {
     rig_set(*state, A0, 0xf0);
@@ -234,6 +248,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         RIG_TEST(each_pe_reads_its_identity),
         RIG_TEST(writable_registers_keep_their_values),
+        RIG_TEST(thread_ptr_needs_a_system_block),
         RIG_TEST(a_program_cannot_leave_ring_2),
         RIG_TEST(time_counts_instructions),
         RIG_TEST(refusals_name_their_rule),
