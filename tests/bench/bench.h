@@ -65,6 +65,10 @@ void ask_python(const char *script, const char *arguments, double *numbers, size
 
 /* `variant` is a row's own parameter. */
 struct figures bench_gemm(const struct bench *bench, int dtype);
+struct figures bench_one_row(const struct bench *bench, int variant);
+struct figures bench_portable_gemm(const struct bench *bench, int variant);
+struct figures bench_scaled_product(const struct bench *bench, int saturate);
+struct figures bench_mx_product(const struct bench *bench, int variant);
 struct figures bench_add(const struct bench *bench, int variant);
 struct figures bench_softmax(const struct bench *bench, int variant);
 struct figures bench_attention(const struct bench *bench, int variant);

@@ -14,6 +14,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -117,16 +118,23 @@ static double time_in_child(const char *kernel)
 
 void blas_load(void)
 {
+#ifdef __x86_64__
+    /* The portable path stands for hosts without AVX-512, and meets OpenBLAS's kernels for them. */
+    const bool any = strcmp(getenv("PTO_VECTOR_PATH") ?: "", "portable") != 0 ||
+                     !__builtin_cpu_supports("avx2");
+#else
+    const bool any = true;
+#endif
     const struct {
         const char *name;
         bool runs_here;
     } kernels[] = {
-        {NULL, true},
+        {NULL, any},
 #ifdef __x86_64__
         {"Haswell", __builtin_cpu_supports("avx2")},
         {"Zen", __builtin_cpu_supports("avx2")},
-        {"SkylakeX", __builtin_cpu_supports("avx512vl")},
-        {"Cooperlake", __builtin_cpu_supports("avx512bf16")},
+        {"SkylakeX", any && __builtin_cpu_supports("avx512vl")},
+        {"Cooperlake", any && __builtin_cpu_supports("avx512bf16")},
 #endif
     };
     const char *fastest = NULL;

@@ -10,6 +10,15 @@ void native_add(size_t count, const float *x, const float *y, float *restrict ou
         out[i] = x[i] + y[i];
 }
 
+void native_one_row(size_t side, const float *a, const float *b, float *restrict out)
+{
+    for (size_t i = 0; i < side; i++)
+        out[i] = 0;
+    for (size_t k = 0; k < side; k++)
+        for (size_t i = 0; i < side; i++)
+            out[i] += a[k] * b[k * side + i];
+}
+
 void native_softmax(size_t rows, size_t columns, const float *x, float *out)
 {
     for (size_t row = 0; row < rows; row++, x += columns, out += columns) {
