@@ -7,12 +7,8 @@ pto_core_sources = files(
   'engines/bulk.c',
   'engines/convert.c',
   'engines/cube/engine.c',
-  'engines/cube/kernel_avx2.c',
-  'engines/cube/kernel_avx512.c',
   'engines/cube/product.c',
-  'engines/cube/product_avx2.c',
   'engines/cube/quantize.c',
-  'engines/cube/widen_avx2.c',
   'engines/elements.c',
   'engines/elementwise.c',
   'engines/gather.c',
@@ -66,6 +62,10 @@ pto_core_sources = files(
 # These are compiled once for each vector path, with its options. numerics/vector.c checks that
 # the host has what the options ask for.
 pto_lanes_sources = files(
+  'engines/cube/kernel.c',
+  'engines/cube/panels.c',
+  'engines/cube/scale.c',
+  'engines/cube/widen.c',
   'lanes/transpose.c',
 )
 

@@ -38,7 +38,6 @@ const struct isa_quant_mode isa_quant_modes[ISA_QUANT_CODES] = {
 /* clang-format on */
 
 #define GROUP_CODES 10
-#define SHIFT_BITS  4
 
 enum isa_rule isa_fpatr_check(const struct isa_fpatr *fpatr)
 {
@@ -51,35 +50,5 @@ enum isa_rule isa_fpatr_check(const struct isa_fpatr *fpatr)
         return ISA_RULE_FPATR_GROUP;
     if (fpatr->max_abs && !fpatr->row_max && !fpatr->group_max)
         return ISA_RULE_FPATR_MAX_ABS;
-    return ISA_OK;
-}
-
-static bool is_positive_normal(uint32_t fp32)
-{
-    return fp32 >= 0x00800000 && fp32 < 0x7f800000;
-}
-
-static uint64_t field_mask(unsigned lsb, unsigned bits)
-{
-    return ((UINT64_C(1) << bits) - 1) << lsb;
-}
-
-enum isa_rule isa_quant_check_word(const struct isa_quant_mode *mode, uint64_t word)
-{
-    uint64_t fields = field_mask(ISA_FP19_PADDING, 32 - ISA_FP19_PADDING) |
-                      field_mask(ISA_QUANT_OFFSET_LSB, mode->offset_bits);
-
-    if (mode->rounding == ISA_QUANT_SHIFT)
-        return word & ~field_mask(ISA_QUANT_SHIFT_LSB, SHIFT_BITS) ? ISA_RULE_QUANT_RESERVED_BITS
-                                                                   : ISA_OK;
-    if (word & ~fields)
-        return ISA_RULE_QUANT_RESERVED_BITS;
-    return is_positive_normal(isa_quant_scale(word)) ? ISA_OK : ISA_RULE_QUANT_SCALE;
-}
-
-enum isa_rule isa_relu_check_word(uint64_t word)
-{
-    if (word >> (32 - ISA_FP19_PADDING) || (word && !is_positive_normal(isa_relu_slope(word))))
-        return ISA_RULE_RELU_SLOPE;
     return ISA_OK;
 }

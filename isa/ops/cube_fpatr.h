@@ -48,13 +48,10 @@ static inline unsigned isa_fpatr_group_columns(const struct isa_fpatr *fpatr)
     return fpatr->group_n == 1 ? 8 : (fpatr->group_n - 1) * 16;
 }
 
-/* Whether a word is a legal parameter. */
-enum isa_rule isa_quant_check_word(const struct isa_quant_mode *mode, uint64_t word);
-enum isa_rule isa_relu_check_word(uint64_t word);
-
 /* The fields of legal words. FP19 is FP32 without its low 13 bits, and is given as FP32. */
 #define ISA_FP19_PADDING     13
 #define ISA_QUANT_SHIFT_LSB  32
+#define ISA_QUANT_SHIFT_BITS 4
 #define ISA_QUANT_OFFSET_LSB 37
 
 static inline uint32_t isa_quant_scale(uint64_t word)
@@ -64,7 +61,7 @@ static inline uint32_t isa_quant_scale(uint64_t word)
 
 static inline unsigned isa_quant_shift(uint64_t word)
 {
-    return (unsigned)(word >> ISA_QUANT_SHIFT_LSB) + 1;
+    return (word >> ISA_QUANT_SHIFT_LSB) % (1 << ISA_QUANT_SHIFT_BITS) + 1;
 }
 
 static inline int32_t isa_quant_offset(const struct isa_quant_mode *mode, uint64_t word)
@@ -77,6 +74,38 @@ static inline int32_t isa_quant_offset(const struct isa_quant_mode *mode, uint64
 static inline uint32_t isa_relu_slope(uint64_t word)
 {
     return (uint32_t)word << ISA_FP19_PADDING;
+}
+
+static inline bool isa_is_positive_normal(uint32_t fp32)
+{
+    return fp32 >= 0x00800000 && fp32 < 0x7f800000;
+}
+
+static inline uint64_t isa_quant_field(unsigned lsb, unsigned bits)
+{
+    return ((UINT64_C(1) << bits) - 1) << lsb;
+}
+
+/* Whether a word is a legal parameter. Inline, since a product checks one for each column. */
+static inline enum isa_rule isa_quant_check_word(const struct isa_quant_mode *mode, uint64_t word)
+{
+    uint64_t fields = isa_quant_field(ISA_FP19_PADDING, 32 - ISA_FP19_PADDING) |
+                      isa_quant_field(ISA_QUANT_OFFSET_LSB, mode->offset_bits);
+
+    if (mode->rounding == ISA_QUANT_SHIFT)
+        return word & ~isa_quant_field(ISA_QUANT_SHIFT_LSB, ISA_QUANT_SHIFT_BITS)
+                   ? ISA_RULE_QUANT_RESERVED_BITS
+                   : ISA_OK;
+    if (word & ~fields)
+        return ISA_RULE_QUANT_RESERVED_BITS;
+    return isa_is_positive_normal(isa_quant_scale(word)) ? ISA_OK : ISA_RULE_QUANT_SCALE;
+}
+
+static inline enum isa_rule isa_relu_check_word(uint64_t word)
+{
+    if (word >> (32 - ISA_FP19_PADDING) || (word && !isa_is_positive_normal(isa_relu_slope(word))))
+        return ISA_RULE_RELU_SLOPE;
+    return ISA_OK;
 }
 
 #endif

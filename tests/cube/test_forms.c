@@ -11,7 +11,7 @@
 #include <cmocka.h>
 
 #include "core/numerics/vector.h"
-#include "tests/numerics/block.h"
+#include "tests/cube/paths.h"
 #include "tests/numerics/sample.h"
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -139,29 +139,24 @@ static struct expectation expected_at(const struct problem *p, size_t row, size_
                                 (uint32_t)mpfr_get_sj(total, MPFR_RNDN), flags};
 }
 
+static void run(struct problem *p)
+{
+    p->accumulator = p->a.type < ISA_S64 ? ISA_FP32 : p->a.type < ISA_U64 ? ISA_S32 : ISA_U32;
+    bind_operands(p);
+    run_on_every_path(&block);
+}
+
 static void check(struct problem p)
 {
-    static struct block_tile plain;
-    unsigned flags = 0, plain_flags;
+    const struct block_tile *d = &block.result[0];
+    unsigned flags = 0;
 
-    p.accumulator = p.a.type < ISA_S64 ? ISA_FP32 : p.a.type < ISA_U64 ? ISA_S32 : ISA_U32;
-    bind_operands(&p);
-    num_limit_path(NUM_PATH_PLAIN);
-    assert_int_equal(block_run(&block), ISA_OK);
-    plain = block.result[0];
-    plain_flags = block.flags;
-    for (enum num_path path = NUM_PATH_AVX2; path <= NUM_PATH_BEST; path++) {
-        num_limit_path(path);
-        assert_int_equal(block_run(&block), ISA_OK);
-        assert_memory_equal(block.result[0].data, plain.data, plain.desc.capacity);
-        assert_int_equal(block.flags, plain_flags);
-    }
-
-    assert_int_equal(plain.desc.dtype, p.accumulator);
-    assert_int_equal(plain.desc.flags, ISA_TILE_DEFINED | ISA_TILE_MATRIX);
+    run(&p);
+    assert_int_equal(d->desc.dtype, p.accumulator);
+    assert_int_equal(d->desc.flags, ISA_TILE_DEFINED | ISA_TILE_MATRIX);
     for (size_t i = 0; i < (size_t)p.m * p.n; i++) {
         struct expectation expected = expected_at(&p, i / p.n, i % p.n);
-        uint64_t got = block_get(&plain, i / p.n, i % p.n);
+        uint64_t got = block_get(d, i / p.n, i % p.n);
 
         if (!oracle_matches(oracle_type(p.accumulator), got, expected))
             fail_msg("%s %s x %s, %ux%ux%u, element %zu: %#" PRIx64 ", expected %a",
@@ -169,7 +164,7 @@ static void check(struct problem p)
                      isa_dtype_name(p.b.type), p.m, p.n, p.k, i, got, expected.value);
         flags |= expected.flags;
     }
-    assert_int_equal(plain_flags, flags);
+    assert_int_equal(block.flags, flags);
 }
 
 /* Tiny shapes show single flags, and the others cross scale blocks and vector widths. */
@@ -241,6 +236,28 @@ static void multiplies_the_largest_tiles(void **state)
     }
 }
 
+/* Each kernel has code of its own for each height and width of block. */
+static void every_block_of_every_kernel_agrees_with_the_plain_path(void **state)
+{
+    static const enum isa_dtype pairs[][2] = {
+        {ISA_FP32, ISA_FP32}, {ISA_FP32, ISA_FP16}, {ISA_FP16, ISA_BF16}, {ISA_FP32, ISA_E2M1X2},
+        {ISA_S8, ISA_S8},     {ISA_S8, ISA_S4X2},   {ISA_S16, ISA_S8},    {ISA_S16, ISA_S4X2},
+        {ISA_S4X2, ISA_S16},  {ISA_U16, ISA_U16},   {ISA_U8, ISA_U4X2},
+    };
+
+    for (size_t i = 0; i < COUNT(pairs); i++) {
+        for (unsigned m = 1; m <= 16; m *= 2) {
+            for (unsigned n = 1; n <= 256 && m * n * sizeof(float) <= ISA_TILE_MAX; n *= 2)
+                run(&(struct problem){.with_c = sample_below(2),
+                                      .m = m,
+                                      .n = n,
+                                      .k = 8,
+                                      .a = {pairs[i][0]},
+                                      .b = {pairs[i][1]}});
+        }
+    }
+}
+
 /* c + a * b, in each of enough columns to fill the widest vector. */
 static uint64_t dot(uint32_t c, uint32_t a, uint32_t b)
 {
@@ -274,6 +291,33 @@ static void keeps_signed_zeros_and_finds_hidden_invalid_products(void **state)
     }
 }
 
+/* Some hosts judge tininess before they round. */
+static void a_total_that_rounds_up_to_a_normal_number_does_not_underflow(void **state)
+{
+    for (enum num_path path = NUM_PATH_PLAIN; path <= NUM_PATH_BEST; path++) {
+        num_limit_path(path);
+        assert_int_equal(dot(0x00800000, 0x80800000, 0x30800000), 0x00800000);
+        assert_int_equal(block.flags, NUM_NX);
+        assert_int_equal(dot(0, 0x00800001, 0x3f000000), 0x00400000);
+        assert_int_equal(block.flags, NUM_UF | NUM_NX);
+    }
+}
+
+/* 57344 x 2^113 is beyond FP32, and 2^-127 brings the term back. */
+static void a_scaled_element_may_leave_the_range_of_fp32(void **state)
+{
+    static const uint8_t sources[] = {0x7b, 127 + 113, 0x3c, 0};
+
+    block_open(&block, ISA_OP_TMATMUL_MX, ISA_E5M2);
+    block_dimensions(&block, 1, 1, 1);
+    for (size_t i = 0; i < COUNT(sources); i++)
+        block_source(&block, i % 2 ? ISA_E8M0 : ISA_E5M2, block_dense(1, 1))->data[0] = sources[i];
+    block_result(&block, ISA_FP32, 1);
+    run_on_every_path(&block);
+    assert_int_equal(block_get(&block.result[0], 0, 0), 0x40600000);
+    assert_int_equal(block.flags, 0);
+}
+
 /* The other tests pass with the paths that the host has. This reports one that it lacks. */
 static void the_host_has_every_path(void **state)
 {
@@ -292,6 +336,9 @@ int main(void)
         cmocka_unit_test(multiplies_every_pair_of_mx_types),
         cmocka_unit_test(multiplies_the_largest_tiles),
         cmocka_unit_test(keeps_signed_zeros_and_finds_hidden_invalid_products),
+        cmocka_unit_test(every_block_of_every_kernel_agrees_with_the_plain_path),
+        cmocka_unit_test(a_total_that_rounds_up_to_a_normal_number_does_not_underflow),
+        cmocka_unit_test(a_scaled_element_may_leave_the_range_of_fp32),
         cmocka_unit_test(the_host_has_every_path),
     };
     int failed;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Every B.FPATR mode against MPFR. The totals come in as C, with a product of -0 added. */
+/*
+ * Every B.FPATR mode, on every path, against MPFR. The totals come in as C, with a product of -0
+ * added.
+ */
 #include <inttypes.h>
 #include <math.h>
 #include <setjmp.h>
@@ -8,7 +11,7 @@
 
 #include <cmocka.h>
 
-#include "tests/numerics/block.h"
+#include "tests/cube/paths.h"
 #include "tests/numerics/sample.h"
 
 enum {
@@ -85,13 +88,16 @@ static struct column random_column(const struct mode *mode)
     return column;
 }
 
-static uint32_t random_total(enum isa_dtype type)
+static uint32_t moderate_total(enum isa_dtype type)
 {
-    if (sample_below(3) == 0)
-        return sample_edgy(oracle_type(type));
     if (type == ISA_FP32)
         return sample_moderate(oracle_type(type)) & UINT32_MAX << sample_below(24);
     return (int32_t)sample_random() >> sample_below(32);
+}
+
+static uint32_t random_total(enum isa_dtype type)
+{
+    return sample_below(3) ? moderate_total(type) : sample_edgy(oracle_type(type));
 }
 
 static long clamp(long value, int bits, unsigned *flags)
@@ -208,22 +214,33 @@ static void bind_parameters(const struct mode *mode, unsigned n)
         block.in.gpr[mode->parameter == SCALAR] = columns[0].relu_word;
 }
 
-static void check_mode(const struct mode *mode, unsigned relu, unsigned m, unsigned n)
+/* An edge value can send a whole block to the plain path, and can hide the others' flags. */
+enum totals {
+    ANY_TOTALS,
+    MODERATE_TOTALS,
+    ONE_TOTAL, /* in each row of one column */
+};
+
+static void check_mode(const struct mode *mode, unsigned relu, unsigned m, unsigned n,
+                       enum totals totals)
 {
     static const enum num_rounding rmodes[] = {NUM_RNE, NUM_RNE, NUM_RTZ, NUM_RDN,
                                                NUM_RUP, NUM_RNA, NUM_RTO, NUM_RHB};
-    const struct block_tile *c = open_with_totals(mode->from, m, n);
+    struct block_tile *c = open_with_totals(mode->from, m, n);
     unsigned rmode = mode->rounding == FROM_RMODE ? sample_below(8) : 0, flags = 0;
     struct num_env env = {mode->rounding < 0 ? rmodes[rmode] : (enum num_rounding)mode->rounding,
                           mode->code && mode->rounding != SHIFT && sample_below(2)};
 
+    for (size_t i = 0; i < (size_t)m * n && totals != ANY_TOTALS; i++)
+        block_set(c, i / n, i % n,
+                  totals == ONE_TOTAL ? block_get(c, 0, 0) : moderate_total(mode->from));
     block.header.fpatr = (struct isa_fpatr){.pre_quant = mode->code, .relu = relu};
     block_datr(&block, ISA_DTYPE_NONE, rmode, env.saturate);
     bind_parameters(mode, n);
     block_result(&block, mode->to, (size_t)m * n);
-    assert_int_equal(block_run(&block), ISA_OK);
+    run_on_every_path(&block);
     assert_int_equal(block.result[0].desc.dtype, mode->to);
-    for (size_t i = 0; i < (size_t)m * n; i++) {
+    for (size_t i = 0; i < (totals == ONE_TOTAL ? 1 : (size_t)m * n); i++) {
         uint32_t total = block_get(c, i / n, i % n);
         struct expectation expected = expect(mode, env, total, &columns[i % n]);
         uint64_t got = block_get(&block.result[0], i / n, i % n);
@@ -241,8 +258,12 @@ static void check_mode(const struct mode *mode, unsigned relu, unsigned m, unsig
 static void converts_in_every_mode(void **state)
 {
     for (size_t i = 0; i < sizeof(modes) / sizeof(modes[0]); i++) {
-        for (unsigned j = 0; j < (sample_exhaustively() ? 80000 : 4000); j++)
-            check_mode(&modes[i], j % 4, j < 40 ? 4 : 1, j < 40 ? 32 : 1);
+        for (unsigned j = 0; j < (sample_exhaustively() ? 80000 : 4000); j++) {
+            check_mode(&modes[i], j % 4, j % 3 ? 16 : 1, 1, ONE_TOTAL);
+            if (j % 25 == 0)
+                check_mode(&modes[i], j % 4, 4, 1u << sample_below(7),
+                           j % 3 ? MODERATE_TOTALS : ANY_TOTALS);
+        }
     }
 }
 
@@ -368,7 +389,7 @@ static void a_converted_result_may_have_more_totals_than_a_tile_holds(void **sta
     block.header.fpatr.pre_quant = 17;
     block.in.gpr[0] = 0x3f800000;
     block_result(&block, ISA_S4X2, (size_t)128 * 128);
-    assert_int_equal(block_run(&block), ISA_OK);
+    run_on_every_path(&block);
     for (unsigned i = 0; i < 128 * 128; i++)
         assert_int_equal(block_get(&block.result[0], i / 128, i % 128), i / 128 % 3 * (i % 4));
 }

@@ -10,7 +10,10 @@
 
 /* The cube's use of the core's scratch memory. */
 struct workspace {
-    struct cube_scratch panels[2];
+    union {
+        struct cube_scratch panels[2];
+        uint32_t quantizer_room[CUBE_QUANTIZER_ROOM / sizeof(uint32_t)];
+    };
     uint32_t totals[2 * ISA_TILE_MAX]; /* one for each element of the largest 4-bit D */
 };
 
@@ -34,22 +37,24 @@ static void bind_sources(struct block *block)
         block->source[__builtin_ctz(set)] = block->work->shared[i];
 }
 
-/* A column's word from a parameter vector, or else a GPR. */
-static uint64_t parameter(const struct block *block, enum isa_cube_source vector, size_t col)
+/* A vector of words, or else a GPR if the parameter is a scalar. */
+static struct cube_parameter parameter(const struct block *block, enum isa_cube_source vector,
+                                       bool scalar, unsigned gpr)
 {
-    if (block->source[vector].data)
-        return num_load(block->source[vector].data, 64, col);
-    return block->work->in->gpr[vector == ISA_CUBE_RELU ? isa_cube_relu_gpr(&block->form) : 0];
+    return (struct cube_parameter){block->source[vector].data,
+                                   scalar ? block->work->in->gpr[gpr] : 0};
 }
 
 static enum isa_rule check_parameter_vectors(const struct block *block)
 {
+    const uint8_t *quant = block->source[ISA_CUBE_QUANT].data;
+    const uint8_t *slopes = block->source[ISA_CUBE_RELU].data;
     enum isa_rule rule = ISA_OK;
 
-    for (size_t col = 0; block->source[ISA_CUBE_QUANT].data && col < block->n && !rule; col++)
-        rule = isa_quant_check_word(block->form.quant, parameter(block, ISA_CUBE_QUANT, col));
-    for (size_t col = 0; block->source[ISA_CUBE_RELU].data && col < block->n && !rule; col++)
-        rule = isa_relu_check_word(parameter(block, ISA_CUBE_RELU, col));
+    for (size_t col = 0; quant && col < block->n && !rule; col++)
+        rule = isa_quant_check_word(block->form.quant, num_load(quant, 64, col));
+    for (size_t col = 0; slopes && col < block->n && !rule; col++)
+        rule = isa_relu_check_word(num_load(slopes, 64, col));
     return rule;
 }
 
@@ -58,9 +63,9 @@ static struct cube_factor factor(const struct core_tile *values, const struct co
     return (struct cube_factor){
         .type = values->desc.dtype,
         .data = values->data,
-        .pitch = values->desc.columns,
+        .pitch = core_tile_pitch(values),
         .scales = scales->data,
-        .scale_pitch = scales->desc.columns,
+        .scale_pitch = core_tile_pitch(scales),
     };
 }
 
@@ -95,7 +100,7 @@ static void accumulate(struct block *block)
         .a = factor(&block->source[ISA_CUBE_A], &block->source[ISA_CUBE_A_SCALES]),
         .b = factor(&block->source[ISA_CUBE_B], &block->source[ISA_CUBE_B_SCALES]),
         .c = (const uint32_t *)c->data,
-        .c_pitch = c->desc.columns,
+        .c_pitch = core_tile_pitch(c),
         .d = block->totals,
         .d_pitch = block->n,
         .panels = block->workspace->panels,
@@ -109,33 +114,13 @@ static void accumulate(struct block *block)
 static void write_result(struct block *block)
 {
     struct cube_quantizer q = cube_quantizer_for(block->work->header, block->form.accumulator);
-    uint8_t *d = block->work->result[0].data;
-    uint32_t *totals = block->totals;
 
-    if (q.relu == ISA_RELU_ZERO && q.mode->parameter == ISA_PARAMETER_NONE &&
-        block->work->header->destination_count == 1) {
-        /*
-         * No maximum needs the raw totals, so ReLU can be applied to them in place. A NaN among
-         * them is canonical, and so positive, and passes through.
-         */
-        for (size_t i = 0, count = q.from == ISA_U32 ? 0 : block->m * block->n; i < count; i++)
-            totals[i] = (int32_t)totals[i] < 0 ? 0 : totals[i];
-        q.relu = ISA_RELU_NONE;
-    }
-    if (q.mode->parameter == ISA_PARAMETER_NONE && q.relu == ISA_RELU_NONE) {
-        /* With no scale and no activation left, the mode is an ordinary conversion. */
-        num_array_convert(&q.env, q.to, q.from,
-                          &(struct num_target){d, block->n, block->m, block->n},
-                          &(struct num_source){totals, block->n});
-    } else {
-        q.env.plain_steps = block->m * block->n;
-        for (size_t i = 0; i < block->m * block->n; i++) {
-            uint64_t quant = parameter(block, ISA_CUBE_QUANT, i & (block->n - 1));
-            uint64_t relu = parameter(block, ISA_CUBE_RELU, i & (block->n - 1));
-
-            num_store(d, isa_dtype_bits(q.to), i, cube_quantize(&q, totals[i], quant, relu));
-        }
-    }
+    q.quant = parameter(block, ISA_CUBE_QUANT, q.mode->parameter == ISA_PARAMETER_SCALAR, 0);
+    q.slope =
+        parameter(block, ISA_CUBE_RELU, q.relu == ISA_RELU_SCALAR, isa_cube_relu_gpr(&block->form));
+    q.columns = block->n;
+    q.room = block->workspace->quantizer_room;
+    cube_quantize(&q, block->totals, block->m * block->n, block->work->result[0].data);
     block->env.flags |= q.env.flags;
     block->env.plain_steps += q.env.plain_steps;
 }
@@ -169,7 +154,7 @@ static void merge_row_maxima(struct block *block, uint32_t *maxima)
     const struct core_tile *earlier = &block->source[ISA_CUBE_ROW_MAX_IN];
 
     for (size_t row = 0; row < block->m; row++) {
-        uint32_t value = num_load(earlier->data, 32, row * earlier->desc.columns);
+        uint32_t value = num_load(earlier->data, 32, row * core_tile_pitch(earlier));
 
         if (block->work->header->fpatr.max_abs)
             value = magnitude(block, value);

@@ -1,33 +1,47 @@
 /* SPDX-License-Identifier: MIT */
-/* The vector micro-kernels, on matrices of 32-bit words. */
+/* The micro-kernels, which keep a block of totals in registers while K goes by. */
 #ifndef CORE_ENGINES_CUBE_KERNEL_H
 #define CORE_ENGINES_CUBE_KERNEL_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "core/engines/cube/terms.h"
 
-struct cube_words {
-    const uint32_t *data;
+/* With no more rows than this, a kernel reads each element of B once. */
+#define CUBE_FEW_ROWS 4
+
+/* The pitch counts bytes. */
+struct cube_rows {
+    const uint8_t *data;
     size_t pitch;
 };
 
-/* D = [C +] A x B. C may be D itself, or have no data. */
+/* D = [C +] A x B, where A has k words in a row and N is 2^i vectors. C may be D itself. */
 struct cube_panel {
+    enum cube_terms terms;
+    enum isa_dtype b_type;
     size_t m, n, k;
-    struct cube_words a, b, c;
-    uint32_t *d;
+    struct cube_rows a, b, c;
+    uint8_t *d;
     size_t d_pitch;
+    const uint32_t *excess; /* of each row, for quads */
 };
 
-/*
- * A word of A or B is an FP32 value or, for `integer`, two S16 values at consecutive K. Returns
- * whether D holds a NaN. Call these after avx2_enter().
- */
-bool cube_kernel_avx2(const struct cube_panel *panel, bool integer);
-/* N is a multiple of AVX512_LANES. */
-bool cube_kernel_avx512(const struct cube_panel *panel, bool integer);
+/* Whether a kernel takes B in this type, and widens it in registers. All take CUBE_WORDS. */
+LANES_INLINE bool cube_kernel_takes(enum cube_terms terms, enum isa_dtype type, size_t m)
+{
+    if (type == ISA_FP16 || type == ISA_BF16)
+        return true;
+    return m <= CUBE_FEW_ROWS && terms != CUBE_SINGLES &&
+           (type == ISA_E2M1X2 || type == ISA_S8 || type == ISA_S4X2);
+}
 
-#define AVX512_LANES 16
+/* Returns whether D holds a NaN, which need not be canonical. Floats need lanes_enter(). */
+bool LANES_NAME(cube_kernel)(const struct cube_panel *panel);
+
+/* What a careful kernel has seen, that the host's flags do not tell. */
+#define CUBE_ZERO_BY_INFINITY 0x1 /* a host may raise no NV for it, if the total is a NaN */
+#define CUBE_LEAST_NORMAL     0x2 /* a total that may have been tiny before it was rounded */
+
+/* A slower kernel for words of floats, whose NaNs are canonical. */
+unsigned LANES_NAME(cube_careful_kernel)(const struct cube_panel *panel);
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "core/numerics/format.h"
 #include "core/numerics/packed.h"
-#include "core/numerics/vector.h"
 
 #define VECTOR_TERMS_PER_COST 128
 
@@ -52,16 +51,14 @@ static void add_integer_terms(const struct cube_product *p, size_t row, size_t k
 unsigned cube_multiply(const struct cube_product *p, uint64_t *cost)
 {
     const uint64_t terms = (uint64_t)p->m * p->n * p->k;
+    cube_multiply_fn *vector_path = NUM_ON_PATH(cube_multiply_panels);
     struct num_env env = {0};
-
-#if NUM_HAVE_AVX2
     unsigned flags;
 
-    if (num_vector_enabled() && cube_multiply_avx2(p, &flags)) {
+    if (vector_path && vector_path(p, &flags)) {
         *cost += terms / VECTOR_TERMS_PER_COST;
         return flags;
     }
-#endif
     *cost += terms * NUM_PLAIN_STEP_COST;
     for (size_t row = 0; row < p->m; row++) {
         for (size_t col = 0; col < p->n; col++)

@@ -5,6 +5,7 @@
 
 #include <stddef.h>
 
+#include "core/numerics/vector.h"
 #include "isa/ops/cube.h"
 
 /* A row-major matrix. Pitches count elements. */
@@ -25,8 +26,8 @@ struct cube_scratch {
 };
 
 /*
- * D = [C +] A x B, where A is m x k and B is k x n, each from 1 up. The factors are both floating
- * or both integers. C and D are FP32 or 32-bit integers to match, and do not overlap.
+ * D = [C +] A x B, where A is m x k and B is k x n, each a power of two. The factors are both
+ * floating or both integers. C and D are FP32 or 32-bit integers to match, and do not overlap.
  */
 struct cube_product {
     size_t m, n, k;
@@ -45,6 +46,7 @@ struct cube_product {
 unsigned cube_multiply(const struct cube_product *product, uint64_t *cost);
 
 /* The vector path, which returns false for a product that it cannot do. */
-bool cube_multiply_avx2(const struct cube_product *product, unsigned *flags);
+typedef bool cube_multiply_fn(const struct cube_product *product, unsigned *flags);
+NUM_DECLARE_PATHS(cube_multiply_fn, cube_multiply_panels);
 
 #endif

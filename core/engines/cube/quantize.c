@@ -2,6 +2,7 @@
 /* The total is multiplied exactly, by the scale or by the ReLU slope, and rounded once. */
 #include "core/engines/cube/quantize.h"
 
+#include "core/numerics/array.h"
 #include "core/numerics/format.h"
 
 struct cube_quantizer cube_quantizer_for(const struct isa_header *header,
@@ -14,8 +15,9 @@ struct cube_quantizer cube_quantizer_for(const struct isa_header *header,
         .mode = mode,
         .from = accumulator,
         .to = header->fpatr.pre_quant ? mode->to : accumulator,
-        .relu = header->fpatr.relu,
-        .env = {num_rounding_from_rmode(header->datr.rmode, fixed), header->datr.saturate},
+        .relu = accumulator == ISA_U32 ? ISA_RELU_NONE : header->fpatr.relu,
+        .env = {num_rounding_from_rmode(header->datr.rmode, fixed),
+                header->datr.saturate || mode->rounding == ISA_QUANT_SHIFT},
     };
 }
 
@@ -25,15 +27,6 @@ static uint64_t narrow(struct num_env *env, enum isa_dtype to, num_s128 value)
     if (num_integer_clamp(to, value) != value)
         env->flags |= NUM_OF | NUM_NX;
     return num_integer_narrow(env, to, value);
-}
-
-static uint64_t shift_down(struct cube_quantizer *q, uint32_t total, uint64_t word)
-{
-    struct num_env env = {.saturate = true};
-    uint64_t result = narrow(&env, q->to, (int32_t)total >> isa_quant_shift(word));
-
-    q->env.flags |= env.flags;
-    return result;
 }
 
 /* The offset is added after the rounded value has saturated at the offset's own width. */
@@ -95,18 +88,35 @@ static struct num_real multiply(struct cube_quantizer *q, struct num_real x, uin
     return num_real_special(NUM_ZERO, false);
 }
 
-uint64_t cube_quantize(struct cube_quantizer *q, uint32_t total, uint64_t quant_word,
-                       uint64_t relu_word)
+static uint64_t quantize(struct cube_quantizer *q, uint32_t total, size_t col)
 {
+    const uint64_t word = cube_parameter_at(q->quant, col);
     struct num_real x = num_decode(q->from, total);
 
     if (q->mode->rounding == ISA_QUANT_SHIFT)
-        return shift_down(q, total, quant_word);
+        return narrow(&q->env, q->to, (int32_t)total >> isa_quant_shift(word));
     if (x.negative && q->relu != ISA_RELU_NONE)
-        x = multiply(q, x, q->relu == ISA_RELU_ZERO ? 0 : isa_relu_slope(relu_word));
+        x = multiply(q, x, isa_relu_slope(cube_parameter_at(q->slope, col)));
     else if (q->mode->parameter != ISA_PARAMETER_NONE)
-        x = multiply(q, x, isa_quant_scale(quant_word));
+        x = multiply(q, x, isa_quant_scale(word));
     if (x.kind > NUM_NORMAL)
         return num_convert_real(&q->env, q->to, x);
-    return isa_dtype_is_integer(q->to) ? to_integer(q, x, quant_word) : to_float(q, x);
+    return isa_dtype_is_integer(q->to) ? to_integer(q, x, word) : to_float(q, x);
+}
+
+void cube_quantize(struct cube_quantizer *q, const uint32_t *totals, size_t count, uint8_t *d)
+{
+    cube_quantize_fn *vector_path = NUM_ON_PATH(cube_scale_totals);
+
+    /* With no scale and no activation, the mode is an ordinary conversion. */
+    if (q->mode->parameter == ISA_PARAMETER_NONE && q->relu == ISA_RELU_NONE) {
+        num_array_convert(&q->env, q->to, q->from, &(struct num_target){d, count, 1, count},
+                          &(struct num_source){totals, count});
+        return;
+    }
+    if (vector_path && vector_path(q, totals, count, d))
+        return;
+    q->env.plain_steps += count;
+    for (size_t i = 0; i < count; i++)
+        num_store(d, isa_dtype_bits(q->to), i, quantize(q, totals[i], i & (q->columns - 1)));
 }
