@@ -79,6 +79,11 @@ struct core_memory {
      * call comes on the serving core's thread, while the initiating core's thread waits.
      */
     void *(*page)(void *opaque, uint64_t address, enum core_right right);
+    /*
+     * NULL if two pages share their bytes only where they share a pointer. Otherwise page() sets it
+     * when it gives out, for writing, a page that the host may have mapped twice.
+     */
+    const bool *mirrored;
 };
 
 /* `tile_capacity` is in bytes for each slot, and 0 gives the worst case. NULL if out of memory. */

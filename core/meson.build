@@ -25,11 +25,14 @@ pto_core_sources = files(
   'exec/machine.c',
   'exec/plan.c',
   'exec/run.c',
+  'exec/solo.c',
   'exec/tile_block.c',
   'exec/trace.c',
   'exec/transaction.c',
   'exec/wrong_result.c',
+  'memory/backlog.c',
   'memory/copy.c',
+  'memory/pool.c',
   'memory/port.c',
   'numerics/arith.c',
   'numerics/array.c',
@@ -66,6 +69,7 @@ pto_lanes_sources = files(
   'engines/cube/panels.c',
   'engines/cube/scale.c',
   'engines/cube/widen.c',
+  'lanes/copy.c',
   'lanes/transpose.c',
 )
 

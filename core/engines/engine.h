@@ -15,6 +15,7 @@ struct core_tile {
      * begin so many elements apart.
      */
     uint32_t pitch;
+    uint8_t loan, store; /* its tickets: see memory/backlog.h */
 };
 
 /* The elements from one row of a row-major tile to the next. */
@@ -43,6 +44,8 @@ struct core_work {
      */
     struct core_tile result[ISA_RESULTS_MAX];
     struct core_port *port;
+    /* Not NULL where the block commits if its engine succeeds, so that it may use the backlog. */
+    struct core_site *site;
     struct core_scratch *scratch; /* may hold another context's data, so write before reading */
     unsigned numeric_flags;       /* starts as zero; becomes sticky at commit */
     /* Starts as a cost in proportion to the tiles' sizes. A slow engine adds to it. */

@@ -8,6 +8,9 @@
 #include "core/numerics/packed.h"
 #include "isa/layout.h"
 
+/* A smaller tile is copied in less time than a loan takes to keep. */
+#define LOAN_LEAST 1024
+
 /* A rectangle of memory, and the tile whose top left corner it matches. */
 struct rectangle {
     struct core_port *port;
@@ -65,6 +68,28 @@ static bool check_alignment(const struct rectangle *area, uint64_t address)
            core_port_fault(area->port, ISA_RULE_DATA_ALIGNMENT, address);
 }
 
+/* The rows from `first` on, as far as they lie evenly in the host's memory. */
+static bool find_rows(const struct rectangle *area, size_t first, enum core_right right,
+                      struct core_area *found)
+{
+    *found =
+        (struct core_area){NULL, area->stride, area->rows - first, area->columns * area->bits / 8};
+    return rows_are_bytes(area) && is_aligned(area, area->base | area->stride) &&
+           core_find_area(area->port, area->base + first * area->stride, right, found);
+}
+
+/* How far on the block's next pass will probably lie: as far as this one does from the last. */
+static uintptr_t next_step(struct core_site *site, const struct rectangle *area)
+{
+    if (!site)
+        return area->columns * area->bits / 8;
+
+    uint64_t step = area->base - site->address;
+
+    site->address = area->base;
+    return step;
+}
+
 /* Each element is an access of its own, so a fault names the first that cannot be reached. */
 static enum isa_rule element_fault(struct core_port *port)
 {
@@ -85,25 +110,47 @@ static bool load_row_elements(const struct rectangle *area, size_t row, uint64_t
     return true;
 }
 
+/*
+ * A loan stands for the whole payload. Engines check the values of some types before they use them,
+ * and of the cube's 64-bit parameters, so those must not change meanwhile.
+ */
+static bool can_lend(const struct rectangle *area, const struct core_area *found)
+{
+    const struct isa_tile *desc = &area->tile->desc;
+
+    return desc->capacity >= LOAN_LEAST && found->rows * found->size == desc->capacity &&
+           area->bits < 64 && !isa_dtype_unused_bits(desc->dtype);
+}
+
+static bool load_row(const struct rectangle *area, size_t row)
+{
+    uint64_t address = area->base + row * area->stride;
+
+    if (!check_alignment(area, address))
+        return false;
+    if (!rows_are_bytes(area))
+        return load_row_elements(area, row, address);
+    return core_read(area->port, address, row_in_tile(area, row), area->columns * area->bits / 8);
+}
+
 enum isa_rule core_engine_load(struct core_work *work)
 {
-    const struct rectangle area = rectangle_of(work, &work->result[0]);
-    bool bytes = rows_are_bytes(&area);
-    size_t size = area.columns * area.bits / 8;
-    bool plain_rows = bytes && area.rows > 1 && is_aligned(&area, area.base | area.stride);
+    struct core_tile *tile = &work->result[0];
+    const struct rectangle area = rectangle_of(work, tile);
+    const uintptr_t ahead = next_step(work->site, &area);
+    struct core_area found;
 
-    for (size_t row = 0; row < area.rows;) {
-        uint64_t address = area.base + row * area.stride;
-        uint8_t *to = row_in_tile(&area, row);
-        size_t done = plain_rows ? core_read_rows(area.port, address, area.stride, area.rows - row,
-                                                  size, to, area.pitch_bits / 8)
-                                 : 0;
-
-        if (!done &&
-            (!check_alignment(&area, address) || !(bytes ? core_read(area.port, address, to, size)
-                                                         : load_row_elements(&area, row, address))))
-            return element_fault(work->port);
-        row += done ? done : 1;
+    for (size_t row = 0; row < area.rows; row += found.rows) {
+        if (!find_rows(&area, row, CORE_READ, &found)) {
+            if (!load_row(&area, row))
+                return element_fault(work->port);
+            found.rows = 1;
+            continue;
+        }
+        if (work->site && can_lend(&area, &found))
+            tile->loan = core_backlog_lend(work->port, work->site, &found, tile->data);
+        if (!tile->loan)
+            core_read_area(work->port, &found, row_in_tile(&area, row), area.pitch_bits / 8, ahead);
     }
     return ISA_OK;
 }
@@ -124,11 +171,16 @@ static bool store_row_elements(const struct rectangle *area, size_t row, uint64_
 
 enum isa_rule core_engine_store(struct core_work *work)
 {
-    const struct core_tile *tile = work->header->shared_count ? work->shared : work->source;
+    struct core_tile *tile = work->header->shared_count ? work->shared : work->source;
     struct rectangle area = rectangle_of(work, tile);
     bool bytes = rows_are_bytes(&area);
     size_t size = area.columns * area.bits / 8;
+    struct core_late_store whole = {
+        .payload = tile->data, .ahead = next_step(work->site, &area), .pitch = area.pitch_bits / 8};
 
+    if (work->site && find_rows(&area, 0, CORE_WRITE, &whole.area) &&
+        whole.area.rows == area.rows && core_store_area(work->port, area.base, whole, &tile->store))
+        return ISA_OK;
     for (size_t row = 0; row < area.rows; row++) {
         uint64_t address = area.base + row * area.stride;
 

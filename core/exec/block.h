@@ -51,6 +51,12 @@ void core_step_fault(struct core *core, const struct core_step *step);
 void core_block_end(struct core *core, unsigned pe, const struct core_step *terminator);
 
 /*
+ * The PE has just opened a block that has a planner. Commits it, if it has no body and neither
+ * waits nor faults. False if it is still open.
+ */
+bool core_block_end_at_once(struct core *core, unsigned pe, struct core_step *start);
+
+/*
  * Closes a PE's block, whose effects have been committed, and takes the post-commit trap that it
  * asks for. `executor` is the core that executed it.
  */

@@ -316,7 +316,7 @@ static bool decode_start(struct core_code *code, struct core_step *step,
     if (!step->header || step->rule || !isa_header_has_work(&header))
         return step->header;
 
-    struct core_planner planner = {0};
+    struct core_planner planner;
 
     core_planner_init(&planner, &header);
     step->planner = core_code_keep(code, &planner, sizeof(planner));

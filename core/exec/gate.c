@@ -66,6 +66,7 @@ void core_gate_enter(struct core *core)
 
 void core_gate_leave(struct core *core)
 {
+    core_port_settle(&core->port);
     atomic_store(&core->inside, false);
     wake_waiters(core->machine);
 }

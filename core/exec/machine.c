@@ -14,6 +14,8 @@ static struct core *core_new(struct core_machine *machine, unsigned index)
     core->machine = machine;
     core->index = index;
     core->code.port = &core->port;
+    core->solo.work =
+        (struct core_work){.in = &core->solo.in, .port = &core->port, .scratch = &core->scratch};
     return core;
 }
 

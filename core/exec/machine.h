@@ -20,6 +20,15 @@ struct core_far_request {
     atomic_bool done;
 };
 
+#define CORE_SITES 509 /* a prime, since unrolled blocks lie evenly apart */
+
+/* What solo.c keeps from block to block. */
+struct core_solo {
+    struct isa_operands in;
+    struct core_work work;
+    struct core_site site[CORE_SITES];
+};
+
 struct core {
     struct core_machine *machine;
     unsigned index;
@@ -36,6 +45,7 @@ struct core {
     _Alignas(64) struct core_slot *slot;
     int64_t budget;
     struct core_scalar scalar[ISA_PES];
+    struct core_solo solo;
     struct core_port port;
     struct core_code code;
     struct core_scratch scratch;
@@ -75,6 +85,7 @@ bool core_far_call(struct core *core, unsigned target, struct core_far_request *
 /* B.CATR's aq and rl: orders this core's accesses with those of any other that does the same. */
 static inline void core_order(struct core *core)
 {
+    core_port_settle(&core->port);
     atomic_fetch_add(&core->machine->ordering, 1);
 }
 

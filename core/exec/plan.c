@@ -1,48 +1,84 @@
 /* SPDX-License-Identifier: MIT */
 #include "core/exec/plan.h"
 
-#include <string.h>
+#include "isa/ops/cube.h"
+#include "isa/ops/variants.h"
+
+/* A block's cost in the budget's unit: a fixed part, and one for so many bytes of tile. */
+#define BLOCK_COST     40
+#define BYTES_PER_COST 64
+
+/* An engine that checks its sources' values, or takes them as indices, must have its own copy. */
+static bool reads_in_place(const struct isa_header *header)
+{
+    switch (header->operation->family) {
+    case ISA_FAMILY_ELEMENTWISE:
+        return isa_dtype_is_float(header->dtype) ||
+               (isa_function_of(header) != ISA_FN_DIV && isa_function_of(header) != ISA_FN_REM);
+    case ISA_FAMILY_CUBE:
+    case ISA_FAMILY_PARTIAL:
+    case ISA_FAMILY_REDUCE:
+    case ISA_FAMILY_CONVERT:
+    case ISA_FAMILY_REARRANGE:
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* A product's B, if it is Local. */
+static unsigned takes_pitch(const struct isa_header *header)
+{
+    unsigned local = header->operation->family == ISA_FAMILY_CUBE ? isa_cube_form(header).local : 0;
+
+    return (local >> ISA_CUBE_B & 1) << __builtin_popcount(local & ((1u << ISA_CUBE_B) - 1));
+}
+
+static unsigned soloists(const struct isa_header *header)
+{
+    if (isa_header_meeting(header) || header->operation->id == ISA_OP_MGATHER_CAS ||
+        header->operation->family == ISA_FAMILY_IMG2COL)
+        return 0;
+    return header->mask;
+}
 
 void core_planner_init(struct core_planner *planner, const struct isa_header *header)
 {
+    enum isa_family family = header->operation->family;
+
+    *planner = (struct core_planner){
+        .family = family,
+        .soloists = soloists(header),
+        .stores = family == ISA_FAMILY_STORE || family == ISA_FAMILY_GATHER,
+        .reads_in_place = reads_in_place(header),
+        .takes_pitch = takes_pitch(header),
+        .with_gprs = isa_operation_plans_with_gprs(header->operation),
+    };
     planner->source_count = isa_operation_sources(header, planner->selector);
     planner->result_count = isa_operation_results(header, planner->hand, planner->placeholder);
-    planner->with_gprs = isa_operation_plans_with_gprs(header->operation);
-    planner->has_plan = false;
+    for (unsigned i = 0; i < planner->result_count; i++)
+        planner->footprint += isa_tile_footprint(&planner->placeholder[i]);
 }
 
-static bool is_repeat(const struct core_planner *planner, const struct isa_operands *in)
+enum isa_rule core_plan_anew(struct core_planner *planner, const struct isa_operands *in)
 {
-    if (!planner->has_plan || memcmp(planner->lb, in->lb, sizeof(in->lb)) != 0 ||
-        (planner->with_gprs && memcmp(planner->gpr, in->gpr, sizeof(in->gpr)) != 0))
-        return false;
-    for (unsigned i = 0; i < planner->source_count; i++)
-        if (memcmp(&planner->source[i], in->source[i], sizeof(*in->source[i])) != 0)
-            return false;
-    return true;
-}
+    enum isa_rule rule = isa_operation_plan(in, &planner->plan);
+    unsigned bytes = 0;
 
-enum isa_rule core_plan(struct core_planner *planner, const struct isa_operands *in,
-                        struct isa_plan *plan)
-{
-    /*
-     * The planner keeps no copy of Shared operands or a feature map, so such a plan is never
-     * reused.
-     */
-    if (in->header->shared_count || in->feature_map)
-        return isa_operation_plan(in, plan);
-
-    if (!is_repeat(planner, in)) {
-        enum isa_rule rule = isa_operation_plan(in, &planner->plan);
-
-        planner->has_plan = !rule;
-        if (rule)
-            return rule;
-        memcpy(planner->lb, in->lb, sizeof(in->lb));
-        memcpy(planner->gpr, in->gpr, sizeof(in->gpr));
-        for (unsigned i = 0; i < planner->source_count; i++)
-            planner->source[i] = *in->source[i];
+    /* The planner keeps no copy of Shared operands or a feature map, so it cannot compare them. */
+    planner->has_plan = !rule && !in->header->shared_count && planner->family != ISA_FAMILY_IMG2COL;
+    if (rule)
+        return rule;
+    memcpy(planner->lb, in->lb, sizeof(in->lb));
+    memcpy(planner->gpr, in->gpr, sizeof(in->gpr));
+    for (unsigned i = 0; i < planner->source_count; i++) {
+        planner->source[i] = *in->source[i];
+        bytes += planner->source[i].capacity;
     }
-    *plan = planner->plan;
+    for (unsigned i = 0; i < ISA_SHARED_BINDINGS; i++)
+        bytes += planner->plan.shared_view[i].capacity;
+    for (unsigned i = 0; i < ISA_RESULTS_MAX; i++)
+        bytes += planner->plan.result[i].capacity;
+    planner->cost = BLOCK_COST + bytes / BYTES_PER_COST;
     return ISA_OK;
 }

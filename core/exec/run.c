@@ -24,7 +24,7 @@ static enum progress end_scalar(struct core *core, unsigned index, enum core_sca
     return TURN_OVER;
 }
 
-static enum progress start_block(struct core *core, unsigned index, const struct core_step *start)
+static enum progress start_block(struct core *core, unsigned index, struct core_step *start)
 {
     const struct core_host *host = &core->machine->host;
     struct core_pe *pe = &core->slot->pe[index];
@@ -33,7 +33,7 @@ static enum progress start_block(struct core *core, unsigned index, const struct
         pe->block_start_ns = host->now(host->opaque);
     if (!(start->block.attributes & CORE_TRANSACTION)) {
         if (core_block_open(core, &pe->registers, start))
-            return GO_ON;
+            return start->planner && core_block_end_at_once(core, index, start) ? TURN_OVER : GO_ON;
     } else if (!start->rule) {
         /* A transaction may flush the decoded code, so `start` must not be used after it. */
         core_transaction_run(core, index, start);
@@ -102,7 +102,7 @@ static enum progress end_body(struct core *core, enum core_scalar_end end)
 }
 
 /* `others` is pe_states() of the other PEs. */
-static inline enum progress run_step(struct core *core, unsigned pe, const struct core_step *step,
+static inline enum progress run_step(struct core *core, unsigned pe, struct core_step *step,
                                      unsigned others)
 {
     unsigned flags = core->slot->pe[pe].registers.block.flags;
@@ -248,6 +248,7 @@ static void begin_slice(struct core *core, struct core_slot *slot, const struct 
     core->slot = slot;
     core->budget = budget < INT32_MAX ? (int64_t)budget : INT32_MAX;
     core_port_attach(port, memory, slot->reservations);
+    port->backlog.pool = &slot->pool;
     port->code_address = slot->info.code_address;
     port->code_size = slot->info.code_size;
     core_code_select(&core->code);
@@ -293,5 +294,8 @@ enum isa_slot_state core_run(struct core *core, struct core_slot *slot,
         pause_if_due(core);
     }
     core_gate_leave(core);
+    /* Leaving settles the backlog, which may give payloads back. */
+    if (slot->info.state != ISA_SLOT_RUNNING)
+        core_pool_trim(&slot->pool);
     return slot->info.state;
 }

@@ -3,13 +3,7 @@
 
 #include <string.h>
 
-#include "core/exec/wrong_result.h"
-
-/* A block's cost in the budget's unit: a fixed part, and one for so many bytes of tile. */
-#define BLOCK_COST     40
-#define BYTES_PER_COST 64
-
-static core_engine_fn *const engines[] = {
+core_engine_fn *const core_engines[] = {
 #define FAMILY(id, name) core_engine_##name,
 #include "isa/families.def"
 #undef FAMILY
@@ -19,6 +13,7 @@ static core_engine_fn *const engines[] = {
 struct part {
     struct isa_operands in;
     struct isa_plan plan;
+    uint32_t cost;
     const struct core_tile *source[ISA_SOURCES_MAX];
 };
 
@@ -49,7 +44,13 @@ static inline enum isa_rule plan_on(const struct core_slot *slot, struct core_pl
         if (rule)
             return rule;
     }
-    return core_plan(planner, &part->in, &part->plan);
+
+    const struct isa_plan *plan;
+    enum isa_rule rule = core_plan(planner, &part->in, &plan);
+
+    part->plan = *plan;
+    part->cost = planner->cost;
+    return rule;
 }
 
 /* Whether the PE takes part. TPREFETCH has no binding and so no mask, and runs on every PE. */
@@ -140,43 +141,35 @@ static enum isa_rule check(const struct core *core, const struct core_step *star
     return ISA_OK;
 }
 
-static bool allocate(struct core_pool *pool, struct core_tile *tile)
-{
-    const struct isa_tile *desc = &tile->desc;
-
-    tile->data = core_pool_take(pool, desc->capacity);
-    if (tile->data && (desc->valid_rows < desc->rows || desc->valid_columns < desc->columns ||
-                       (desc->flags & ISA_TILE_PREDICATE)))
-        memset(tile->data, ISA_POISON, desc->capacity);
-    return tile->data;
-}
-
 static enum isa_rule execute_part(struct core *core, unsigned pe, const struct part *part,
                                   struct core_tile_effects *effects)
 {
     const struct isa_header *header = part->in.header;
-    struct core_work work = {
-        .header = header, .in = &part->in, .port = &core->port, .scratch = &core->scratch};
-    unsigned bytes = 0;
+    struct core_work work = {.header = header,
+                             .in = &part->in,
+                             .port = &core->port,
+                             .scratch = &core->scratch,
+                             .cost = part->cost};
 
     for (unsigned i = 0; i < header->source_count; i++) {
-        work.source[i] = *part->source[i];
-        bytes += work.source[i].desc.capacity;
+        const struct core_tile *source = part->source[i];
+        struct core_loan *loan = core_loan_of(&core->port.backlog, source->loan, source->data);
+
+        if (loan)
+            core_loan_read(loan, false);
+        work.source[i] = *source;
     }
     for (unsigned i = 0; i < header->shared_count; i++) {
         work.shared[i].desc = part->plan.shared_view[i];
         work.shared[i].data = core_shared_lane(&core->slot->shared, header->shared[i].id, pe);
-        bytes += work.shared[i].desc.capacity;
     }
     for (unsigned i = 0; i < effects->result_count; i++) {
-        if (!allocate(&core->slot->pool, &effects->result[pe][i]))
+        if (!core_tile_allocate(&core->slot->pool, &effects->result[pe][i]))
             return ISA_RULE_OUT_OF_MEMORY;
         work.result[i] = effects->result[pe][i];
-        bytes += work.result[i].desc.capacity;
     }
-    work.cost = BLOCK_COST + bytes / BYTES_PER_COST;
 
-    core_engine_fn *engine = engines[header->operation->family];
+    core_engine_fn *engine = core_engines[header->operation->family];
     uint64_t wrong = atomic_load_explicit(&core->machine->wrong_result, memory_order_relaxed);
     enum isa_rule rule = wrong ? core_wrong_result_run(wrong, engine, &work, pe) : engine(&work);
 
@@ -231,9 +224,10 @@ static void commit_shared(struct core_slot *slot, const struct isa_header *heade
                        &effects->result[first][0].desc, lane, isa_header_publishes(header));
 }
 
-void core_tile_commit(struct core_slot *slot, const struct isa_header *header,
+void core_tile_commit(struct core *core, const struct isa_header *header,
                       const struct core_tile_effects *effects)
 {
+    struct core_slot *slot = core->slot;
     bool shared = isa_header_writes_shared(header);
 
     if (shared && effects->result_count)
@@ -241,8 +235,7 @@ void core_tile_commit(struct core_slot *slot, const struct isa_header *header,
     for (unsigned pe = core_first_pe(effects->pes); pe < ISA_PES;
          pe = core_next_pe(effects->pes, pe)) {
         for (unsigned i = 0; i < effects->result_count && !shared; i++)
-            core_hands_push(&slot->pe[pe].hands, &slot->pool, effects->hand[i],
-                            &effects->result[pe][i]);
+            core_tile_push(core, pe, effects->hand[i], &effects->result[pe][i]);
         slot->pe[pe].registers.core_state |= (uint64_t)effects->numeric_flags[pe]
                                              << ISA_CORE_STATE_FLAGS;
     }

@@ -4,6 +4,27 @@
 #define CORE_EXEC_TILE_BLOCK_H
 
 #include "core/exec/machine.h"
+#include "core/exec/wrong_result.h"
+
+extern core_engine_fn *const core_engines[]; /* by enum isa_family */
+
+/* Gives a described result its payload, as struct core_work has it. False if out of memory. */
+static inline bool core_tile_allocate(struct core_pool *pool, struct core_tile *tile)
+{
+    const struct isa_tile *desc = &tile->desc;
+
+    tile->data = core_pool_take(pool, desc->capacity);
+    if (tile->data && (desc->valid_rows < desc->rows || desc->valid_columns < desc->columns ||
+                       (desc->flags & ISA_TILE_PREDICATE)))
+        memset(tile->data, ISA_POISON, desc->capacity);
+    return tile->data;
+}
+
+static inline void core_tile_push(struct core *core, unsigned pe, unsigned hand,
+                                  const struct core_tile *tile)
+{
+    core_hands_push(&core->slot->pe[pe].hands, &core->slot->pool, &core->port.backlog, hand, tile);
+}
 
 /* What a tile block will change, but for its stores, which the port holds. */
 struct core_tile_effects {
@@ -23,7 +44,7 @@ bool core_tile_execute(struct core *core, const struct core_step *start, unsigne
                        const struct core_scalar scalar[ISA_PES], struct core_tile_effects *effects);
 
 /* Applies the effects to the slot. It cannot fail. */
-void core_tile_commit(struct core_slot *slot, const struct isa_header *header,
+void core_tile_commit(struct core *core, const struct isa_header *header,
                       const struct core_tile_effects *effects);
 
 #endif

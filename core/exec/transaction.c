@@ -133,7 +133,7 @@ static void commit(struct transaction *transaction)
     for (unsigned pe = core_first_pe(pes); pe < ISA_PES; pe = core_next_pe(pes, pe))
         slot->pe[pe].registers = transaction->registers[pe];
     if (transaction->start.planner)
-        core_tile_commit(slot, &transaction->header, &transaction->tiles);
+        core_tile_commit(transaction->core, &transaction->header, &transaction->tiles);
     if (transaction->header.attributes & ISA_ATTR_FAR)
         slot->counters.far_blocks += isa_pe_count(pes);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Copies between memory and tiles, which is most of what a streaming kernel does. */
+/* Copies between memory and tiles. */
 #ifndef CORE_MEMORY_COPY_H
 #define CORE_MEMORY_COPY_H
 
@@ -7,9 +7,23 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Each also prefetches the memory that follows, which need not be mapped. */
-void core_copy_in(uint8_t *restrict to, const uint8_t *restrict memory, size_t size);
-void core_copy_out(uint8_t *restrict memory, const uint8_t *restrict from, size_t size);
+#include "core/numerics/vector.h"
+
+#define CORE_CACHE_LINE ((size_t)64)
+
+/* Rows of `size` bytes in the host's memory. */
+struct core_area {
+    uint8_t *host;
+    size_t stride;
+    uint32_t rows, size;
+};
+
+/*
+ * Copy an area to, or from, rows that begin `pitch` bytes apart. Each also prefetches the memory
+ * that lies `ahead` bytes on, which need not be mapped.
+ */
+void core_copy_in(uint8_t *to, size_t pitch, const struct core_area *from, uintptr_t ahead);
+void core_copy_out(const struct core_area *to, const uint8_t *from, size_t pitch, uintptr_t ahead);
 
 /*
  * Copies with streaming stores, which bypass the host's caches and spare it reading each line
@@ -17,14 +31,16 @@ void core_copy_out(uint8_t *restrict memory, const uint8_t *restrict from, size_
  * Later stores may overtake these until core_copy_fence(), an atomic read-modify-write or a
  * sequentially consistent store.
  */
-bool core_copy_stream(uint8_t *restrict memory, const uint8_t *restrict from, size_t size);
+bool core_copy_stream(const struct core_area *to, const uint8_t *from);
 void core_copy_fence(void);
 
-/*
- * Copies scattered rows of `size` bytes to `pitch` bytes apart. With the rows already translated,
- * the loop is short enough for the host to overlap their cache misses.
- */
-void core_copy_rows(uint8_t *to, size_t pitch, const uint8_t *const *rows, size_t count,
-                    size_t size);
+/* The vector paths, in lanes/copy.c. */
+struct core_copier {
+    void (*in)(uint8_t *to, size_t pitch, const struct core_area *from, uintptr_t ahead);
+    void (*out)(const struct core_area *to, const uint8_t *from, size_t pitch, uintptr_t ahead);
+    void (*stream)(uint8_t *to, const uint8_t *from, size_t size); /* NULL if the host cannot */
+};
+
+NUM_DECLARE_PATHS(const struct core_copier, core_copier);
 
 #endif

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/memory/copy.h"
+#include "core/numerics/packed.h"
 
 /* A tag has 52 bits of page number, and the generation above them. */
 #define GENERATION_STEP (UINT64_C(1) << 52)
-#define ROWS_AT_ONCE    64
+#define PREFETCH_AHEAD  2048
 
 void core_port_attach(struct core_port *port, const struct core_memory *memory,
                       struct isa_reservation reservations[ISA_PES])
@@ -31,8 +31,8 @@ void core_port_destroy(struct core_port *port)
 
 void core_port_rewatch(struct core_port *port)
 {
-    port->reads_watched = port->log.count;
-    port->watched = port->deferring || port->unfenced;
+    port->reads_watched = port->log.count || core_backlog_has_stores(&port->backlog);
+    port->watched = port->deferring || port->unfenced || port->backlog.in_use;
     for (unsigned pe = 0; pe < ISA_PES; pe++)
         port->watched |= port->reservations[pe].size != 0;
 }
@@ -178,32 +178,47 @@ static uint8_t merge(uint8_t old, uint8_t value, uint8_t bits)
     return (old & ~bits) | (value & bits);
 }
 
+/*
+ * Stores that bypassed the caches must come before the next one. The fence is put off until then,
+ * by when they are usually done and it costs little.
+ */
+static void finish_streaming(struct core_port *port)
+{
+    if (!port->unfenced)
+        return;
+    core_copy_fence();
+    port->unfenced = false;
+    core_port_rewatch(port);
+}
+
+static bool is_one_value(const uint8_t *host, size_t size)
+{
+    return size <= 8 && !(size & (size - 1)) && !((uintptr_t)host & (size - 1));
+}
+
+void core_port_write_area(struct core_port *port, const struct core_area *area, const uint8_t *from,
+                          size_t pitch, uintptr_t ahead, bool cold)
+{
+    finish_streaming(port);
+    if (is_one_value(area->host, area->size) && !(area->stride & (area->size - 1))) {
+        for (size_t row = 0; row < area->rows; row++)
+            store_whole(area->host + row * area->stride, area->size,
+                        num_load(from + row * pitch, 8 * area->size, 0));
+    } else if (cold && core_copy_stream(area, from)) {
+        port->unfenced = port->watched = true;
+    } else {
+        core_copy_out(area, from, pitch, ahead);
+    }
+}
+
 static void write_host(struct core_port *port, const struct core_deferred_store *store,
                        const uint8_t *bytes)
 {
-    uint8_t *host = store->host;
-    size_t size = store->size;
-    uint64_t value = 0;
+    const struct core_area area = {store->host, 0, 1, store->size};
+    uint8_t merged = store->bits == 0xff ? 0 : merge(*store->host, *bytes, store->bits);
 
-    /*
-     * Stores that bypassed the caches must come before this one. The fence is put off until here,
-     * by when they are usually done and it costs little.
-     */
-    if (port->unfenced) {
-        core_copy_fence();
-        port->unfenced = false;
-        core_port_rewatch(port);
-    }
-    if (store->bits != 0xff) {
-        *host = merge(*host, *bytes, store->bits);
-    } else if (size <= 8 && !(size & (size - 1)) && (uintptr_t)host % size == 0) {
-        memcpy(&value, bytes, size);
-        store_whole(host, size, value);
-    } else if (store->cold && core_copy_stream(host, bytes, size)) {
-        port->unfenced = port->watched = true;
-    } else {
-        core_copy_out(host, bytes, size);
-    }
+    core_port_write_area(port, &area, store->bits == 0xff ? bytes : &merged, 0, PREFETCH_AHEAD,
+                         store->cold);
 }
 
 static bool grow_log(struct core_store_log *log, size_t size)
@@ -253,6 +268,7 @@ static inline bool put(struct core_port *port, uint64_t address, uint8_t *host, 
         host, borrow ? bytes : NULL, log->byte_count, size, bits, extend_sweep(port, address, size),
     };
 
+    core_port_settle(port);
     if (port->deferring && !grow_log(log, borrow ? 0 : size))
         return core_port_fault(port, ISA_RULE_OUT_OF_MEMORY, 0);
     note_store(port, address, size);
@@ -274,12 +290,12 @@ static inline bool put(struct core_port *port, uint64_t address, uint8_t *host, 
 }
 
 /* A transaction reads its own stores. They are matched by host address, as pages may alias. */
-static void overlay(const struct core_store_log *log, const uint8_t *host, uint8_t *bytes,
-                    size_t size)
+static void overlay_log(const struct core_store_log *log, const uint8_t *host, uint8_t *bytes,
+                        size_t size)
 {
     uintptr_t start = (uintptr_t)host;
 
-    if (!log->count || start >= log->high || start + size <= log->low)
+    if (start >= log->high || start + size <= log->low)
         return;
     for (size_t i = 0; i < log->count; i++) {
         const struct core_deferred_store *store = &log->stores[i];
@@ -288,6 +304,16 @@ static void overlay(const struct core_store_log *log, const uint8_t *host, uint8
         for (uintptr_t p = at > start ? at : start; p < at + store->size && p < start + size; p++)
             bytes[p - start] = merge(bytes[p - start], bytes_of(log, store)[p - at], store->bits);
     }
+}
+
+/* A store settles the backlog before it enters the log, so only one of the two has any. */
+static inline void overlay(struct core_port *port, const struct core_area *area, uint8_t *rows,
+                           size_t pitch)
+{
+    if (core_backlog_has_stores(&port->backlog))
+        core_backlog_overlay(port, area, rows, pitch);
+    for (size_t row = 0; port->log.count && row < area->rows; row++)
+        overlay_log(&port->log, area->host + row * area->stride, rows + row * pitch, area->size);
 }
 
 void core_port_defer(struct core_port *port)
@@ -323,12 +349,12 @@ void core_port_abandon(struct core_port *port)
 
 bool core_load(struct core_port *port, uint64_t address, unsigned size, uint64_t *value)
 {
-    const uint8_t *host = translate_aligned(port, address, size, CORE_READ);
+    uint8_t *host = translate_aligned(port, address, size, CORE_READ);
 
     if (!host)
         return false;
     *value = load_whole(host, size);
-    overlay(&port->log, host, (uint8_t *)value, size);
+    overlay(port, &(struct core_area){host, 0, 1, size}, (uint8_t *)value, 0);
     return true;
 }
 
@@ -344,6 +370,7 @@ bool core_compare_exchange(struct core_port *port, uint64_t address, unsigned si
 {
     uint64_t wanted = *expected & UINT64_MAX >> (64 - 8 * size), found;
 
+    core_port_settle(port);
     if (!core_load(port, address, size, &found))
         return false;
 
@@ -390,33 +417,14 @@ bool core_read(struct core_port *port, uint64_t address, void *bytes, size_t siz
     for (size_t done = 0, part; done < size; done += part) {
         part = size - done;
 
-        const uint8_t *host = translate_piece(port, address + done, &part, CORE_READ);
+        uint8_t *host = translate_piece(port, address + done, &part, CORE_READ);
 
         if (!host)
             return false;
-        core_copy_in((uint8_t *)bytes + done, host, part);
-        overlay(&port->log, host, (uint8_t *)bytes + done, part);
+        core_read_area(port, &(struct core_area){host, 0, 1, part}, (uint8_t *)bytes + done, 0,
+                       PREFETCH_AHEAD);
     }
     return true;
-}
-
-size_t core_read_rows(struct core_port *port, uint64_t address, uint64_t stride, size_t count,
-                      size_t size, uint8_t *to, size_t pitch)
-{
-    const uint8_t *rows[ROWS_AT_ONCE];
-    size_t found = 0;
-
-    if (port->log.count)
-        return 0;
-    for (; found < count && found < ROWS_AT_ONCE; found++, address += stride) {
-        if (within_page(address, size) != size)
-            break;
-        rows[found] = translate(port, address, CORE_READ);
-        if (!rows[found])
-            break;
-    }
-    core_copy_rows(to, pitch, rows, found, size);
-    return found;
 }
 
 static bool write_pages(struct core_port *port, uint64_t address, const uint8_t *bytes, size_t size,
@@ -450,4 +458,74 @@ bool core_write_bits(struct core_port *port, uint64_t address, uint8_t value, ui
     uint8_t *host = translate(port, address, CORE_WRITE);
 
     return host && put(port, address, host, &value, 1, bits, false);
+}
+
+/* How many of `size` bytes from `address` on lie at `host` and after it. */
+static size_t run_at(struct core_port *port, uint64_t address, size_t size, enum core_right right,
+                     uintptr_t host)
+{
+    size_t done = 0;
+
+    while (done < size && (uintptr_t)translate(port, address + done, right) == host + done)
+        done += within_page(address + done, size - done);
+    return done;
+}
+
+bool core_find_area(struct core_port *port, uint64_t address, enum core_right right,
+                    struct core_area *area)
+{
+    const size_t stride = area->stride, size = area->size;
+    size_t rows = 0;
+
+    area->host = translate(port, address, right);
+    if (!area->host)
+        return false;
+    /* An area's rows rise and do not overlap. */
+    if (stride < size || stride > INT32_MAX)
+        area->rows = 1;
+    if (area->rows == 1)
+        area->stride = 0;
+    if (area->rows == 1 && within_page(address, size) == size)
+        return true;
+
+    const uintptr_t host = (uintptr_t)area->host;
+
+    if (stride <= CORE_PAGE_SIZE) {
+        /* Every page between the first byte and the last has some. */
+        size_t span = (area->rows - 1) * stride + size;
+        size_t found = run_at(port, address, span, right, host);
+
+        rows = found == span ? area->rows : found < size ? 0 : (found - size) / stride + 1;
+    } else {
+        while (rows < area->rows &&
+               run_at(port, address + rows * stride, size, right, host + rows * stride) == size)
+            rows++;
+    }
+    area->rows = rows;
+    return rows;
+}
+
+void core_read_area(struct core_port *port, const struct core_area *area, uint8_t *to, size_t pitch,
+                    uintptr_t ahead)
+{
+    core_copy_in(to, pitch, area, ahead);
+    overlay(port, area, to, pitch);
+}
+
+bool core_store_area(struct core_port *port, uint64_t address, struct core_late_store store,
+                     uint8_t *ticket)
+{
+    const size_t span = (store.area.rows - 1) * store.area.stride + store.area.size;
+    uint64_t reserved = 0;
+
+    for (unsigned pe = 0; pe < ISA_PES; pe++)
+        reserved |= port->reservations[pe].size;
+    if (reserved || overlap(address, span, port->code_address, port->code_size))
+        return false;
+    /* A load through a mirror would not find the store in the backlog. */
+    if (port->memory->mirrored && *port->memory->mirrored)
+        core_port_settle(port);
+    store.cold = extend_sweep(port, address, span);
+    *ticket = core_backlog_store(port, store);
+    return true;
 }

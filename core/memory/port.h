@@ -7,6 +7,7 @@
 #define CORE_MEMORY_PORT_H
 
 #include "core/core.h"
+#include "core/memory/backlog.h"
 
 #define CORE_TLB_ENTRIES 4096
 /*
@@ -40,7 +41,10 @@ struct core_store_log {
 };
 
 struct core_port {
-    /* Stores must take the slow path: they are deferred, may end a reservation, or need a fence. */
+    /*
+     * Stores must take the slow path: they are deferred, may end a reservation, or must wait for a
+     * fence or the backlog.
+     */
     bool watched;
     /* Loads must take the slow path, to see stores that have not reached memory. */
     bool reads_watched;
@@ -61,6 +65,7 @@ struct core_port {
     /* A fault sets `rule`, `fault_address` and `first_unreachable`. */
     struct isa_trap trap;
     struct core_store_log log;
+    struct core_backlog backlog;
     struct core_tlb_entry tlb[2][CORE_TLB_ENTRIES]; /* by CORE_READ and CORE_WRITE */
 };
 
@@ -76,6 +81,13 @@ void core_port_rewatch(struct core_port *port);
 void core_port_defer(struct core_port *port);
 void core_port_commit(struct core_port *port);
 void core_port_abandon(struct core_port *port);
+
+/* Call before anything that orders this core's accesses, other than a store through the port. */
+static inline void core_port_settle(struct core_port *port)
+{
+    if (port->backlog.in_use)
+        core_backlog_settle(port);
+}
 
 /* Records a fault at an address, and returns false. */
 bool core_port_fault(struct core_port *port, enum isa_rule rule, uint64_t address);
@@ -119,16 +131,30 @@ bool core_compare_exchange(struct core_port *port, uint64_t address, unsigned si
 /* Any bytes at any address. The fault address is the start of the access. */
 bool core_probe(struct core_port *port, uint64_t address, size_t size, enum core_right right);
 bool core_read(struct core_port *port, uint64_t address, void *bytes, size_t size);
-/*
- * Reads the first of `count` rows, for as long as each lies in one page that can be read. Returns
- * how many it read, and leaves the next one to core_read().
- */
-size_t core_read_rows(struct core_port *port, uint64_t address, uint64_t stride, size_t count,
-                      size_t size, uint8_t *to, size_t pitch);
 bool core_write(struct core_port *port, uint64_t address, const void *bytes, size_t size);
 /* The same without a copy, for bytes that stay as they are until the block commits. */
 bool core_write_borrowed(struct core_port *port, uint64_t address, const void *bytes, size_t size);
 /* Writes only the `bits` of one byte, for the last element of an odd row of a 4-bit type. */
 bool core_write_bits(struct core_port *port, uint64_t address, uint8_t value, uint8_t bits);
+
+/*
+ * The quick way for a tile's rows. Given the stride, the rows and their size in `area`, finds them
+ * in the host's memory, and cuts `rows` to those that lie as evenly there as in the guest's. False
+ * if not even the first does, or it cannot be reached: the functions above then tell which.
+ */
+bool core_find_area(struct core_port *port, uint64_t address, enum core_right right,
+                    struct core_area *area);
+/* For `ahead`, see copy.h. */
+void core_read_area(struct core_port *port, const struct core_area *area, uint8_t *to, size_t pitch,
+                    uintptr_t ahead);
+/*
+ * Commits a block's only store, whose `payload`, `area`, `ahead` and `pitch` are given, and gives
+ * its ticket. False, with nothing done, if it needs core_write().
+ */
+bool core_store_area(struct core_port *port, uint64_t address, struct core_late_store store,
+                     uint8_t *ticket);
+/* For the backlog: writes the host's memory at once. */
+void core_port_write_area(struct core_port *port, const struct core_area *area, const uint8_t *from,
+                          size_t pitch, uintptr_t ahead, bool cold);
 
 #endif

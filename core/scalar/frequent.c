@@ -110,8 +110,7 @@ CORE_INLINE bool find_direct(struct call call, uint64_t address, unsigned size,
     }
     *host = entry->page + address % CORE_PAGE_SIZE;
     return __builtin_expect(address % size == 0, 1) &&
-           __builtin_expect(right == CORE_WRITE ? !call.port->watched
-                                                : !call.port->deferring || !call.port->log.count,
+           __builtin_expect(right == CORE_WRITE ? !call.port->watched : !call.port->reads_watched,
                             1);
 }
 

@@ -75,6 +75,7 @@ static void fence(const struct core_instruction *in)
     uint64_t sets = in->right | (uint64_t)isa_field(&in->insn, ISA_F_IMM1);
 
     core_drop_reservation(in->scalar);
+    core_port_settle(in->scalar->port);
     atomic_thread_fence(memory_order_seq_cst);
     if (in->form->action == ISA_DO_FENCE_CODE || (sets & FENCES_CODE))
         in->scalar->port->code_written = true;

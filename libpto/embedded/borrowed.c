@@ -22,10 +22,13 @@ void *borrowed_look_up(void *opaque, uint64_t address, enum core_right right)
 {
     struct borrowed *borrowed = opaque;
     struct borrowed_range *known;
-    size_t size;
-    char *data = pages_look_up(borrowed->pages, address, right, &size);
+    const struct pages_page page = pages_look_up(borrowed->pages, address, right);
+    char *data = page.data;
+    size_t size = page.left;
 
-    if (!data || !size)
+    if (right == CORE_WRITE && page.origin != PAGES_PRIVATE)
+        borrowed->mirrored = true;
+    if (!data || page.origin != PAGES_WRAPPED)
         return data;
     known = &borrowed->ranges[(address / PAGES_STRETCH * 3 + right) % BORROWED_RANGES];
     if (known->run == borrowed->run && known->right == right && known->start <= address &&

@@ -13,7 +13,8 @@
 /* What one core has found to be there. Set `pages`, and zero the rest. */
 struct borrowed {
     struct pages *pages;
-    uint64_t run; /* raise it before each core_run(), to forget the ranges */
+    uint64_t run;  /* raise it before each core_run(), to forget the ranges */
+    bool mirrored; /* for struct core_memory; clear it before each core_run() */
     struct borrowed_range {
         uint64_t run, start, end; /* device addresses */
         enum core_right right;

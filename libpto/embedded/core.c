@@ -44,10 +44,11 @@ static int64_t processor_time(void)
 static int64_t run_unlocked(struct embedded_core *core, struct core_slot *slot)
 {
     struct client *client = core->client;
-    const struct core_memory memory = {&core->borrowed, borrowed_look_up};
+    const struct core_memory memory = {&core->borrowed, borrowed_look_up, &core->borrowed.mirrored};
     int64_t start = backend_now(), ns;
 
     core->borrowed.run++;
+    core->borrowed.mirrored = false;
     core->in_run = true;
     pthread_mutex_unlock(&client->lock);
     /* That clock takes a system call, which a run of short jobs should not pay for each. */

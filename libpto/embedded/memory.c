@@ -53,8 +53,12 @@ void embedded_memory_free(struct backend *backend, const struct backend_memory *
 int embedded_map(struct backend *backend, const struct backend_memory *memory,
                  const struct drm_pto_vm_map *map)
 {
+    enum pages_origin origin = memory->wrapped   ? PAGES_WRAPPED
+                               : memory->fd >= 0 ? PAGES_FILE
+                                                 : PAGES_PRIVATE;
+
     return pages_map(&client_of(backend)->pages, map->address, (char *)memory->data + map->offset,
-                     map->size, map->flags, memory->wrapped);
+                     map->size, map->flags, origin);
 }
 
 /* Waits for each core_run() under way, which may hold pointers to the pages and their tables. */

@@ -8,6 +8,7 @@
 #define ENTRIES    (1u << PAGES_LEVEL_BITS)
 #define PAGE_BITS  12
 #define RIGHT_BITS 3
+#define FILE_MARK  (PAGES_STRETCH / CORE_PAGE_SIZE + 1)
 #define LEVELS     ((PAGES_ADDRESS_BITS - PAGE_BITS) / PAGES_LEVEL_BITS)
 
 /* Level 0 has the entries of pages. */
@@ -50,7 +51,7 @@ static void fill(struct pages *table, unsigned level, uint64_t address, void *va
 }
 
 int pages_map(struct pages *pages, uint64_t address, void *data, uint64_t size, unsigned rights,
-              bool wrapped)
+              enum pages_origin origin)
 {
     /* Tables first, so that a failure leaves no page that a running job may have seen. */
     struct pages *spare = reserve(address, size);
@@ -59,7 +60,8 @@ int pages_map(struct pages *pages, uint64_t address, void *data, uint64_t size, 
         return -ENOMEM;
     for (uint64_t offset = 0; offset < size; offset += CORE_PAGE_SIZE) {
         uint64_t left = MIN(size - offset, PAGES_STRETCH - (address + offset) % PAGES_STRETCH);
-        uint64_t marks = rights | (wrapped ? left / CORE_PAGE_SIZE << RIGHT_BITS : 0);
+        uint64_t mark = origin == PAGES_FILE ? FILE_MARK : left / CORE_PAGE_SIZE;
+        uint64_t marks = rights | (origin == PAGES_PRIVATE ? 0 : mark << RIGHT_BITS);
         struct pages *table = pages;
 
         for (unsigned level = LEVELS - 1; level; level--) {
@@ -116,14 +118,20 @@ void pages_free(struct pages *emptied)
     }
 }
 
-void *pages_look_up(struct pages *pages, uint64_t address, enum core_right right, size_t *wrapped)
+struct pages_page pages_look_up(struct pages *pages, uint64_t address, enum core_right right)
 {
     void *found = address >> PAGES_ADDRESS_BITS ? NULL : pages;
-    size_t marks;
+    size_t marks, mark;
 
     for (unsigned level = LEVELS; found && level--;)
         found = atomic_load_explicit(entry_of(found, level, address), memory_order_acquire);
     marks = (uintptr_t)found % CORE_PAGE_SIZE;
-    *wrapped = (marks >> RIGHT_BITS) * CORE_PAGE_SIZE;
-    return marks >> right & 1 ? (char *)found - marks : NULL;
+    mark = marks >> RIGHT_BITS;
+    return (struct pages_page){
+        marks >> right & 1 ? (char *)found - marks : NULL,
+        mark == FILE_MARK ? PAGES_FILE
+        : mark            ? PAGES_WRAPPED
+                          : PAGES_PRIVATE,
+        mark * CORE_PAGE_SIZE,
+    };
 }

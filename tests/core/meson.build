@@ -10,7 +10,7 @@ scene = declare_dependency(
 )
 
 foreach name : [
-  'adr_0075', 'adr_0076', 'code', 'memory', 'pause', 'state', 'transactions', 'traps',
+  'adr_0075', 'adr_0076', 'backlog', 'code', 'memory', 'pause', 'state', 'transactions', 'traps',
 ]
   test('core-' + name,
     executable('test_' + name, 'test_' + name + '.c',

@@ -54,7 +54,7 @@ static void *host_page(void *opaque, uint64_t address, enum core_right right)
 static void run_job(struct rig *rig)
 {
     struct core *core = core_machine_core(rig->machine->machine, rig->core);
-    struct core_memory memory = {rig, host_page};
+    struct core_memory memory = {rig, host_page, &rig->mirrored};
 
     for (uint64_t slice = 0; slice < rig->slices; slice++)
         if (core_run(core, rig->slot, &memory, rig->budget) != ISA_SLOT_RUNNING)

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * TLOADs and TSTOREs that have committed, but whose bytes have not moved yet.
+ *
+ * A TLOAD may take a *loan* of memory, which an engine then reads in place. Most such tiles age out
+ * of their hand and are never copied. Any store could overwrite the memory, or tell another core or
+ * the host that it may, so no store reaches memory while an older loan lasts:
+ *
+ * - A TSTORE waits here, as in a store buffer, and the core's own loads see it.
+ * - Anything else that stores or orders, and the end of a slice, first *settles* the backlog: each
+ *   loan is copied to its tile's payload, and each store is written.
+ *
+ * Pages are translated at the commit, so nothing here can fault. Addresses are the host's, since
+ * pages may alias.
+ */
+#ifndef CORE_MEMORY_BACKLOG_H
+#define CORE_MEMORY_BACKLOG_H
+
+#include "core/memory/copy.h"
+#include "core/memory/pool.h"
+
+#define CORE_LOANS       64
+#define CORE_LATE_STORES 32
+
+/* What the core has learnt of one TLOAD or TSTORE in the code. No result depends on it. */
+struct core_site {
+    uint64_t address; /* that it last used */
+    unsigned debt;    /* grows when its loans have to be copied after all */
+};
+
+struct core_loan {
+    uint8_t *payload; /* NULL once the loan has ended */
+    struct core_area area;
+    struct core_site *site;
+    bool was_read;
+};
+
+struct core_late_store {
+    uint8_t *payload; /* NULL once it has been written */
+    struct core_area area;
+    uintptr_t ahead;
+    unsigned after; /* the number of the first loan that is younger */
+    uint16_t pitch;
+    uint16_t owned; /* the payload's capacity, if its tile has been dropped */
+    bool cold;
+};
+
+/* Both are rings, whose entries are numbered in program order. */
+struct core_backlog {
+    bool in_use; /* since it was last settled */
+    unsigned first_loan, next_loan, first_store, next_store;
+    unsigned patience; /* how many more loads the stores may wait for */
+    struct core_pool *pool;
+    struct core_loan loan[CORE_LOANS];
+    struct core_late_store store[CORE_LATE_STORES];
+};
+
+/*
+ * A tile finds its entries by *tickets*: an index plus one, or 0 for none. A ticket may be stale,
+ * or another core's, so it counts only if the entry has the tile's payload.
+ */
+static inline struct core_loan *core_loan_of(struct core_backlog *backlog, unsigned ticket,
+                                             const uint8_t *payload)
+{
+    return ticket && backlog->loan[ticket - 1].payload == payload ? &backlog->loan[ticket - 1]
+                                                                  : NULL;
+}
+
+static inline bool core_backlog_has_stores(const struct core_backlog *backlog)
+{
+    return backlog->first_store != backlog->next_store;
+}
+
+struct core_port;
+
+/* Lends an area to the tile with this payload, if that looks worthwhile. Returns a ticket, or 0. */
+unsigned core_backlog_lend(struct core_port *port, struct core_site *site,
+                           const struct core_area *area, uint8_t *payload);
+
+/* Call before each read of a lent tile. False if the loan has been ended, by a copy, instead. */
+bool core_loan_read(struct core_loan *loan, bool in_place);
+
+/* Stores a tile's rows, now or later. Returns a ticket, or 0. */
+unsigned core_backlog_store(struct core_port *port, struct core_late_store store);
+
+/* A tile with a ticket is dropped. Returns whether the backlog has taken over its payload. */
+bool core_backlog_drop(struct core_backlog *backlog, unsigned loan, unsigned store,
+                       const uint8_t *payload, unsigned capacity);
+
+/* Makes rows that were just copied from an area show the stores that wait. */
+void core_backlog_overlay(struct core_port *port, const struct core_area *area, uint8_t *rows,
+                          size_t pitch);
+
+void core_backlog_settle(struct core_port *port);
+
+#endif
