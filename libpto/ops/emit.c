@@ -66,16 +66,25 @@ void op_extent(struct pto_builder *b, enum pto_gpr gpr, size_t total, enum pto_g
     pto_alu(b, PTO_ALU_MIN, gpr, pto_reg(gpr), size);
 }
 
+/*
+ * A store or an AMO would make the core copy the tiles that it reads in place. So the piece only
+ * adds up what it owes, in THREAD_PTR, and the dispatcher takes that from the fuel.
+ */
 void op_checkpoint(struct pto_builder *b, uint32_t cost)
 {
+    if (cost)
+        pto_emit(b,
+                 "BSTART.SYS FALL; ssrget THREAD_PTR, ->x0; hl.lis %d, ->x3\n"
+                 "add x0, x3, ->x3; ssrset x3, THREAD_PTR; C.BSTOP",
+                 -(int)MIN(cost, INT32_MAX));
     pto_emit(b,
              "BSTART.STD COND, go_on\n"
-             "ldi [sp, %d], ->x0; ldi [sp, %d], ->x2; hl.lis %d, ->x3\n"
-             "ld.add [x0], x3, ->x3; add x3, x2, ->x3; setc.gei x3, 1\n"
+             "ldi [sp, %d], ->x0; ldi [sp, %d], ->x2; ldi [x0], ->t; add t#1, %s, ->x3\n"
+             "add x3, x2, ->x3; setc.gei x3, 1\n"
              "BSTART.STD FALL; B.CATR trap\n"
-             "BSTART.STD FALL; sdi x2, [x0]; C.BSTOP\n"
+             "BSTART.SYS FALL; sdi x2, [x0]; ssrset zero, THREAD_PTR; C.BSTOP\n"
              "go_on:",
-             STACK_LANE, STACK_ALLOWANCE, -(int)MIN(cost, INT32_MAX));
+             STACK_LANE, STACK_ALLOWANCE, cost ? "x3" : "zero");
 }
 
 void op_check_range(struct pto_builder *b, enum pto_gpr index, enum pto_gpr limit, unsigned operand)

@@ -87,9 +87,11 @@ void routines_free(struct routines *routines)
 static const char dispatcher[] =
     "LANE = %d; ALLOWANCE = %d; SPIN = %d\n"
     "FINISHED = %zu; PIECES = %zu; CREDIT = %zu; ENTRY = %zu; SIZE = %zu\n"
-    "back:   BSTART.STD DIRECT, claim\n"
+    "back:   BSTART.SYS FALL\n"
+    "        ssrswap zero, THREAD_PTR, ->a4\n"
+    "        BSTART.STD DIRECT, claim\n"
     "        addi zero, 1, ->a3; addi ra, FINISHED, ->t; sd.add.rl [t#1], a3\n"
-    "        ldi [sp, LANE], ->a1; ldi [ra, CREDIT], ->t; sd.add [a1], t#1\n"
+    "        ldi [sp, LANE], ->a1; ldi [ra, CREDIT], ->t; add t#1, a4, ->t; sd.add [a1], t#1\n"
     "_start: BSTART.STD FALL\n"
     "        addi zero, 1, ->a3; sdi a1, [sp, LANE]; sdi a2, [sp, ALLOWANCE]; sdi a2, [a1]\n"
     "claim:  BSTART.STD COND, exit\n"

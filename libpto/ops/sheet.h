@@ -16,6 +16,7 @@
  * Fuel keeps a job within the device's timeout. It starts at the job's allowance. Work takes its
  * cost from it, and the host takes a whole allowance at regular times, in case the card is slow.
  * At zero the job ends between two pieces, and an allowance below that it traps at a checkpoint.
+ * THREAD_PTR has minus what the current piece's checkpoints have yet to take.
  */
 struct sheet_lane {
     _Alignas(SHEET_ALIGNMENT) _Atomic int64_t fuel;
