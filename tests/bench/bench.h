@@ -69,7 +69,7 @@ struct figures bench_one_row(const struct bench *bench, int variant);
 struct figures bench_portable_gemm(const struct bench *bench, int variant);
 struct figures bench_scaled_product(const struct bench *bench, int saturate);
 struct figures bench_mx_product(const struct bench *bench, int variant);
-struct figures bench_add(const struct bench *bench, int variant);
+struct figures bench_add(const struct bench *bench, int mebibytes);
 struct figures bench_softmax(const struct bench *bench, int variant);
 struct figures bench_attention(const struct bench *bench, int variant);
 struct figures bench_top_k(const struct bench *bench, int variant);

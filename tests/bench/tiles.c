@@ -16,6 +16,7 @@ struct operands {
     struct pto_kernels *kernels;
     enum pto_dtype dtype;
     struct pto_buffer *buffer[BUFFER_COUNT];
+    size_t count; /* of elements in each */
 };
 
 enum {
@@ -28,7 +29,7 @@ enum {
 static struct operands make_operands(const struct bench *bench, enum pto_dtype dtype, size_t count,
                                      unsigned inputs)
 {
-    struct operands operands = {bench, bench->kernels, dtype};
+    struct operands operands = {bench, bench->kernels, dtype, .count = count};
 
     for (unsigned i = 0; i < inputs; i++)
         operands.buffer[i] = random_buffer(bench, dtype, count);
@@ -100,7 +101,7 @@ static void device_add(const void *argument)
         sizeof(params),
         "TADD",
         PTO_FP32,
-        ROWS,
+        in->count / SIDE,
         SIDE,
         .x = on_device(in, X),
         .y = on_device(in, Y),
@@ -110,16 +111,19 @@ static void device_add(const void *argument)
     require(pto_elementwise(in->kernels, &params));
 }
 
-static void host_add(const void *in)
+static void host_add(const void *argument)
 {
-    native_add(ROWS * SIDE, on_host(in, X), on_host(in, Y), on_host(in, OUT));
+    const struct operands *in = argument;
+
+    native_add(in->count, on_host(in, X), on_host(in, Y), on_host(in, OUT));
 }
 
-struct figures bench_add(const struct bench *bench, int variant)
+struct figures bench_add(const struct bench *bench, int mebibytes)
 {
-    struct operands operands = make_operands(bench, PTO_FP32, ROWS * SIDE, 2);
+    size_t bytes = (size_t)mebibytes << 20;
+    struct operands operands = make_operands(bench, PTO_FP32, bytes / sizeof(float), 2);
 
-    return compare(3e-9 * ROWS * SIDE * sizeof(float), &operands, device_add, host_add);
+    return compare(3e-9 * (double)bytes, &operands, device_add, host_add);
 }
 
 static void device_softmax(const void *argument)
