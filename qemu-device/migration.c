@@ -250,6 +250,8 @@ static const VMStateDescription pto_vmstate_wrong_result = {
 static int pto_pre_load(void *opaque)
 {
     pto_reset(opaque);
+    /* A stream says nothing of a faulty unit if it has none. */
+    pto_inject_wrong_result(opaque, "", &error_abort);
     return 0;
 }
 
