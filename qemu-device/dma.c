@@ -8,7 +8,7 @@
  * and so may an IOMMU that it asks. Yet reset, pause and unplug wait for the
  * card's threads with the BQL held. So a port refuses all but RAM, leaves IOMMU
  * lookups and references to whoever holds the BQL, and caches the answers until
- * the memory map changes or the guest invalidates its IOTLB.
+ * the memory map changes or the guest invalidates them in its IOMMU.
  */
 
 #include "qemu/osdep.h"
@@ -22,13 +22,10 @@
 #include "dma.h"
 #include "trace.h"
 
-/* For rings and page tables. Data pages are cached in the TLB. */
-#define PTO_DMA_CACHE_PAGES 2048
-
-/* A request is answered within one aligned block of bus addresses. */
-#define PTO_DMA_BLOCK_PAGES (PTO_HW_LARGE_SIZE / PTO_HW_PAGE_SIZE)
-#define PTO_DMA_BLOCKS 64
-/* About as many lookups as take the time of one trip to the main loop. */
+/*
+ * A request is answered within an aligned batch of pages. That is about as many
+ * lookups as take the time of one trip to the main loop.
+ */
 #define PTO_DMA_BATCH 128
 
 /* Pages of RAM that are contiguous on the bus and in the host, or all zeros. */
@@ -38,36 +35,20 @@ typedef struct PTODmaTarget {
     unsigned pages;
 } PTODmaTarget;
 
-/* Pages of one region that are contiguous on the bus alone. */
-typedef struct PTODmaRun {
+/* Pages of one region, in one block of bus addresses. */
+typedef struct PTODmaAnswer {
     MemoryRegion *region;   /* referenced, or NULL if there is no page */
-    unsigned pages;
-    uint8_t *host[PTO_DMA_BLOCK_PAGES];
-} PTODmaRun;
+    uint8_t *host[PTO_BLOCK_PAGES];
+} PTODmaAnswer;
 
 struct PTODmaRequest {
     uint64_t addr;
     bool write;
-    unsigned lookups;       /* the most that the IOMMU may be asked for */
+    PTODmaNeighbours neighbours;
     bool done;
-    PTODmaRun *run;
+    PTODmaAnswer *answer;
     QSIMPLEQ_ENTRY(PTODmaRequest) next;
 };
-
-/* Blocks that a port has asked about. The oldest makes way for the next. */
-struct PTODmaAnswers {
-    unsigned oldest;
-    struct {
-        uint64_t key;       /* the block's address, plus 1 for writing */
-        uint64_t stamp;     /* as in a PTODmaPage */
-    } tags[PTO_DMA_BLOCKS];
-    uint8_t *host[PTO_DMA_BLOCKS][PTO_DMA_BLOCK_PAGES];
-};
-
-static unsigned pto_dma_index_in_block(uint64_t addr)
-{
-    return (addr >> PTO_HW_PAGE_SHIFT) % PTO_DMA_BLOCK_PAGES;
-}
 
 /* One translation, which reaches as far as an IOMMU's page and the block do. */
 static PTODmaTarget pto_dma_lookup(FlatView *view, uint64_t addr, bool write)
@@ -104,40 +85,60 @@ static bool pto_dma_is_machine_ram(const MemoryRegion *mr)
            (dimms && mr->container == &dimms->mr);
 }
 
-/* Needs the BQL. The run ends before the first page that is refused. */
-static void pto_dma_lookup_run(PTODma *dma, const PTODmaRequest *req,
-                               PTODmaRun *run)
+/*
+ * Answers for the pages from @first to @last of the request's block, up to one
+ * that is refused or in another region. Returns how many it has found.
+ */
+static unsigned pto_dma_lookup_pages(PTODma *dma, const PTODmaRequest *req,
+                                     int first, int last, PTODmaAnswer *answer)
 {
     AddressSpace *as = pci_get_address_space(dma->pci);
-    unsigned room = PTO_DMA_BLOCK_PAGES - pto_dma_index_in_block(req->addr);
+    uint64_t block = QEMU_ALIGN_DOWN(req->addr, PTO_HW_LARGE_SIZE);
+    int page = first;
 
     RCU_READ_LOCK_GUARD();
-    for (unsigned i = 0; i < req->lookups && run->pages < room; i++) {
+    while (page <= last) {
         PTODmaTarget target =
             pto_dma_lookup(address_space_to_flatview(as),
-                           req->addr + run->pages * PTO_HW_PAGE_SIZE,
-                           req->write);
+                           block + page * PTO_HW_PAGE_SIZE, req->write);
 
-        if (!i && target.region && pto_dma_is_machine_ram(target.region)) {
-            run->region = target.region;
-            memory_region_ref(run->region);
+        if (!answer->region && target.region &&
+            pto_dma_is_machine_ram(target.region)) {
+            answer->region = target.region;
+            memory_region_ref(answer->region);
         }
-        if (!target.region || target.region != run->region) {
+        if (!target.region || target.region != answer->region) {
             break;
         }
-        for (unsigned page = 0; page < target.pages; page++) {
-            run->host[run->pages++] = target.host + page * PTO_HW_PAGE_SIZE;
+        for (unsigned i = 0; i < target.pages; i++) {
+            answer->host[page++] = target.host + i * PTO_HW_PAGE_SIZE;
         }
     }
-    trace_pto_dma_lookup(req->addr, req->write, run->pages);
+    return page - first;
 }
 
-static void pto_dma_answer_locked(PTODma *dma, const PTODmaRun *run)
+/* Needs the BQL. */
+static void pto_dma_lookup_batch(PTODma *dma, const PTODmaRequest *req,
+                                 PTODmaAnswer *answer)
+{
+    int page = pto_page_in_block(req->addr);
+    unsigned place = page % PTO_DMA_BATCH;
+    int first = page - MIN(req->neighbours.before, place);
+    int last = page + MIN(req->neighbours.after, PTO_DMA_BATCH - 1 - place);
+    unsigned found = pto_dma_lookup_pages(dma, req, page, last, answer);
+
+    if (found) {
+        pto_dma_lookup_pages(dma, req, first, page - 1, answer);
+    }
+    trace_pto_dma_lookup(req->addr, req->write, found);
+}
+
+static void pto_dma_answer_locked(PTODma *dma, const PTODmaAnswer *answer)
 {
     PTODmaRequest *req = QSIMPLEQ_FIRST(&dma->requests);
 
     QSIMPLEQ_REMOVE_HEAD(&dma->requests, next);
-    *req->run = *run;
+    *req->answer = *answer;
     req->done = true;
     pto_dma_progress_locked(dma);
 }
@@ -145,7 +146,7 @@ static void pto_dma_answer_locked(PTODma *dma, const PTODmaRun *run)
 static void pto_dma_serve_first_locked(PTODma *dma)
 {
     PTODmaRequest req = *QSIMPLEQ_FIRST(&dma->requests);
-    PTODmaRun run = {};
+    PTODmaAnswer answer = {};
 
     /*
      * An IOMMU reports a fault with an MSI, which a guest can aim at a register
@@ -156,14 +157,14 @@ static void pto_dma_serve_first_locked(PTODma *dma)
         dma->serving = true;
         /* An IOMMU may change the memory map, and so call the listener. */
         qemu_mutex_unlock(dma->lock);
-        pto_dma_lookup_run(dma, &req, &run);
+        pto_dma_lookup_batch(dma, &req, &answer);
         qemu_mutex_lock(dma->lock);
     }
     if (dma->serving) {
         dma->serving = false;
-        pto_dma_answer_locked(dma, &run);
+        pto_dma_answer_locked(dma, &answer);
     } else {
-        memory_region_unref(run.region);
+        memory_region_unref(answer.region);
     }
 }
 
@@ -191,122 +192,131 @@ void pto_dma_progress_locked(PTODma *dma)
     qemu_cond_broadcast(&dma->progress);
 }
 
-/* Has the BQL's holder look a run up, and keeps its RAM until a trim. */
-static void pto_dma_ask(PTODmaPort *port, uint64_t addr, bool write, bool large,
-                        PTODmaRun *run)
+/* Has the BQL's holder answer, and keeps the answer's RAM until a trim. */
+static void pto_dma_ask(PTODmaPort *port, PTODmaRequest *req)
 {
-    PTODmaRequest req = {
-        .addr = addr,
-        .write = write,
-        .lookups = large ? PTO_DMA_BATCH : 1,
-        .run = run,
-    };
     PTODma *dma = port->dma;
+    MemoryRegion *region;
 
     WITH_QEMU_LOCK_GUARD(dma->lock) {
-        QSIMPLEQ_INSERT_TAIL(&dma->requests, &req, next);
+        QSIMPLEQ_INSERT_TAIL(&dma->requests, req, next);
         pto_dma_progress_locked(dma);
         qemu_bh_schedule(dma->bh);
-        while (!req.done) {
+        while (!req->done) {
             qemu_cond_wait(&dma->progress, dma->lock);
         }
     }
-    if (g_ptr_array_find(port->regions, run->region, NULL)) {
+    region = req->answer->region;
+    if (g_ptr_array_find(port->regions, region, NULL)) {
         /* Not the last reference, so it needs no BQL. */
-        memory_region_unref(run->region);
-    } else if (run->region) {
-        g_ptr_array_add(port->regions, run->region);
+        memory_region_unref(region);
+    } else if (region) {
+        g_ptr_array_add(port->regions, region);
     }
-}
-
-/* The host address of each page of @addr's block, or NULL where not known. */
-static uint8_t **pto_dma_block(PTODmaAnswers *answers, uint64_t addr,
-                               bool write, uint64_t stamp)
-{
-    uint64_t key = QEMU_ALIGN_DOWN(addr, PTO_HW_LARGE_SIZE) + write;
-    unsigned i = 0;
-
-    while (i < PTO_DMA_BLOCKS &&
-           (answers->tags[i].key != key || answers->tags[i].stamp != stamp)) {
-        i++;
-    }
-    if (i == PTO_DMA_BLOCKS) {
-        i = answers->oldest++ % PTO_DMA_BLOCKS;
-        answers->tags[i].key = key;
-        answers->tags[i].stamp = stamp;
-        memset(answers->host[i], 0, sizeof(answers->host[i]));
-    }
-    return answers->host[i];
-}
-
-/* Asks for a page, unless it came with the answer for one before it. */
-static uint8_t *pto_dma_recall(PTODmaPort *port, uint64_t addr, bool write,
-                               bool large, uint64_t stamp)
-{
-    uint8_t **host = pto_dma_block(port->answers, addr, write, stamp) +
-                     pto_dma_index_in_block(addr);
-
-    if (!*host) {
-        PTODmaRun run;
-
-        pto_dma_ask(port, addr, write, large, &run);
-        memcpy(host, run.host, run.pages * sizeof(*host));
-    }
-    return *host;
 }
 
 /* Needs no BQL for RAM that the port already holds, with no IOMMU between. */
-static uint8_t *pto_dma_resolve(PTODmaPort *port, uint64_t addr, bool write,
-                                bool large, uint64_t stamp)
+static void pto_dma_lookup_block(PTODmaPort *port, PTOIotlbKey key)
 {
     AddressSpace *as = pci_get_address_space(port->dma->pci);
+    PTODmaTarget target;
+    FlatView *view;
 
-    WITH_RCU_READ_LOCK_GUARD() {
-        FlatView *view = address_space_to_flatview(as);
-
-        /* The listener hears of an IOMMU before a view with it is published. */
-        smp_rmb();
-        if (!qatomic_read(&port->dma->seen_iommu)) {
-            PTODmaTarget target = pto_dma_lookup(view, addr, write);
-
-            if (g_ptr_array_find(port->regions, target.region, NULL)) {
-                return target.host;
-            }
-        }
+    RCU_READ_LOCK_GUARD();
+    view = address_space_to_flatview(as);
+    /* The listener hears of an IOMMU before a view with it is published. */
+    smp_rmb();
+    if (qatomic_read(&port->dma->seen_iommu)) {
+        return;
     }
-    return pto_dma_recall(port, addr, write, large, stamp);
+    target = pto_dma_lookup(view, QEMU_ALIGN_DOWN(key.addr, PTO_HW_LARGE_SIZE),
+                            key.write);
+    if (target.pages == PTO_BLOCK_PAGES &&
+        g_ptr_array_find(port->regions, target.region, NULL)) {
+        pto_iotlb_add_block(port->iotlb, key, target.host);
+    }
 }
 
-void *pto_dma_map_with(PTODmaPort *port, PTODmaPage *page, uint64_t addr,
-                       bool write, bool large)
+static PTOIotlbKey pto_dma_key(const PTODmaPort *port, uint64_t addr,
+                               bool write)
 {
-    uint64_t stamp = qatomic_load_acquire(&port->dma->generation) + port->trims;
-    uint64_t base = addr & PTO_HW_PTE_ADDRESS;
+    return (PTOIotlbKey) {
+        addr, write, qatomic_load_acquire(&port->dma->generation) + port->trims
+    };
+}
 
-    if (page->addr != base || page->stamp[write] != stamp) {
-        uint8_t *host = pto_dma_resolve(port, base, write, large, stamp);
+/* Notes a page that will be written, and returns the key's byte of it. */
+static void *pto_dma_use(PTODmaPort *port, PTOIotlbKey key, uint8_t *page)
+{
+    GArray *written = port->written;
 
-        if (!host) {
-            trace_pto_dma_refused(base, write);
-            return NULL;
+    if (key.write) {
+        struct iovec next = { page, PTO_HW_PAGE_SIZE };
+        struct iovec *last = written->len ?
+            &g_array_index(written, struct iovec, written->len - 1) : NULL;
+
+        if (last && last->iov_base + last->iov_len == page) {
+            last->iov_len += PTO_HW_PAGE_SIZE;
+        } else {
+            g_array_append_val(written, next);
         }
-        if (page->addr != base || page->host != host) {
-            *page = (PTODmaPage) { .addr = base, .host = host };
-        }
-        page->stamp[write] = stamp;
     }
-    if (write && page->commit != port->commits) {
-        page->commit = port->commits;
-        g_ptr_array_add(port->written, page->host);
+    return page + key.addr % PTO_HW_PAGE_SIZE;
+}
+
+void *pto_dma_map_known(PTODmaPort *port, uint64_t addr, bool write)
+{
+    PTOIotlbKey key = pto_dma_key(port, addr, write);
+    uint8_t *page = pto_iotlb_find(port->iotlb, key);
+
+    if (!page) {
+        pto_dma_lookup_block(port, key);
+        page = pto_iotlb_find(port->iotlb, key);
     }
-    return page->host + (addr - base);
+    return page ? pto_dma_use(port, key, page) : NULL;
+}
+
+void *pto_dma_map_unknown(PTODmaPort *port, uint64_t addr, bool write,
+                          PTODmaNeighbours neighbours)
+{
+    PTOIotlbKey key = pto_dma_key(port, addr, write);
+    PTODmaAnswer answer;
+    uint8_t *page;
+
+    pto_dma_ask(port, &(PTODmaRequest) {
+        .addr = addr & PTO_HW_PTE_ADDRESS,
+        .write = write,
+        .neighbours = neighbours,
+        .answer = &answer,
+    });
+    page = answer.host[pto_page_in_block(addr)];
+    if (!page) {
+        trace_pto_dma_refused(addr & PTO_HW_PTE_ADDRESS, write);
+        return NULL;
+    }
+    pto_iotlb_add_pages(port->iotlb, key, answer.host);
+    return pto_dma_use(port, key, page);
 }
 
 void *pto_dma_map(PTODmaPort *port, uint64_t addr, bool write)
 {
-    size_t index = (addr >> PTO_HW_PAGE_SHIFT) % PTO_DMA_CACHE_PAGES;
+    return pto_dma_map_known(port, addr, write) ?:
+           pto_dma_map_unknown(port, addr, write, (PTODmaNeighbours) {});
+}
 
-    return pto_dma_map_with(port, &port->cache[index], addr, write, false);
+static void pto_dma_mark_dirty(PCIDevice *pci, struct iovec run)
+{
+    while (run.iov_len) {
+        ram_addr_t offset;
+        MemoryRegion *mr = memory_region_from_host(run.iov_base, &offset);
+        size_t len = MIN(run.iov_len, memory_region_size(mr) - offset);
+
+        /* Unmapping also drops code that TCG translated, and one reference. */
+        memory_region_ref(mr);
+        pci_dma_unmap(pci, run.iov_base, len, DMA_DIRECTION_FROM_DEVICE, len);
+        run.iov_base += len;
+        run.iov_len -= len;
+    }
 }
 
 void pto_dma_commit(PTODmaPort *port)
@@ -314,16 +324,10 @@ void pto_dma_commit(PTODmaPort *port)
     /* Migration clears a dirty bit, then reads: it must find bit or data. */
     smp_mb();
     for (guint i = 0; i < port->written->len; i++) {
-        void *host = g_ptr_array_index(port->written, i);
-        ram_addr_t offset;
-
-        /* Unmapping also drops code that TCG translated, and one reference. */
-        memory_region_ref(memory_region_from_host(host, &offset));
-        pci_dma_unmap(port->dma->pci, host, PTO_HW_PAGE_SIZE,
-                      DMA_DIRECTION_FROM_DEVICE, PTO_HW_PAGE_SIZE);
+        pto_dma_mark_dirty(port->dma->pci,
+                           g_array_index(port->written, struct iovec, i));
     }
-    g_ptr_array_set_size(port->written, 0);
-    port->commits++;
+    g_array_set_size(port->written, 0);
 }
 
 void pto_dma_port_trim(PTODmaPort *port)
@@ -353,29 +357,20 @@ static void pto_dma_release_region(gpointer region)
 
 void pto_dma_port_init(PTODmaPort *port, PTODma *dma)
 {
-    /* The counts start at 1, so that a zeroed cache entry matches nothing. */
     *port = (PTODmaPort) {
         .dma = dma,
-        .cache = g_new0(PTODmaPage, PTO_DMA_CACHE_PAGES),
-        .answers = g_new0(PTODmaAnswers, 1),
-        .trims = 1,
-        .commits = 1,
+        .iotlb = pto_iotlb_new(),
+        .trims = 1,     /* so that no stamp is 0 */
         .regions = g_ptr_array_new_with_free_func(pto_dma_release_region),
-        .written = g_ptr_array_new(),
+        .written = g_array_new(false, false, sizeof(struct iovec)),
     };
 }
 
 void pto_dma_port_destroy(PTODmaPort *port)
 {
-    g_ptr_array_unref(port->written);
+    g_array_unref(port->written);
     g_ptr_array_unref(port->regions);
-    g_free(port->answers);
-    g_free(port->cache);
-}
-
-void pto_dma_invalidate(PTODma *dma)
-{
-    qatomic_inc(&dma->generation);
+    pto_iotlb_free(port->iotlb);
 }
 
 /* The guest may reuse the pages once this returns, so it waits for the card. */
@@ -383,7 +378,7 @@ static void pto_dma_iommu_invalidated(IOMMUNotifier *n, IOMMUTLBEntry *entry)
 {
     PTODma *dma = container_of(n, PTODma, notifier);
 
-    dma->ops->revoke(dma->pci);
+    dma->ops->revoke(dma->pci, entry->iova, entry->iova + entry->addr_mask);
 }
 
 /*
@@ -439,7 +434,7 @@ static void pto_dma_map_changed(MemoryListener *listener)
 {
     PTODma *dma = container_of(listener, PTODma, listener);
 
-    pto_dma_invalidate(dma);
+    qatomic_inc(&dma->generation);
     dma->ops->wake(dma->pci);
 }
 

@@ -9,16 +9,16 @@
 #include "hw/pci/pci_device.h"
 #include "qemu/thread.h"
 #include "compat.h"
+#include "iotlb.h"
 
 typedef struct PTODmaRequest PTODmaRequest;
-typedef struct PTODmaAnswers PTODmaAnswers;
 
 /* What DMA needs of the card. Both are called with the BQL held. */
 typedef struct PTODmaOps {
     /* Has each port's thread call pto_dma_port_trim() soon. */
     void (*wake)(PCIDevice *pci);
-    /* Calls pto_dma_invalidate() at a moment when no port is in use. */
-    void (*revoke)(PCIDevice *pci);
+    /* Calls pto_iotlb_forget() for each port, while none is in use. */
+    void (*revoke)(PCIDevice *pci, uint64_t first, uint64_t last);
 } PTODmaOps;
 
 /* What the ports of one card share. */
@@ -28,7 +28,7 @@ typedef struct PTODma {
     bool seen_iommu;
     /* The IOMMU may change unannounced, so each trim empties the cache. */
     bool uncached;
-    /* Advances whenever a bus address may have changed its meaning. */
+    /* Advances whenever the memory map changes. */
     uint64_t generation;
     MemoryListener listener;
     /* The IOMMU whose invalidations reach the notifier, if there is one. */
@@ -43,37 +43,25 @@ typedef struct PTODma {
     bool serving;   /* the first of them is being looked up */
 } PTODma;
 
-/* What a port last found out about a page. All zeros knows nothing. */
-typedef struct PTODmaPage {
-    uint64_t addr;
-    uint8_t *host;
-    /*
-     * The card's generation plus the port's trims, when the page was last
-     * looked up for reading and for writing. An IOMMU may allow just one.
-     */
-    uint64_t stamp[2];
-    /* The port's count of commits when the page was last listed as written. */
-    uint64_t commit;
-} PTODmaPage;
-
 /* One thread's way to guest RAM. */
 typedef struct PTODmaPort {
     PTODma *dma;
-    PTODmaPage *cache;
-    PTODmaAnswers *answers;
+    PTOIotlb *iotlb;
     uint64_t generation;    /* the card's, when last trimmed */
     uint64_t trims;         /* those that emptied the cache */
-    uint64_t commits;
     GPtrArray *regions;     /* referenced, for the cache points into them */
-    GPtrArray *written;     /* pages, since the last commit */
+    GArray *written;        /* struct iovec, since the last commit */
 } PTODmaPort;
+
+/* How many pages the guest has given the card next to a certain one. */
+typedef struct PTODmaNeighbours {
+    unsigned before;
+    unsigned after;
+} PTODmaNeighbours;
 
 void pto_dma_init(PTODma *dma, PCIDevice *pci, QemuMutex *lock,
                   const PTODmaOps *ops);
 void pto_dma_destroy(PTODma *dma);
-
-/* Makes every port look its addresses up again. */
-void pto_dma_invalidate(PTODma *dma);
 
 /*
  * How a holder of the BQL waits for a thread that uses a port: does what that
@@ -93,12 +81,12 @@ void pto_dma_port_destroy(PTODmaPort *port);
 void *pto_dma_map(PTODmaPort *port, uint64_t addr, bool write);
 
 /*
- * The same, with a cache entry of the caller's in place of the port's. @large
- * says that the guest has given the card the whole 2 MiB around @addr, so that
- * an IOMMU may be asked for more of it.
+ * Its two halves. The first gives NULL if it would have to wait for the main
+ * loop. The second waits, and has the page's neighbours looked up on the way.
  */
-void *pto_dma_map_with(PTODmaPort *port, PTODmaPage *page, uint64_t addr,
-                       bool write, bool large);
+void *pto_dma_map_known(PTODmaPort *port, uint64_t addr, bool write);
+void *pto_dma_map_unknown(PTODmaPort *port, uint64_t addr, bool write,
+                          PTODmaNeighbours neighbours);
 
 /* Reports the pages that were mapped for writing as dirty. */
 void pto_dma_commit(PTODmaPort *port);

@@ -21,7 +21,7 @@ pto_model = static_library('pto-model', pto_isa_sources, pto_core_sources,
   build_by_default: false)
 
 system_ss.add(when: 'CONFIG_PTO', if_true: [
-  files('command.c', 'dma.c', 'inject.c', 'job.c', 'migration.c', 'mmu.c', 'pace.c', 'pci.c',
-        'queue.c', 'regs.c'),
+  files('command.c', 'dma.c', 'inject.c', 'iotlb.c', 'job.c', 'migration.c', 'mmu.c', 'pace.c',
+        'pci.c', 'queue.c', 'regs.c'),
   declare_dependency(link_with: pto_model),
 ])

@@ -22,12 +22,6 @@ struct PTOTranslation {
     uint64_t pte;   /* 0 in an empty entry */
 };
 
-struct PTOTlbEntry {
-    PTOTranslation small;
-    /* It knows its own bus address, so it serves a part of a large page too. */
-    PTODmaPage dma;
-};
-
 /* Neighbouring pages never collide, and aligned buffers seldom do. */
 static size_t pto_tlb_index(uint64_t root, uint64_t page, unsigned bits)
 {
@@ -36,7 +30,8 @@ static size_t pto_tlb_index(uint64_t root, uint64_t page, unsigned bits)
     return extract64(page + (hash >> (64 - bits)), 0, bits);
 }
 
-static PTOTlbEntry *pto_tlb_entry(PTOMmu *mmu, uint64_t root, uint64_t page)
+static PTOTranslation *pto_small_entry(PTOMmu *mmu, uint64_t root,
+                                       uint64_t page)
 {
     return &mmu->tlb[pto_tlb_index(root, page, PTO_TLB_BITS)];
 }
@@ -53,8 +48,17 @@ static bool pto_large_pte_is_valid(const PTOMmu *mmu, uint64_t pte, int level)
            QEMU_IS_ALIGNED(pte & PTO_HW_PTE_ADDRESS, PTO_HW_LARGE_SIZE);
 }
 
-/* Returns the entry of the page, small or large, or 0 if none is valid. */
-static uint64_t pto_mmu_walk(PTOMmu *mmu, uint64_t va)
+/* One load, because the driver may be changing the entry. */
+static uint64_t pto_read_pte(const uint64_t *entry)
+{
+    return le64_to_cpu(qatomic_load_acquire(entry));
+}
+
+/*
+ * Returns the entry of the page, small or large, or 0 if none is valid. Sets
+ * @where to the last entry that it read.
+ */
+static uint64_t pto_mmu_walk(PTOMmu *mmu, uint64_t va, const uint64_t **where)
 {
     uint64_t pte = mmu->root;
 
@@ -69,9 +73,8 @@ static uint64_t pto_mmu_walk(PTOMmu *mmu, uint64_t va)
             mmu->dma_error = true;
             return 0;
         }
-        /* One load, because the driver may be changing the entry. */
-        pte = le64_to_cpu(
-            qatomic_load_acquire(&table[PTO_HW_PT_INDEX(va, level)]));
+        *where = &table[PTO_HW_PT_INDEX(va, level)];
+        pte = pto_read_pte(*where);
         if (!(pte & PTO_HW_PTE_VALID) || (pte & PTO_HW_PTE_RESERVED)) {
             return 0;
         }
@@ -88,24 +91,24 @@ static bool pto_translates(const PTOTranslation *t, uint64_t root,
     return t->pte && t->page == page && t->root == root;
 }
 
-/* As pto_mmu_walk(), but by way of the TLBs. @small is where @va would be. */
-static uint64_t pto_mmu_translate(PTOMmu *mmu, PTOTranslation *small,
-                                  uint64_t va)
+/* As pto_mmu_walk(), but by way of the TLBs. */
+static uint64_t pto_mmu_translate(PTOMmu *mmu, uint64_t va)
 {
     uint64_t page = va >> PTO_HW_PAGE_SHIFT;
     uint64_t large_page = va >> PTO_HW_LARGE_SHIFT;
-    PTOTranslation *large;
+    PTOTranslation *small = pto_small_entry(mmu, mmu->root, page);
+    PTOTranslation *large = pto_large_entry(mmu, mmu->root, large_page);
+    const uint64_t *where;
     uint64_t pte;
 
-    if (pto_translates(small, mmu->root, page)) {
-        return small->pte;
-    }
-    large = pto_large_entry(mmu, mmu->root, large_page);
     if (pto_translates(large, mmu->root, large_page)) {
         return large->pte;
     }
+    if (pto_translates(small, mmu->root, page)) {
+        return small->pte;
+    }
     mmu->misses++;
-    pte = pto_mmu_walk(mmu, va);
+    pte = pto_mmu_walk(mmu, va, &where);
     if (pte & PTO_HW_PTE_LARGE) {
         *large = (PTOTranslation) { mmu->root, large_page, pte };
     } else {
@@ -114,27 +117,63 @@ static uint64_t pto_mmu_translate(PTOMmu *mmu, PTOTranslation *small,
     return pte;
 }
 
+/* How many of the @most entries in the direction @step continue @entry's. */
+static unsigned pto_count_run(const uint64_t *entry, uint64_t pte, int step,
+                              unsigned most)
+{
+    unsigned count = 0;
+
+    while (count < most) {
+        entry += step;
+        pte += step * (int64_t)PTO_HW_PAGE_SIZE;
+        if (pto_read_pte(entry) != pte) {
+            break;
+        }
+        count++;
+    }
+    return count;
+}
+
+/*
+ * The pages that adjoin @va's on the bus too, and have its rights. An IOMMU
+ * reports a fault for a page that it lacks, so it is asked for no others.
+ */
+static PTODmaNeighbours pto_mmu_neighbours(PTOMmu *mmu, uint64_t va,
+                                           uint64_t pte)
+{
+    unsigned index = PTO_HW_PT_INDEX(va, PTO_HW_PT_LEVELS - 1);
+    PTODmaNeighbours most = { index, PTO_HW_PT_ENTRIES - 1 - index };
+    const uint64_t *entry;
+
+    if (pte & PTO_HW_PTE_LARGE) {
+        return most;
+    }
+    if (pto_mmu_walk(mmu, va, &entry) != pte) {
+        return (PTODmaNeighbours) {};
+    }
+    return (PTODmaNeighbours) { pto_count_run(entry, pte, -1, most.before),
+                                pto_count_run(entry, pte, 1, most.after) };
+}
+
 void *pto_mmu_map(PTOMmu *mmu, uint64_t va, uint64_t rights)
 {
-    uint64_t page = va >> PTO_HW_PAGE_SHIFT;
-    PTOTlbEntry *entry = pto_tlb_entry(mmu, mmu->root, page);
-    uint64_t pte, size;
+    bool write = rights & PTO_HW_PTE_WRITE;
+    uint64_t pte, size, addr;
     void *host;
 
     if (mmu->dma_error) {
         return NULL;
     }
-    /* Streaming evicts the TLB from the host's caches, so fetch ahead. */
-    __builtin_prefetch(pto_tlb_entry(mmu, mmu->root, page + 2));
-    pte = pto_mmu_translate(mmu, &entry->small, va);
+    pte = pto_mmu_translate(mmu, va);
     if ((pte & rights) != rights) {
         trace_pto_mmu_fault(mmu->root, va, rights, pte);
         return NULL;
     }
     size = pte & PTO_HW_PTE_LARGE ? PTO_HW_LARGE_SIZE : PTO_HW_PAGE_SIZE;
-    host = pto_dma_map_with(mmu->port, &entry->dma,
-                            (pte & PTO_HW_PTE_ADDRESS) | (va & (size - 1)),
-                            rights & PTO_HW_PTE_WRITE, pte & PTO_HW_PTE_LARGE);
+    addr = (pte & PTO_HW_PTE_ADDRESS) | (va & (size - 1));
+    host = pto_dma_map_known(mmu->port, addr, write) ?:
+           pto_dma_map_unknown(mmu->port, addr, write,
+                               pto_mmu_neighbours(mmu, va, pte));
     if (!host) {
         mmu->dma_error = true;
     }
@@ -207,8 +246,7 @@ void pto_mmu_flush(PTOMmu *mmu, const PTOFlush *flush)
 
     if (flush->kind == PTO_HW_FLUSH_RANGE && flush->pages < PTO_TLB_ENTRIES) {
         for (uint64_t page = first; page < first + flush->pages; page++) {
-            pto_flush_entry(flush,
-                            &pto_tlb_entry(mmu, flush->root, page)->small, 1);
+            pto_flush_entry(flush, pto_small_entry(mmu, flush->root, page), 1);
             pto_flush_entry(flush, pto_large_entry(mmu, flush->root,
                                                    page / PTO_PAGES_IN_LARGE),
                             PTO_PAGES_IN_LARGE);
@@ -216,7 +254,7 @@ void pto_mmu_flush(PTOMmu *mmu, const PTOFlush *flush)
         return;
     }
     for (size_t i = 0; i < PTO_TLB_ENTRIES; i++) {
-        pto_flush_entry(flush, &mmu->tlb[i].small, 1);
+        pto_flush_entry(flush, &mmu->tlb[i], 1);
     }
     for (size_t i = 0; i < PTO_LARGE_TLB_ENTRIES; i++) {
         pto_flush_entry(flush, &mmu->large_tlb[i], PTO_PAGES_IN_LARGE);
@@ -233,7 +271,7 @@ void pto_mmu_init(PTOMmu *mmu, PTODmaPort *port, bool has_large_pages)
 {
     *mmu = (PTOMmu) {
         .port = port,
-        .tlb = g_new0(PTOTlbEntry, PTO_TLB_ENTRIES),
+        .tlb = g_new0(PTOTranslation, PTO_TLB_ENTRIES),
         .large_tlb = g_new0(PTOTranslation, PTO_LARGE_TLB_ENTRIES),
         .has_large_pages = has_large_pages,
     };

@@ -8,12 +8,11 @@
 
 #include "dma.h"
 
-typedef struct PTOTlbEntry PTOTlbEntry;
 typedef struct PTOTranslation PTOTranslation;
 
 typedef struct PTOMmu {
     PTODmaPort *port;
-    PTOTlbEntry *tlb;
+    PTOTranslation *tlb;
     PTOTranslation *large_tlb;
     bool has_large_pages;
     uint64_t root;

@@ -69,13 +69,15 @@ static void pto_wake(PCIDevice *pci)
     }
 }
 
-/* Ends all DMA that uses an address which was looked up before. */
-static void pto_revoke(PCIDevice *pci)
+/* Ends all DMA that relies on an earlier lookup of these bus addresses. */
+static void pto_revoke(PCIDevice *pci, uint64_t first, uint64_t last)
 {
     PTOState *s = PTO(pci);
 
     pto_freeze(s);
-    pto_dma_invalidate(&s->dma);
+    for (unsigned i = 0; i < s->num_queues; i++) {
+        pto_iotlb_forget(s->queues[i].port.iotlb, first, last);
+    }
     pto_thaw(s);
 }
 
@@ -147,7 +149,7 @@ static void pto_config_write(PCIDevice *pci, uint32_t addr, uint32_t value,
         pcie_aer_write_config(pci, addr, value, len);
     }
     if (was_master && !pto_is_bus_master(pci)) {
-        pto_revoke(pci);
+        pto_revoke(pci, 0, UINT64_MAX);
     }
     if (!was_in_d0 && pto_is_in_d0(pci) &&
         pto_inject_strikes(PTO(pci), PTO_FAULT_D3HOT_RESET)) {

@@ -40,6 +40,7 @@ static uint64_t iova_entry;
 #define VTD_FSTS (VTD_BASE + 0x34)
 #define VTD_FECTL (VTD_BASE + 0x38)
 #define VTD_FEADDR (VTD_BASE + 0x40)
+#define VTD_IVA (VTD_BASE + 0xf0)
 #define VTD_IOTLB (VTD_BASE + 0xf8)
 
 /* A table of large pages for the first GiB, in the format that @pte gives. */
@@ -81,6 +82,14 @@ static void vtd_map(Card *c, uint64_t page, uint64_t rights)
 {
     qtest_writeq(c->qts, iova_entry, vtd_pte(page, rights));
     qtest_writeq(c->qts, VTD_IOTLB, BIT_ULL(63) | BIT_ULL(60));
+}
+
+/* Invalidates 2^9 pages of domain 1, where vtd_map() invalidates all. */
+static void vtd_map_selectively(Card *c, uint64_t page, uint64_t rights)
+{
+    qtest_writeq(c->qts, iova_entry, vtd_pte(page, rights));
+    qtest_writeq(c->qts, VTD_IVA, IOVA | 9);
+    qtest_writeq(c->qts, VTD_IOTLB, BIT_ULL(63) | 3ULL << 60 | 1ULL << 32);
 }
 
 #define AMD_BASE 0xfed80000
@@ -200,15 +209,20 @@ static void virtio_enable(Card *c)
     virtio_map_range(c, 0, 0, RAM_SIZE, MAY_READ | MAY_WRITE);
 }
 
-static void virtio_map(Card *c, uint64_t page, uint64_t rights)
+static void virtio_unmap_range(Card *c, uint64_t iova, uint64_t size)
 {
     struct virtio_iommu_req_unmap unmap = {
         .head.type = VIRTIO_IOMMU_T_UNMAP,
-        .virt_start = IOVA,
-        .virt_end = IOVA + LARGE_PAGE - 1,
+        .virt_start = iova,
+        .virt_end = iova + size - 1,
     };
 
     virtio_send(c, &unmap, sizeof(unmap));
+}
+
+static void virtio_map(Card *c, uint64_t page, uint64_t rights)
+{
+    virtio_unmap_range(c, IOVA, LARGE_PAGE);
     if (rights) {
         virtio_map_range(c, IOVA, page, LARGE_PAGE, rights);
     }
@@ -217,6 +231,8 @@ static void virtio_map(Card *c, uint64_t page, uint64_t rights)
 static const Iommu iommus[] = {
     { "intel", "intel-iommu", "-device intel-iommu", true,
       vtd_enable, vtd_map },
+    { "intel-selective", "intel-iommu", "-device intel-iommu", true,
+      vtd_enable, vtd_map_selectively },
     /* With snoop control it refuses notifiers. */
     { "intel-snooping", "intel-iommu", "-device intel-iommu,snoop-control=on",
       false, vtd_enable, vtd_map },
@@ -297,16 +313,22 @@ static void test_unmap_under_a_job(Card *c)
     }
 }
 
-static unsigned count_lookups(Card *c)
+static unsigned count_in_log(Card *c, const char *text)
 {
     g_autofree char *log = NULL;
     unsigned count = 0;
 
     g_assert_true(g_file_get_contents(card_file(c, "log"), &log, NULL, NULL));
-    for (char *at = log; (at = strstr(at, "pto_dma_lookup addr 0x200")); at++) {
+    for (char *at = log; (at = strstr(at, text)); at++) {
         count++;
     }
     return count;
+}
+
+/* The card's trips to the main loop for addresses near IOVA. */
+static unsigned count_lookups(Card *c)
+{
+    return count_in_log(c, "pto_dma_lookup addr 0x200");
 }
 
 /* The answer for a large page's first part covers more, and ends as soon. */
@@ -336,23 +358,62 @@ static void test_large_page(Card *c)
     g_assert_cmphex(qtest_readq(c->qts, 42 * MiB + 4 * KiB), ==, 0);
 }
 
+/* RAM for the IOMMU's small pages from IOVA on, of which no two adjoin. */
+static uint64_t scattered_page(int page)
+{
+    return 40 * MiB - page * 8 * KiB;
+}
+
+static void virtio_scatter(Card *c, int pages)
+{
+    virtio_enable(c);
+    for (int i = 0; i < pages; i++) {
+        virtio_map_range(c, IOVA + i * 4 * KiB, scattered_page(i), 4 * KiB,
+                         MAY_READ | MAY_WRITE);
+    }
+}
+
+static void assert_copies_to_page(Card *c, int page, uint32_t outcome)
+{
+    Command copy = card_launch(c, &copy_program, 0);
+    uint64_t ram = scattered_page(page);
+
+    copy.launch.gpr[0][A1] = BUFFER_VA + page * 4 * KiB;
+    qtest_writeq(c->qts, ram, 0);
+    card_run(c, CORE0, copy, outcome);
+    g_assert_cmphex(qtest_readq(c->qts, ram), ==,
+                    outcome == PTO_HW_DONE ? INPUT_WORD : 0);
+}
+
 /* The IOMMU scatters the card's large page, and leaves a hole in it. */
 static void test_large_page_in_pieces(Card *c)
 {
-    Command copy = card_launch(c, &copy_program, 0);
-
-    virtio_enable(c);
+    virtio_scatter(c, 3);
     card_map_large(c, BUFFER_VA, IOVA, READ_WRITE);
-    for (int i = 0; i < 3; i++) {
-        virtio_map_range(c, IOVA + i * 4 * KiB, 40 * MiB - i * 8 * KiB, 4 * KiB,
-                         MAY_READ | MAY_WRITE);
+    for (int i = 0; i < 4; i++) {
+        assert_copies_to_page(c, i, i < 3 ? PTO_HW_DONE : PTO_HW_DMA_ERROR);
+    }
+}
+
+/* The IOMMU has pages 0 to 7. The card may write 2 to 5, and read page 6. */
+static void test_neighbours(Card *c)
+{
+    virtio_scatter(c, 8);
+    for (int i = 2; i <= 6; i++) {
+        card_map(c, BUFFER_VA + i * 4 * KiB, IOVA + i * 4 * KiB,
+                 i < 6 ? READ_WRITE : PTO_HW_PTE_READ);
     }
     for (int i = 0; i < 4; i++) {
-        copy.launch.gpr[0][A1] = BUFFER_VA + i * 4 * KiB;
-        card_run(c, CORE0, copy, i < 3 ? PTO_HW_DONE : PTO_HW_DMA_ERROR);
-        g_assert_cmphex(qtest_readq(c->qts, 40 * MiB - i * 8 * KiB), ==,
-                        i < 3 ? INPUT_WORD : 0);
+        assert_copies_to_page(c, 2 + (i + 2) % 4, PTO_HW_DONE);
     }
+    g_assert_cmpuint(count_lookups(c), ==, 1);
+    g_assert_cmpuint(count_in_log(c, "addr=0x2000"), ==, 4);
+
+    virtio_unmap_range(c, IOVA + 3 * 4 * KiB, 4 * KiB);
+    assert_copies_to_page(c, 2, PTO_HW_DONE);
+    assert_copies_to_page(c, 4, PTO_HW_DONE);
+    g_assert_cmpuint(count_lookups(c), ==, 1);
+    assert_copies_to_page(c, 3, PTO_HW_DMA_ERROR);
 }
 
 /* Invalidations and stops come while the cores wait to ask the IOMMU. */
@@ -408,6 +469,10 @@ void add_iommu_tests(void)
         if (it->enable == virtio_enable) {
             card_add_test("iommu/virtio/large-page-in-pieces",
                           test_large_page_in_pieces, options);
+            card_add_test("iommu/virtio/neighbours", test_neighbours,
+                          g_strconcat(options, " -trace pto_dma_lookup"
+                                      " -trace virtio_iommu_translate",
+                                      LOGGED, NULL));
         }
     }
 }
