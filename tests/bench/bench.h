@@ -85,6 +85,8 @@ struct figures bench_python_queue(const struct bench *bench, int variant);
 struct figures bench_share_latency(const struct bench *bench, int variant);
 struct figures bench_share_users(const struct bench *bench, int variant);
 struct figures bench_share_cost(const struct bench *bench, int variant);
+struct figures bench_fresh_gemm(const struct bench *bench, int side);
+struct figures bench_fresh_two_cores(const struct bench *bench, int side);
 struct figures bench_suspend(const struct bench *bench, int variant);
 
 #endif

@@ -16,6 +16,8 @@
 #define BLAS 0x4
 /* It needs a card, and root. */
 #define CARD_ONLY 0x8
+/* It runs again behind an IOMMU, where the saved figures of a guest with none are its baseline. */
+#define IOMMU 0x10
 
 #define RUNS_MAX 99
 
@@ -53,6 +55,9 @@ static const struct row {
     {"share-latency", "ms at worst", "an idle card", bench_share_latency, 0, CARD_ONLY},
     {"share-users", "% for 1 file", "% for 8 files", bench_share_users, 0, CARD_ONLY},
     {"share-cost", "M rounds/s", "one job a core", bench_share_cost, 0, CARD_ONLY},
+    {"iommu-gemm", "GFLOP/s", "with no IOMMU", bench_fresh_gemm, 1024, CARD_ONLY | IOMMU},
+    {"iommu-two", "GFLOP/s", "with no IOMMU", bench_fresh_two_cores, 1024, CARD_ONLY | IOMMU},
+    {"iommu-small", "GFLOP/s", "with no IOMMU", bench_fresh_gemm, 512, CARD_ONLY | IOMMU},
     {"suspend", "ms", "an idle card", bench_suspend, 0, CARD_ONLY},
 };
 
@@ -140,6 +145,8 @@ static void print_row(const struct row *row, struct figures here, struct figures
         print_ratio(here.measured, host.baseline, row->baseline);
         print_ratio(here.measured, host.measured, "embedded core");
     }
+    if (row->flags & IOMMU)
+        print_ratio(here.measured, host.measured, row->baseline);
     printf("\n");
     fflush(stdout);
 }
@@ -174,6 +181,7 @@ static void list_rows(const struct options *options)
         if (is_chosen(options, i))
             printf("%-13s %s\n", rows[i].name,
                    rows[i].flags & HOST_ONLY   ? "host"
+                   : rows[i].flags & IOMMU     ? "card iommu"
                    : rows[i].flags & CARD_ONLY ? "card"
                                                : "host card");
     }
@@ -208,7 +216,7 @@ int main(int argc, char **argv)
         {"list", 'l', NULL, 0, "Only name the rows, and where each runs"},
         {"runs", 'r', "N", 0, "Measure each row N times, and give the median run"},
         {"save", 's', "FILE", 0, "Save the figures"},
-        {"baseline", 'b', "FILE", 0, "Also compare with the figures that the host saved"},
+        {"baseline", 'b', "FILE", 0, "Also compare with the figures that another run saved"},
         {"null-disk", 'n', "NODE", 0, "The disk whose reads are the latency's baseline"},
         {0},
     };

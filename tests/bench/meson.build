@@ -11,8 +11,8 @@ native_baselines = static_library('native-baselines', 'native.c',
 )
 
 pto_bench = executable('pto-bench',
-  'blas.c', 'jobs.c', 'main.c', 'measure.c', 'python.c', 'sharing.c', 'suspend.c', 'tensors.c',
-  'products.c', 'tiles.c', llama_model,
+  'blas.c', 'fresh.c', 'jobs.c', 'main.c', 'measure.c', 'products.c', 'python.c', 'sharing.c',
+  'suspend.c', 'tensors.c', 'tiles.c', llama_model,
   c_args: [
     '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
     '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
