@@ -6,7 +6,8 @@
 pto_model_arguments = ['-O3', '-ffp-contract=off'] + pto_core_arguments
 pto_model_arguments += cc.get_supported_arguments(
   '-ftrivial-auto-var-init=uninitialized', '-fzero-call-used-regs=skip',
-  '-fno-stack-protector', '-fno-wrapv', '-fstrict-aliasing', '-Wno-type-limits')
+  '-fno-stack-protector', '-fno-wrapv', '-fstrict-aliasing', '-Wno-type-limits',
+    '-Wno-init-self')
 
 pto_lanes = []
 foreach pto_path, pto_path_arguments : pto_lanes_paths
