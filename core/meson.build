@@ -4,7 +4,6 @@
 pto_core_arguments = cc.get_supported_arguments('-mstringop-strategy=libcall')
 
 pto_core_sources = files(
-  'engines/bulk.c',
   'engines/convert.c',
   'engines/cube/engine.c',
   'engines/cube/product.c',
@@ -37,9 +36,8 @@ pto_core_sources = files(
   'numerics/arith.c',
   'numerics/array.c',
   'numerics/elementary.c',
-  'numerics/fold_avx2.c',
   'numerics/format.c',
-  'numerics/map_avx2.c',
+  'numerics/quantize.c',
   'numerics/real.c',
   'numerics/round.c',
   'numerics/vector.c',
@@ -69,7 +67,15 @@ pto_lanes_sources = files(
   'engines/cube/panels.c',
   'engines/cube/scale.c',
   'engines/cube/widen.c',
+  'lanes/arithmetic.c',
+  'lanes/bitwise.c',
+  'lanes/codec.c',
+  'lanes/convert.c',
   'lanes/copy.c',
+  'lanes/elementary.c',
+  'lanes/fold.c',
+  'lanes/map.c',
+  'lanes/plan.c',
   'lanes/transpose.c',
 )
 

@@ -71,13 +71,7 @@ static inline struct num_target core_tile_target(const struct core_tile *tile)
                                tile->desc.valid_columns};
 }
 
-static inline uint64_t core_source_get(const struct num_source *source, unsigned bits, size_t row,
-                                       size_t column)
-{
-    return num_load(source->data, bits, row * source->pitch + (source->splat ? 0 : column));
-}
-
-/* The array.h operation for a function up to ISA_FN_RSQRT. ARGMAX and ARGMIN give MAX and MIN. */
+/* The array.h operation for a function. ARGMAX, ARGMIN and EXPDIF give MAX, MIN and SUB. */
 enum num_op core_num_op(enum isa_function function);
 
 /* Adds the flags and the cost of the arithmetic that was done under `env`. */
@@ -99,5 +93,8 @@ void core_tile_copy(const struct core_tile *to, struct core_point to_corner,
 
 /* Refuses a tile whose valid region holds a malformed TF32, HF32 or FP6 value. */
 enum isa_rule core_tile_check_values(const struct core_tile *tile);
+
+/* Refuses a row-major tile of integers whose valid region holds a zero. */
+enum isa_rule core_tile_check_divisors(const struct core_tile *tile);
 
 #endif

@@ -12,13 +12,31 @@ static void place(const struct core_tile *result, struct core_point corner,
                    source->desc.valid_columns);
 }
 
-static void transpose(const struct core_tile *result, const struct core_tile *source)
+/* Nibbles go by way of bytes, which vectors can move. */
+static void transpose_nibbles(const struct num_target *to, const struct num_source *from,
+                              struct core_scratch *scratch)
+{
+    uint8_t *before = scratch->bytes, *after = before + 2 * ISA_TILE_MAX;
+    struct num_env env = {0};
+
+    num_array_convert(&env, ISA_U8, ISA_U4X2,
+                      &(struct num_target){before, to->rows, to->cols, to->rows}, from);
+    num_array_transpose(ISA_U8, &(struct num_target){after, to->cols, to->rows, to->cols},
+                        &(struct num_source){before, to->rows});
+    num_array_convert(&env, ISA_U4X2, ISA_U8, to, &(struct num_source){after, to->cols});
+}
+
+static void transpose(const struct core_tile *result, const struct core_tile *source,
+                      struct core_scratch *scratch)
 {
     if (result->desc.layout == ISA_LAYOUT_ND && source->desc.layout == ISA_LAYOUT_ND) {
         const struct num_target to = core_tile_target(result);
         const struct num_source from = core_tile_source(source);
 
-        num_array_transpose(source->desc.dtype, &to, &from);
+        if (isa_dtype_is_packed(source->desc.dtype))
+            transpose_nibbles(&to, &from, scratch);
+        else
+            num_array_transpose(source->desc.dtype, &to, &from);
     } else {
         for (size_t r = 0; r < result->desc.valid_rows; r++)
             for (size_t c = 0; c < result->desc.valid_columns; c++)
@@ -50,7 +68,7 @@ enum isa_rule core_engine_rearrange(struct core_work *work)
         place(result, origin, first);
         break;
     default:
-        transpose(result, first);
+        transpose(result, first, work->scratch);
     }
     work->cost += core_tile_valid_count(result) / 2;
     return ISA_OK;

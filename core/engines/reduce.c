@@ -18,53 +18,30 @@ static uint64_t identity(enum num_op op, enum isa_dtype dtype)
     return op == NUM_OP_MAX ? num_lowest(dtype) : num_highest(dtype);
 }
 
-/*
- * The index of a row's or a column's extreme: the last place at which the running extreme changes.
- */
-static size_t winner(struct num_env *env, enum num_op op, const struct core_tile *source,
-                     bool by_row, size_t line)
-{
-    size_t count = by_row ? source->desc.valid_columns : source->desc.valid_rows, index = 0;
-    uint64_t pair[2] = {identity(op, source->desc.dtype)};
-
-    for (size_t i = 0; i < count; i++) {
-        pair[1] = by_row ? core_tile_get(source, line, i) : core_tile_get(source, i, line);
-
-        uint64_t best = num_apply(env, op, source->desc.dtype, pair);
-
-        if (best != pair[0])
-            index = i;
-        pair[0] = best;
-    }
-    return index;
-}
-
 enum isa_rule core_engine_reduce(struct core_work *work)
 {
     const struct core_tile *source = &work->source[0], *result = &work->result[0];
     enum num_op op = core_num_op(isa_function_of(work->header));
-    enum isa_dtype dtype = source->desc.dtype;
     bool by_row = isa_reach_of(work->header) == ISA_BY_ROW;
-    struct num_target target = core_tile_target(result);
-    struct num_source from = core_tile_source(source);
     struct num_env env = {0};
+    const struct num_job job = {
+        .env = &env,
+        .op = op,
+        .to = result->desc.dtype,
+        .from = source->desc.dtype,
+        .target = core_tile_target(result),
+        .sources = {core_tile_source(source)},
+        .count = by_row ? source->desc.valid_columns : source->desc.valid_rows,
+        .initial = identity(op, source->desc.dtype),
+        .along_rows = by_row,
+        .locates = isa_reduces_to_index(work->header),
+    };
     enum isa_rule rule = core_tile_check_values(source);
 
     if (rule)
         return rule;
     core_work_pad(work);
-    if (isa_reduces_to_index(work->header)) {
-        /* One column or one row: either way the valid elements lie one after another. */
-        for (size_t line = 0; line < core_tile_valid_count(result); line++)
-            num_store(result->data, 32, line, winner(&env, op, source, by_row, line));
-        work->cost += core_tile_valid_count(source) * CORE_COST_ARITHMETIC;
-    } else if (by_row) {
-        num_array_fold_rows(&env, op, dtype, &target, &from, source->desc.valid_columns,
-                            identity(op, dtype));
-    } else {
-        num_array_fold_columns(&env, op, dtype, &target, &from, source->desc.valid_rows,
-                               identity(op, dtype));
-    }
+    num_array_fold(&job);
     core_work_account(work, &env);
     return ISA_OK;
 }

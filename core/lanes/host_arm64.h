@@ -80,6 +80,84 @@ LANES_INLINE vf32 lanes_fma(vf32 a, vf32 b, vf32 c)
     return (vf32)vfmaq_f32((float32x4_t)c, (float32x4_t)a, (float32x4_t)b);
 }
 
+LANES_INLINE vf64 lanes_fma_wide(vf64 a, vf64 b, vf64 c)
+{
+    return (vf64)vfmaq_f64((float64x2_t)c, (float64x2_t)a, (float64x2_t)b);
+}
+
+LANES_INLINE vf32 lanes_sqrt(vf32 x)
+{
+    return (vf32)vsqrtq_f32((float32x4_t)x);
+}
+
+LANES_INLINE vf64 lanes_sqrt_wide(vf64 x)
+{
+    return (vf64)vsqrtq_f64((float64x2_t)x);
+}
+
+LANES_INLINE vf64 lanes_floor_wide(vf64 x)
+{
+    return (vf64)vrndmq_f64((float64x2_t)x);
+}
+
+LANES_INLINE vs32 lanes_min(vs32 a, vs32 b)
+{
+    return (vs32)vminq_s32((int32x4_t)a, (int32x4_t)b);
+}
+
+LANES_INLINE vs32 lanes_max(vs32 a, vs32 b)
+{
+    return (vs32)vmaxq_s32((int32x4_t)a, (int32x4_t)b);
+}
+
+LANES_INLINE vf64 lanes_widen(vf32 x, bool upper)
+{
+    float32x4_t y = (float32x4_t)x;
+
+    return (vf64)(upper ? vcvt_high_f64_f32(y) : vcvt_f64_f32(vget_low_f32(y)));
+}
+
+LANES_INLINE vf64 lanes_widen_integers(vs32 x, bool upper)
+{
+    int32x4_t y = (int32x4_t)x;
+
+    return (vf64)vcvtq_f64_s64(upper ? vmovl_high_s32(y) : vmovl_s32(vget_low_s32(y)));
+}
+
+LANES_INLINE vf32 lanes_narrow(vf64 lower, vf64 upper)
+{
+    return (vf32)vcvt_high_f32_f64(vcvt_f32_f64((float64x2_t)lower), (float64x2_t)upper);
+}
+
+LANES_INLINE vu32 lanes_low_words(vu64 lower, vu64 upper)
+{
+    return (vu32)vuzp1q_u32((uint32x4_t)lower, (uint32x4_t)upper);
+}
+
+LANES_INLINE vf32 lanes_look_up(const float table[8], vu32 index)
+{
+    uint8x16x2_t bytes = {{(uint8x16_t)vld1q_f32(table), (uint8x16_t)vld1q_f32(table + 4)}};
+
+    return (vf32)vqtbl2q_u8(bytes, (uint8x16_t)(index % 8 * 0x04040404 + 0x03020100));
+}
+
+LANES_INLINE vu32 lanes_load_parts(const uint8_t *data, size_t stride)
+{
+    return lanes_load(data);
+}
+
+LANES_INLINE vu32 lanes_interleave(unsigned bits, vu32 a, vu32 b, bool upper)
+{
+    if (bits == 8)
+        return (vu32)(upper ? vzip2q_u8((uint8x16_t)a, (uint8x16_t)b)
+                            : vzip1q_u8((uint8x16_t)a, (uint8x16_t)b));
+    if (bits == 16)
+        return (vu32)(upper ? vzip2q_u16((uint16x8_t)a, (uint16x8_t)b)
+                            : vzip1q_u16((uint16x8_t)a, (uint16x8_t)b));
+    return (vu32)(upper ? vzip2q_u32((uint32x4_t)a, (uint32x4_t)b)
+                        : vzip1q_u32((uint32x4_t)a, (uint32x4_t)b));
+}
+
 LANES_INLINE vu32 lanes_dot_pairs(vs16 a, vs16 b)
 {
     int16x8_t x = (int16x8_t)a, y = (int16x8_t)b;

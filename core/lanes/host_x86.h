@@ -141,6 +141,135 @@ LANES_INLINE vf32 lanes_fma(vf32 a, vf32 b, vf32 c)
     return X86(fmadd_ps)(a, b, c);
 }
 
+LANES_INLINE vf64 lanes_fma_wide(vf64 a, vf64 b, vf64 c)
+{
+    return X86(fmadd_pd)(a, b, c);
+}
+
+LANES_INLINE vf32 lanes_sqrt(vf32 x)
+{
+    return X86(sqrt_ps)(x);
+}
+
+LANES_INLINE vf64 lanes_sqrt_wide(vf64 x)
+{
+    return X86(sqrt_pd)(x);
+}
+
+LANES_INLINE vf64 lanes_floor_wide(vf64 x)
+{
+#if LANES == 16
+    return _mm512_roundscale_pd(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+#elif LANES == 8
+    return _mm256_round_pd(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+#else
+    return _mm_round_pd(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+#endif
+}
+
+LANES_INLINE vs32 lanes_min(vs32 a, vs32 b)
+{
+    return (vs32)X86(min_epi32)((x86_int)a, (x86_int)b);
+}
+
+LANES_INLINE vs32 lanes_max(vs32 a, vs32 b)
+{
+    return (vs32)X86(max_epi32)((x86_int)a, (x86_int)b);
+}
+
+LANES_INLINE x86_half x86_split(x86_int x, bool upper)
+{
+#if LANES == 16
+    return upper ? _mm512_extracti64x4_epi64(x, 1) : _mm512_castsi512_si256(x);
+#elif LANES == 8
+    return upper ? _mm256_extracti128_si256(x, 1) : _mm256_castsi256_si128(x);
+#else
+    return upper ? _mm_unpackhi_epi64(x, x) : x;
+#endif
+}
+
+LANES_INLINE vu32 x86_join(x86_half lower, x86_half upper)
+{
+#if LANES == 16
+    return (vu32)_mm512_inserti64x4(_mm512_castsi256_si512(lower), upper, 1);
+#elif LANES == 8
+    return (vu32)_mm256_set_m128i(upper, lower);
+#else
+    return (vu32)_mm_unpacklo_epi64(lower, upper);
+#endif
+}
+
+LANES_INLINE vf64 lanes_widen(vf32 x, bool upper)
+{
+    typedef float half_floats __attribute__((vector_size(sizeof(x86_half))));
+
+    return X86(cvtps_pd)((half_floats)x86_split((x86_int)x, upper));
+}
+
+LANES_INLINE vf64 lanes_widen_integers(vs32 x, bool upper)
+{
+    return X86(cvtepi32_pd)(x86_split((x86_int)x, upper));
+}
+
+LANES_INLINE vf32 lanes_narrow(vf64 lower, vf64 upper)
+{
+    return (vf32)x86_join((x86_half)X86(cvtpd_ps)(lower), (x86_half)X86(cvtpd_ps)(upper));
+}
+
+LANES_INLINE vu32 lanes_low_words(vu64 lower, vu64 upper)
+{
+#if LANES == 16
+    return (vu32)_mm512_permutex2var_epi32((x86_int)lower, (x86_int)(2 * lanes_indices()),
+                                           (x86_int)upper);
+#elif LANES == 8
+    return (vu32)_mm256_permute4x64_pd((vf64)_mm256_shuffle_ps((vf32)lower, (vf32)upper, 0x88),
+                                       0xd8);
+#else
+    return (vu32)_mm_shuffle_ps((vf32)lower, (vf32)upper, 0x88);
+#endif
+}
+
+LANES_INLINE vf32 lanes_look_up(const float table[8], vu32 index)
+{
+#if LANES == 16
+    return _mm512_permutexvar_ps((x86_int)index, _mm512_broadcast_f32x8(_mm256_loadu_ps(table)));
+#elif LANES == 8
+    return _mm256_permutevar8x32_ps(_mm256_loadu_ps(table), (x86_int)index);
+#else
+    return _mm_blendv_ps(_mm_permutevar_ps(_mm_loadu_ps(table), (x86_int)index),
+                         _mm_permutevar_ps(_mm_loadu_ps(table + 4), (x86_int)index),
+                         (vf32)(index << 29));
+#endif
+}
+
+LANES_INLINE vu32 lanes_load_parts(const uint8_t *data, size_t stride)
+{
+    __m128i first = x86_load_bytes(data, 16);
+
+#if LANES == 16
+    x86_int x = _mm512_castsi128_si512(first);
+
+    x = _mm512_inserti32x4(x, x86_load_bytes(data + stride, 16), 1);
+    x = _mm512_inserti32x4(x, x86_load_bytes(data + 2 * stride, 16), 2);
+    return (vu32)_mm512_inserti32x4(x, x86_load_bytes(data + 3 * stride, 16), 3);
+#elif LANES == 8
+    return x86_join(first, x86_load_bytes(data + stride, 16));
+#else
+    return (vu32)first;
+#endif
+}
+
+LANES_INLINE vu32 lanes_interleave(unsigned bits, vu32 a, vu32 b, bool upper)
+{
+    x86_int x = (x86_int)a, y = (x86_int)b;
+
+    if (bits == 8)
+        return (vu32)(upper ? X86(unpackhi_epi8)(x, y) : X86(unpacklo_epi8)(x, y));
+    if (bits == 16)
+        return (vu32)(upper ? X86(unpackhi_epi16)(x, y) : X86(unpacklo_epi16)(x, y));
+    return (vu32)(upper ? X86(unpackhi_epi32)(x, y) : X86(unpacklo_epi32)(x, y));
+}
+
 LANES_INLINE vu32 lanes_dot_pairs(vs16 a, vs16 b)
 {
     return (vu32)X86(madd_epi16)((x86_int)a, (x86_int)b);

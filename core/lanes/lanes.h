@@ -36,6 +36,7 @@ typedef uint32_t vu32 __attribute__((vector_size(LANES_BYTES)));
 typedef uint8_t vu8 __attribute__((vector_size(LANES_BYTES)));
 typedef int16_t vs16 __attribute__((vector_size(LANES_BYTES)));
 typedef uint16_t vu16 __attribute__((vector_size(LANES_BYTES)));
+typedef int64_t vs64 __attribute__((vector_size(LANES_BYTES)));
 typedef uint64_t vu64 __attribute__((vector_size(LANES_BYTES)));
 typedef double vf64 __attribute__((vector_size(LANES_BYTES)));
 
@@ -79,6 +80,11 @@ LANES_INLINE vu32 lanes_select(vs32 mask, vu32 yes, vu32 no)
     return (yes & (vu32)mask) | (no & ~(vu32)mask);
 }
 
+LANES_INLINE vf64 lanes_select_wide(vs64 mask, vf64 yes, vf64 no)
+{
+    return (vf64)(((vs64)yes & mask) | ((vs64)no & ~mask));
+}
+
 /* LANES narrow elements, widened. */
 LANES_INLINE vu32 lanes_load_u8(const void *data);
 LANES_INLINE vs32 lanes_load_s8(const void *data);
@@ -102,6 +108,31 @@ LANES_INLINE vs32 lanes_unordered(vf32 a, vf32 b);
 
 /* a * b + c, rounded once. */
 LANES_INLINE vf32 lanes_fma(vf32 a, vf32 b, vf32 c);
+LANES_INLINE vf64 lanes_fma_wide(vf64 a, vf64 b, vf64 c);
+
+LANES_INLINE vf32 lanes_sqrt(vf32 x);
+LANES_INLINE vf64 lanes_sqrt_wide(vf64 x);
+/* Raises no NX. */
+LANES_INLINE vf64 lanes_floor_wide(vf64 x);
+
+LANES_INLINE vs32 lanes_min(vs32 a, vs32 b);
+LANES_INLINE vs32 lanes_max(vs32 a, vs32 b);
+
+/* The lower half of the lanes, or the upper, as doubles. */
+LANES_INLINE vf64 lanes_widen(vf32 x, bool upper);
+LANES_INLINE vf64 lanes_widen_integers(vs32 x, bool upper);
+/* Two halves together again: rounded in the host's mode, or cut to their low 32 bits. */
+LANES_INLINE vf32 lanes_narrow(vf64 lower, vf64 upper);
+LANES_INLINE vu32 lanes_low_words(vu64 lower, vu64 upper);
+
+/* table[index % 8] */
+LANES_INLINE vf32 lanes_look_up(const float table[8], vu32 index);
+
+/* A vector is LANES_PARTS parts of 16 bytes. This loads them from so many bytes apart. */
+#define LANES_PARTS (LANES / 4)
+LANES_INLINE vu32 lanes_load_parts(const uint8_t *data, size_t stride);
+/* In each part a[0], b[0], a[1], b[1]..., of elements of `bits`: its lower half, or its upper. */
+LANES_INLINE vu32 lanes_interleave(unsigned bits, vu32 a, vu32 b, bool upper);
 
 /* a[2i] * b[2i] + a[2i + 1] * b[2i + 1], wrapping. */
 LANES_INLINE vu32 lanes_dot_pairs(vs16 a, vs16 b);

@@ -160,3 +160,20 @@ uint64_t num_max(struct num_env *env, enum isa_dtype type, uint64_t a, uint64_t 
 {
     return extreme(env, type, a, b, NUM_GREATER);
 }
+
+uint64_t num_relu(struct num_env *env, enum isa_dtype type, uint64_t a)
+{
+    uint64_t greater = num_max(env, type, a, 0);
+
+    return num_is_nan(type, a) ? num_nan(type) : greater;
+}
+
+uint64_t num_shift_left(struct num_env *env, enum isa_dtype type, uint64_t a, uint64_t count)
+{
+    return a << count % isa_dtypes[type].bits & num_mask(type);
+}
+
+uint64_t num_shift_right(struct num_env *env, enum isa_dtype type, uint64_t a, uint64_t count)
+{
+    return (uint64_t)(num_integer_value(type, a) >> count % isa_dtypes[type].bits) & num_mask(type);
+}

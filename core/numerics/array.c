@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
+/* The plain path of each array operation, which runs where no vector path takes the job. */
 #include "core/numerics/array.h"
 
 #include "core/numerics/array_paths.h"
-#include "core/numerics/packed.h"
-#include "core/numerics/vector.h"
+#include "core/numerics/format.h"
 
 uint64_t num_apply(struct num_env *env, enum num_op op, enum isa_dtype type,
                    const uint64_t *operands)
@@ -11,100 +11,104 @@ uint64_t num_apply(struct num_env *env, enum num_op op, enum isa_dtype type,
     static uint64_t (*const unary[])(struct num_env *, enum isa_dtype, uint64_t) = {
         [NUM_OP_NEG] = num_neg,     [NUM_OP_ABS] = num_abs,     [NUM_OP_SQRT] = num_sqrt,
         [NUM_OP_RECIP] = num_recip, [NUM_OP_RSQRT] = num_rsqrt, [NUM_OP_EXP] = num_exp,
-        [NUM_OP_LOG] = num_log,
+        [NUM_OP_LOG] = num_log,     [NUM_OP_RELU] = num_relu,
     };
     static uint64_t (*const binary[])(struct num_env *, enum isa_dtype, uint64_t, uint64_t) = {
-        [NUM_OP_ADD] = num_add, [NUM_OP_SUB] = num_sub, [NUM_OP_MUL] = num_mul,
-        [NUM_OP_DIV] = num_div, [NUM_OP_REM] = num_rem, [NUM_OP_MIN] = num_min,
-        [NUM_OP_MAX] = num_max,
+        [NUM_OP_ADD] = num_add, [NUM_OP_SUB] = num_sub,        [NUM_OP_MUL] = num_mul,
+        [NUM_OP_DIV] = num_div, [NUM_OP_REM] = num_rem,        [NUM_OP_MIN] = num_min,
+        [NUM_OP_MAX] = num_max, [NUM_OP_SHL] = num_shift_left, [NUM_OP_SHR] = num_shift_right,
     };
 
-    if (num_op_arity(op) == 1)
-        return unary[op](env, type, operands[0]);
-    if (num_op_arity(op) == 2)
-        return binary[op](env, type, operands[0], operands[1]);
-    return num_fma(env, type, operands[0], operands[1], operands[2]);
+    switch (op) {
+    case NUM_OP_COPY:
+        return operands[0];
+    case NUM_OP_NOT:
+        return operands[0] ^ num_mask(type);
+    case NUM_OP_AND:
+        return operands[0] & operands[1];
+    case NUM_OP_OR:
+        return operands[0] | operands[1];
+    case NUM_OP_XOR:
+        return operands[0] ^ operands[1];
+    case NUM_OP_FMA:
+        return num_fma(env, type, operands[0], operands[1], operands[2]);
+    case NUM_OP_SELECT:
+        return operands[2] ? operands[0] : operands[1];
+    default:
+        return num_op_arity(op) == 1 ? unary[op](env, type, operands[0])
+                                     : binary[op](env, type, operands[0], operands[1]);
+    }
 }
 
-static uint64_t fetch(const struct num_source *source, enum isa_dtype type, size_t row, size_t col)
+static uint64_t map_one(const struct num_job *job, size_t row, size_t col)
 {
-    return num_load(source->data, isa_dtypes[type].bits,
-                    row * source->pitch + (source->splat ? 0 : col));
-}
-
-static void put(const struct num_target *target, enum isa_dtype type, size_t row, size_t col,
-                uint64_t value)
-{
-    num_store(target->data, isa_dtypes[type].bits, row * target->pitch + col, value);
-}
-
-void num_map_one(const struct num_job *job, size_t row, size_t col)
-{
-    uint64_t operands[NUM_MAX_ARITY] = {0};
+    uint64_t in[NUM_MAX_ARITY] = {0};
 
     for (unsigned i = 0; i < num_op_arity(job->op); i++)
-        operands[i] = fetch(&job->sources[i], job->from, row, col);
-    put(&job->target, job->to, row, col, num_apply(job->env, job->op, job->to, operands));
-    job->env->plain_steps++;
+        in[i] = num_source_get(&job->sources[i], num_source_bits(job, i), row, col);
+    switch (job->op) {
+    case NUM_OP_CONVERT:
+        return num_convert(job->env, job->to, job->from, in[0]);
+    case NUM_OP_QUANTIZE:
+        return num_quantize(job->env, job->to, in[0], job->scale, job->zero_point);
+    case NUM_OP_DEQUANTIZE:
+        return num_dequantize(job->env, job->from, in[0], job->scale, job->zero_point);
+    case NUM_OP_COMPARE:
+        return !!(num_compare(job->env, job->from, in[0], in[1]) & job->relation);
+    default:
+        return num_apply(job->env, job->op, job->from, in);
+    }
 }
 
-void num_convert_one(const struct num_job *job, size_t row, size_t col)
+static uint64_t fold_one(const struct num_job *job, size_t row, size_t col)
 {
-    uint64_t a = fetch(job->sources, job->from, row, col);
-
-    put(&job->target, job->to, row, col, num_convert(job->env, job->to, job->from, a));
-    job->env->plain_steps++;
-}
-
-void num_fold_one(const struct num_job *job, size_t row, size_t col)
-{
-    uint64_t operands[NUM_MAX_ARITY] = {job->initial};
+    uint64_t in[NUM_MAX_ARITY] = {job->initial}, changed = 0;
 
     for (size_t i = 0; i < job->count; i++) {
-        operands[1] = job->along_rows ? fetch(job->sources, job->from, row, i)
-                                      : fetch(job->sources, job->from, i, col);
-        operands[0] = num_apply(job->env, job->op, job->to, operands);
+        uint64_t total;
+
+        in[1] = num_source_get(job->sources, num_bits(job->from), job->along_rows ? row : i,
+                               job->along_rows ? i : col);
+        total = num_apply(job->env, job->op, job->from, in);
+        changed = total != in[0] ? i : changed;
+        in[0] = total;
     }
-    put(&job->target, job->to, row, col, operands[0]);
-    job->env->plain_steps += job->count;
+    return job->locates ? changed : in[0];
 }
 
-static void for_each_element(const struct num_job *job,
-                             void (*one)(const struct num_job *, size_t, size_t))
+static uint64_t transpose_one(const struct num_job *job, size_t row, size_t col)
 {
-    for (size_t row = 0; row < job->target.rows; row++) {
-        for (size_t col = 0; col < job->target.cols; col++)
-            one(job, row, col);
-    }
+    return num_source_get(job->sources, num_bits(job->from), col, row);
 }
 
-/* A source of 8 bits or fewer has few values, and flags are sticky: convert each value once. */
-static void convert_narrow(const struct num_job *job)
+/* Returns how many elements of the target took the plain path. */
+static inline size_t run(const struct num_job *job, num_job_path *path,
+                         uint64_t (*one)(const struct num_job *job, size_t row, size_t col))
 {
-    uint64_t results[UINT8_MAX + 1];
-    bool known[UINT8_MAX + 1] = {false};
+    const struct num_target *target = &job->target;
 
-    for (size_t row = 0; row < job->target.rows; row++) {
-        for (size_t col = 0; col < job->target.cols; col++) {
-            uint8_t a = fetch(job->sources, job->from, row, col);
-
-            if (!known[a])
-                results[a] = num_convert(job->env, job->to, job->from, a);
-            known[a] = true;
-            put(&job->target, job->to, row, col, results[a]);
-        }
+    if (!target->rows || !target->cols || (path && path(job)))
+        return 0;
+    for (size_t row = 0; row < target->rows; row++) {
+        for (size_t col = 0; col < target->cols; col++)
+            num_store(target->data, num_bits(job->to), row * target->pitch + col,
+                      one(job, row, col));
     }
-    job->env->plain_steps += job->target.rows * job->target.cols;
+    return target->rows * target->cols;
 }
 
 /* Treats rows that follow one another without a gap as one long row. */
-static void join_rows(struct num_job *job, unsigned arity)
+static void join_rows(struct num_job *job)
 {
-    size_t cols = job->target.cols;
+    const unsigned arity = num_op_arity(job->op);
+    const size_t cols = job->target.cols;
 
     if (job->target.pitch != cols)
         return;
     for (unsigned i = 0; i < arity; i++) {
+        /* In one column, a value for each row is like any other operand, and so is its opposite. */
+        if (cols == 1)
+            job->sources[i].splat = !job->sources[i].pitch;
         if (job->sources[i].pitch != (job->sources[i].splat ? 0 : cols))
             return;
     }
@@ -112,85 +116,60 @@ static void join_rows(struct num_job *job, unsigned arity)
     job->target.rows = 1;
 }
 
+void num_array_run(struct num_job *job)
+{
+    join_rows(job);
+
+    size_t steps = run(job, NUM_ON_PATH(num_map), map_one);
+
+    job->env->plain_steps += steps;
+}
+
+void num_array_fold(const struct num_job *job)
+{
+    size_t folds = run(job, NUM_ON_PATH(num_fold), fold_one);
+
+    job->env->plain_steps += folds * job->count;
+}
+
 void num_array_map(struct num_env *env, enum num_op op, enum isa_dtype type,
                    const struct num_target *target, const struct num_source *sources)
 {
-    struct num_job job = {.env = env, .op = op, .to = type, .from = type, .target = *target};
+    struct num_job job = {env, op, type, type, *target};
 
     for (unsigned i = 0; i < num_op_arity(op); i++)
         job.sources[i] = sources[i];
-    join_rows(&job, num_op_arity(op));
-#if NUM_HAVE_AVX2
-    if (num_vector_enabled() && num_map_avx2(&job))
-        return;
-#endif
-    for_each_element(&job, num_map_one);
+    num_array_run(&job);
 }
 
 void num_array_convert(struct num_env *env, enum isa_dtype to, enum isa_dtype from,
                        const struct num_target *target, const struct num_source *source)
 {
-    struct num_job job = {.env = env, .to = to, .from = from, .target = *target};
-
-    job.sources[0] = *source;
-    join_rows(&job, 1);
-#if NUM_HAVE_AVX2
-    if (num_vector_enabled() && num_convert_avx2(&job))
-        return;
-#endif
-    if (isa_dtype_bits(from) <= 8)
-        convert_narrow(&job);
-    else
-        for_each_element(&job, num_convert_one);
-}
-
-static void transpose_one(const struct num_job *job, size_t row, size_t col)
-{
-    put(&job->target, job->to, row, col, fetch(job->sources, job->from, col, row));
-}
-
-void num_array_transpose(enum isa_dtype type, const struct num_target *target,
-                         const struct num_source *source)
-{
-    struct num_job job = {.to = type, .from = type, .target = *target, .sources = {*source}};
-    num_job_path *path = NUM_ON_PATH(num_transpose);
-
-    if (!path || !path(&job))
-        for_each_element(&job, transpose_one);
-}
-
-static void fold(struct num_job *job, enum isa_dtype type, const struct num_target *target,
-                 const struct num_source *source)
-{
-    job->to = job->from = type;
-    job->target = *target;
-    job->sources[0] = *source;
-    if (job->along_rows)
-        job->target.cols = 1;
-    else
-        job->target.rows = 1;
-#if NUM_HAVE_AVX2
-    if (num_vector_enabled() && num_fold_avx2(job))
-        return;
-#endif
-    for_each_element(job, num_fold_one);
+    num_array_run(&(struct num_job){env, NUM_OP_CONVERT, to, from, *target, {*source}});
 }
 
 void num_array_fold_rows(struct num_env *env, enum num_op op, enum isa_dtype type,
                          const struct num_target *target, const struct num_source *source,
                          size_t count, uint64_t initial)
 {
-    struct num_job job = {
-        .env = env, .op = op, .count = count, .initial = initial, .along_rows = true};
+    struct num_job job = {env,
+                          op,
+                          type,
+                          type,
+                          *target,
+                          {*source},
+                          .count = count,
+                          .initial = initial,
+                          .along_rows = true};
 
-    fold(&job, type, target, source);
+    job.target.cols = 1;
+    num_array_fold(&job);
 }
 
-void num_array_fold_columns(struct num_env *env, enum num_op op, enum isa_dtype type,
-                            const struct num_target *target, const struct num_source *source,
-                            size_t count, uint64_t initial)
+void num_array_transpose(enum isa_dtype type, const struct num_target *target,
+                         const struct num_source *source)
 {
-    struct num_job job = {.env = env, .op = op, .count = count, .initial = initial};
+    const struct num_job job = {.to = type, .from = type, .target = *target, .sources = {*source}};
 
-    fold(&job, type, target, source);
+    run(&job, NUM_ON_PATH(num_transpose), transpose_one);
 }

@@ -41,7 +41,7 @@ struct num_env {
     enum num_rounding rounding;
     bool saturate;
     unsigned flags;
-    uint64_t plain_steps; /* how many operations array.h has done one by one */
+    uint64_t plain_steps; /* how many operations array.h has done one by one, or as slowly */
 };
 
 /* About how many scalar instructions take as long as one plain step. */
@@ -103,6 +103,13 @@ uint64_t num_fma(struct num_env *env, enum isa_dtype type, uint64_t a, uint64_t 
 uint64_t num_min(struct num_env *env, enum isa_dtype type, uint64_t a, uint64_t b);
 uint64_t num_max(struct num_env *env, enum isa_dtype type, uint64_t a, uint64_t b);
 
+/* The maximum with +0, except that a NaN gives the canonical NaN. */
+uint64_t num_relu(struct num_env *env, enum isa_dtype type, uint64_t a);
+
+/* For integers. The count is taken modulo the width, and a signed type shifts its sign in. */
+uint64_t num_shift_left(struct num_env *env, enum isa_dtype type, uint64_t a, uint64_t count);
+uint64_t num_shift_right(struct num_env *env, enum isa_dtype type, uint64_t a, uint64_t count);
+
 /* These change a float's sign alone: no flag, and a NaN keeps its payload. */
 uint64_t num_neg(struct num_env *env, enum isa_dtype type, uint64_t a);
 uint64_t num_abs(struct num_env *env, enum isa_dtype type, uint64_t a);
@@ -127,5 +134,15 @@ enum num_order num_compare(struct num_env *env, enum isa_dtype type, uint64_t a,
 
 /* Between any two types. */
 uint64_t num_convert(struct num_env *env, enum isa_dtype to, enum isa_dtype from, uint64_t a);
+
+/*
+ * TQUANT's a * scale + zero_point, rounded once to an integer that then wraps or saturates, and
+ * TDEQUANT's (a - zero_point) * scale. The scale is a positive finite FP32 value, and the zero
+ * point is a value of the integer type, which is S8 or U8.
+ */
+uint64_t num_quantize(struct num_env *env, enum isa_dtype to, uint32_t a, uint32_t scale,
+                      int32_t zero_point);
+uint64_t num_dequantize(struct num_env *env, enum isa_dtype from, uint64_t a, uint32_t scale,
+                        int32_t zero_point);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Elements of 4, 8, 16, 32 or 64 bits, packed little-endian with the even nibble low. */
+/* Elements of 1, 4, 8, 16, 32 or 64 bits, packed little-endian from the low bit of a byte. */
 #ifndef CORE_NUMERICS_PACKED_H
 #define CORE_NUMERICS_PACKED_H
 
@@ -24,14 +24,13 @@ static inline uint64_t num_load(const void *data, unsigned bits, size_t index)
     else if (bits == 64)
         memcpy(&value, bytes + index * 8, 8);
     else
-        value = bytes[index / 2] >> (index % 2 * 4) & 0xf;
+        value = bytes[index * bits / 8] >> index * bits % 8 & ((1u << bits) - 1);
     return value;
 }
 
 static inline void num_store(void *data, unsigned bits, size_t index, uint64_t value)
 {
     uint8_t *bytes = data;
-    unsigned shift = index % 2 * 4;
 
     if (bits == 32)
         memcpy(bytes + index * 4, &value, 4);
@@ -41,8 +40,20 @@ static inline void num_store(void *data, unsigned bits, size_t index, uint64_t v
         bytes[index] = value;
     else if (bits == 64)
         memcpy(bytes + index * 8, &value, 8);
-    else
-        bytes[index / 2] = (bytes[index / 2] & ~(0xf << shift)) | (value & 0xf) << shift;
+    else {
+        unsigned shift = index * bits % 8, mask = ((1u << bits) - 1) << shift;
+
+        bytes += index * bits / 8;
+        *bytes = (*bytes & ~mask) | (value << shift & mask);
+    }
+}
+
+/* An element's value in each element of a 64-bit word. */
+static inline uint64_t num_repeat(uint64_t value, unsigned bits)
+{
+    for (; bits < 64; bits *= 2)
+        value |= value << bits;
+    return value;
 }
 
 #endif

@@ -75,6 +75,33 @@ static inline bool num_real_check_nan(struct num_env *env, struct num_real x)
 /* The exact value of `a`, of any type. */
 struct num_real num_decode(enum isa_dtype type, uint64_t a);
 
+#define NUM_HALF (UINT64_C(1) << 63)
+
+/*
+ * The seven modes. `odd` is the parity of the candidate nearer to zero, and `rest` is what lies
+ * beyond that, as a 64-bit fraction of a step.
+ */
+static inline bool num_rounds_away(enum num_rounding rounding, bool negative, bool odd,
+                                   uint64_t rest)
+{
+    switch (rounding) {
+    case NUM_RNE:
+        return rest > NUM_HALF - odd;
+    case NUM_RDN:
+        return rest && negative;
+    case NUM_RUP:
+        return rest && !negative;
+    case NUM_RNA:
+        return rest >= NUM_HALF;
+    case NUM_RTO:
+        return rest && !odd;
+    case NUM_RHB:
+        return rest > NUM_HALF - !negative;
+    default:
+        return false;
+    }
+}
+
 /* The one rounding routine: `x` as a floating type. */
 uint64_t num_round(struct num_env *env, enum isa_dtype type, struct num_real x);
 

@@ -2,8 +2,6 @@
 /* Rounding, and with it conversion. */
 #include "core/numerics/format.h"
 
-#define HALF (UINT64_C(1) << 63)
-
 enum num_rounding num_rounding_from_frm(unsigned frm)
 {
     return frm <= NUM_RTZ ? (enum num_rounding)frm : NUM_RNE;
@@ -36,30 +34,9 @@ static struct cut cut_at(struct num_real x, int quantum)
     return (struct cut){0, shift == 64 ? x.significand : 1};
 }
 
-/* The seven modes. `odd` is the parity of the candidate nearer to zero. */
-static bool rounds_away(enum num_rounding rounding, bool negative, bool odd, uint64_t rest)
-{
-    switch (rounding) {
-    case NUM_RNE:
-        return rest > HALF - odd;
-    case NUM_RDN:
-        return rest && negative;
-    case NUM_RUP:
-        return rest && !negative;
-    case NUM_RNA:
-        return rest >= HALF;
-    case NUM_RTO:
-        return rest && !odd;
-    case NUM_RHB:
-        return rest > HALF - !negative;
-    default:
-        return false;
-    }
-}
-
 static uint64_t round_cut(enum num_rounding rounding, bool negative, struct cut cut)
 {
-    return cut.steps + rounds_away(rounding, negative, cut.steps & 1, cut.rest);
+    return cut.steps + num_rounds_away(rounding, negative, cut.steps & 1, cut.rest);
 }
 
 num_s128 num_round_to_integer(enum num_rounding rounding, struct num_real x, bool *inexact)
@@ -102,7 +79,7 @@ static uint64_t encode_infinity(const struct num_format *format, bool negative)
 static uint64_t overflow(struct num_env *env, const struct num_format *format, bool negative)
 {
     env->flags |= NUM_OF | NUM_NX;
-    if (env->saturate || !rounds_away(env->rounding, negative, true, UINT64_MAX))
+    if (env->saturate || !num_rounds_away(env->rounding, negative, true, UINT64_MAX))
         return with_sign(format, negative, format->highest);
     return encode_infinity(format, negative);
 }
@@ -145,7 +122,7 @@ static bool round_tapered(enum num_rounding rounding, const struct num_format *f
     /* HiF8's subnormals have no fraction bit, so a tie is broken by the parity of the code. */
     *code = cut.steps ? num_hif8_encode(x) : 0;
     *inexact = cut.rest;
-    if (rounds_away(rounding, x.negative, *code & 1, cut.rest)) {
+    if (num_rounds_away(rounding, x.negative, *code & 1, cut.rest)) {
         if (*code == format->infinity)
             return false;
         *code = num_hif8_encode(num_real_make(false, cut.steps + 1, quantum));
@@ -172,7 +149,7 @@ static uint64_t round_finite(struct num_env *env, const struct num_format *forma
 /* E8M0 rounds the logarithm to an integer, and checks its range before it does. */
 static uint64_t round_scale(struct num_env *env, const struct num_format *format, struct num_real x)
 {
-    bool exact = x.significand == HALF;
+    bool exact = x.significand == NUM_HALF;
     bool above_root_two = (num_u128)x.significand * x.significand >> 127;
     int quarters = 4 * x.exponent + (exact ? 0 : above_root_two ? 3 : 1);
     num_s128 exponent;

@@ -39,7 +39,8 @@ static enum num_path best_of_host(void)
 
 #define UNKNOWN (-1)
 
-static atomic_int current = UNKNOWN;
+/* Asking the host is slow in a virtual machine, so its answer is kept. */
+static atomic_int best = UNKNOWN, current = UNKNOWN;
 
 const char *num_path_name(enum num_path path)
 {
@@ -76,7 +77,11 @@ enum num_path num_path(void)
 
 void num_limit_path(enum num_path limit)
 {
-    enum num_path best = best_of_host();
+    int host = atomic_load_explicit(&best, memory_order_relaxed);
 
-    atomic_store_explicit(&current, best < limit ? best : limit, memory_order_relaxed);
+    if (host == UNKNOWN) {
+        host = best_of_host();
+        atomic_store_explicit(&best, host, memory_order_relaxed);
+    }
+    atomic_store_explicit(&current, host < (int)limit ? host : (int)limit, memory_order_relaxed);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * The array routines against loops over single values, flags included, on the plain path and on
- * the vector path. Each call runs under a host mode that would spoil it if it leaked in.
+ * The array routines against loops over single values, flags included, on each path that the host
+ * has. Each call runs under a host mode that would spoil it if it leaked in.
  */
 #include <inttypes.h>
 #include <setjmp.h>
@@ -11,246 +11,475 @@
 #include <cmocka.h>
 
 #include "core/numerics/array.h"
-#include "core/numerics/packed.h"
+#include "core/numerics/format.h"
 #include "core/numerics/vector.h"
 #include "tests/numerics/host_mode.h"
 #include "tests/numerics/sample.h"
 
-#define ROOM 2048
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
-/* Beside enum num_op. */
-#define CONVERT ((enum num_op)(NUM_OP_FMA + 1))
+#define ROOM   8192
+#define WIDEST 16 /* lanes */
+#define MARGIN 64 /* bytes past a target, which must survive */
 
-static const enum isa_dtype lane_types[] = {ISA_FP32, ISA_FP16, ISA_BF16};
-static uint64_t inputs[3][ROOM], got[ROOM], expected[ROOM];
-
-struct call {
-    enum num_op op;
-    enum isa_dtype to, from;
-    struct num_env env;
-    struct num_target target;
-    struct num_source sources[3];
+/* Those of up to 32 bits that tile operations compute in, the floats first. */
+static const enum isa_dtype arithmetic_types[] = {
+    ISA_FP32, ISA_TF32, ISA_HF32, ISA_FP16, ISA_BF16, ISA_E4M3, ISA_E5M2,
+    ISA_S32,  ISA_S16,  ISA_S8,   ISA_U32,  ISA_U16,  ISA_U8,
 };
+#define ARITHMETIC_FLOATS 7
 
-static int use_plain(void **state)
+static uint64_t inputs[NUM_MAX_ARITY][ROOM], got[ROOM], expected[ROOM];
+static enum num_path best_path;
+
+static enum isa_dtype any_type(void)
 {
-    num_limit_path(NUM_PATH_PLAIN);
-    return 0;
-}
-
-static int use_vectors(void **state)
-{
-    num_limit_path(NUM_PATH_BEST);
-    *state = (void *)"vectors";
-    return 0;
-}
-
-static void skip_without_path(void **state)
-{
-    if (*state && !num_vector_enabled())
-        skip();
-}
-
-static uint64_t source_at(const struct call *call, unsigned i, size_t row, size_t col)
-{
-    const struct num_source *source = &call->sources[i];
-
-    return num_load(source->data, isa_dtype_bits(call->from),
-                    row * source->pitch + (source->splat ? 0 : col));
-}
-
-static void compare(const struct call *call, unsigned flags, unsigned expected_flags)
-{
-    unsigned bits = isa_dtype_bits(call->to);
-
-    for (size_t i = 0; i < call->target.rows * call->target.pitch + 8; i++) {
-        if (num_load(got, bits, i) != num_load(expected, bits, i))
-            fail_msg("op %d, %s from %s, mode %d, element %zu: %#" PRIx64 ", expected %#" PRIx64,
-                     call->op, isa_dtype_name(call->to), isa_dtype_name(call->from),
-                     call->env.rounding, i, num_load(got, bits, i), num_load(expected, bits, i));
-    }
-    if (flags != expected_flags)
-        fail_msg("op %d, %s from %s, mode %d, first operand %#" PRIx64 ": flags %#x, expected %#x",
-                 call->op, isa_dtype_name(call->to), isa_dtype_name(call->from), call->env.rounding,
-                 source_at(call, 0, 0, 0), flags, expected_flags);
-}
-
-/* Whatever is outside the target must survive. */
-static void mark_targets(const struct call *call)
-{
-    size_t bytes = (call->target.rows * call->target.pitch + 8) * sizeof(got[0]);
-
-    memset(got, 0xa5, bytes);
-    memset(expected, 0xa5, bytes);
-}
-
-static void check_map(const struct call *call)
-{
-    struct num_env env = call->env, reference = call->env;
-
-    mark_targets(call);
-    for (size_t row = 0; row < call->target.rows; row++) {
-        for (size_t col = 0; col < call->target.cols; col++) {
-            const uint64_t in[] = {source_at(call, 0, row, col), source_at(call, 1, row, col),
-                                   source_at(call, 2, row, col)};
-
-            num_store(expected, isa_dtype_bits(call->to), row * call->target.pitch + col,
-                      call->op == CONVERT ? num_convert(&reference, call->to, call->from, in[0])
-                                          : num_apply(&reference, call->op, call->to, in));
-        }
-    }
-    host_mode_disturb();
-    if (call->op == CONVERT)
-        num_array_convert(&env, call->to, call->from, &call->target, call->sources);
-    else
-        num_array_map(&env, call->op, call->to, &call->target, call->sources);
-    assert_true(host_mode_restore());
-    compare(call, env.flags, reference.flags);
-}
-
-static struct call one_row(enum num_op op, enum isa_dtype to, enum isa_dtype from, size_t cols)
-{
-    return (struct call){
-        op, to, from, {0}, {got, cols, 1, cols}, {{inputs[0]}, {inputs[1]}, {inputs[2]}}};
-}
-
-static enum isa_dtype random_type(void)
-{
-    if (!sample_below(6))
-        return oracle_types[ORACLE_FLOAT_TYPES + sample_below(ORACLE_TYPES - ORACLE_FLOAT_TYPES)]
-            .code;
-    if (sample_below(8))
-        return lane_types[sample_below(2) ? 0 : sample_below(3)];
     return oracle_types[sample_below(ORACLE_TYPES)].code;
 }
 
-/* Small shapes are the likeliest, since in a large one every flag is raised somewhere. */
-static void randomise(struct call *call, size_t rows, size_t cols, bool broadcast)
+static enum isa_dtype usual_type(void)
 {
-    size_t rarity = 1 + sample_below(3) * rows * cols;
+    return sample_below(8) ? arithmetic_types[sample_below(COUNT(arithmetic_types))] : any_type();
+}
 
-    if (sample_below(2))
-        call->env = (struct num_env){sample_below(NUM_ROUNDINGS), !sample_below(8)};
-    call->target = (struct num_target){got, cols + sample_below(2) * 3, rows, cols};
-    for (unsigned i = 0; i < 3; i++) {
-        call->sources[i].pitch = broadcast && !sample_below(4) ? 0 : cols + sample_below(4) / 3 * 5;
-        call->sources[i].splat = broadcast && !sample_below(4);
-        sample_fill(inputs[i], call->from, rows * (cols + 5), rarity);
+static struct num_env any_mode(void)
+{
+    return (struct num_env){sample_below(NUM_ROUNDINGS), sample_below(2)};
+}
+
+static bool is_defined(enum num_op op, enum isa_dtype type)
+{
+    if (op >= NUM_OP_SQRT && op <= NUM_OP_LOG)
+        return isa_dtype_is_float(type);
+    if (op == NUM_OP_NOT || (op >= NUM_OP_AND && op <= NUM_OP_SHR))
+        return isa_dtype_is_integer(type);
+    return true;
+}
+
+static uint64_t one_value(const struct num_job *job, struct num_env *env, const uint64_t *in)
+{
+    if (job->op == NUM_OP_CONVERT)
+        return num_convert(env, job->to, job->from, in[0]);
+    if (job->op == NUM_OP_QUANTIZE)
+        return num_quantize(env, job->to, in[0], job->scale, job->zero_point);
+    if (job->op == NUM_OP_DEQUANTIZE)
+        return num_dequantize(env, job->from, in[0], job->scale, job->zero_point);
+    if (job->op == NUM_OP_COMPARE)
+        return (num_compare(env, job->from, in[0], in[1]) & job->relation) != 0;
+    return num_apply(env, job->op, job->from, in);
+}
+
+static size_t target_bytes(const struct num_job *job)
+{
+    return job->target.rows * job->target.pitch * num_bits(job->to) / 8 + MARGIN;
+}
+
+static void report(const struct num_job *job, unsigned flags)
+{
+    const unsigned bits = num_bits(job->to);
+    size_t i = 0;
+
+    while (i < target_bytes(job) * 8 / bits &&
+           num_load(got, bits, i) == num_load(expected, bits, i))
+        i++;
+    if (i == target_bytes(job) * 8 / bits)
+        i = 0;
+    fail_msg(
+        "%s: op %d from %s to type %d, mode %d%s, %zu x %zu, first operands %#" PRIx64 " %#" PRIx64
+        " %#" PRIx64 ": element %zu is %#" PRIx64 " with flags %#x, not %#" PRIx64 " with %#x",
+        num_path_name(num_path()), job->op, isa_dtype_name(job->from), job->to, job->env->rounding,
+        job->env->saturate ? " saturating" : "", job->target.rows, job->target.cols,
+        num_load(inputs[0], num_bits(job->from), 0), num_load(inputs[1], num_bits(job->from), 0),
+        num_load(inputs[2], num_bits(job->from), 0), i, num_load(got, bits, i), job->env->flags,
+        num_load(expected, bits, i), flags);
+}
+
+/* Runs a map or a fold on each path from `first` up, and compares with `expected` and `flags`. */
+static void check_paths(const struct num_job *job, enum num_path first, unsigned flags)
+{
+    for (enum num_path path = first; path <= best_path; path++) {
+        struct num_job copy = *job;
+
+        num_limit_path(path);
+        memset(got, 0xa5, target_bytes(job));
+        job->env->flags = 0;
+        job->env->plain_steps = 0;
+        host_mode_disturb();
+        if (job->count)
+            num_array_fold(job);
+        else
+            num_array_run(&copy);
+        assert_true(host_mode_restore());
+        if (memcmp(got, expected, target_bytes(job)) != 0 || job->env->flags != flags)
+            report(job, flags);
     }
 }
 
-static void maps_and_converts_any_shape(void **state)
+static void check_map(const struct num_job *job, enum num_path first)
 {
-    skip_without_path(state);
-    for (int i = 0; i < 40000; i++) {
-        enum num_op op = sample_below(4) ? sample_below(CONVERT) : CONVERT;
-        enum isa_dtype type = random_type();
-        struct call call = one_row(op, type, op == CONVERT ? random_type() : type, 0);
+    struct num_env env = {job->env->rounding, job->env->saturate};
 
-        if (op >= NUM_OP_SQRT && op <= NUM_OP_LOG && !isa_dtype_is_float(type))
-            continue;
-        randomise(&call, 1 + sample_below(3), 1 + sample_below(i % 2 ? 3 : 27), true);
-        check_map(&call);
-    }
-}
+    memset(expected, 0xa5, target_bytes(job));
+    for (size_t row = 0; row < job->target.rows; row++) {
+        for (size_t col = 0; col < job->target.cols; col++) {
+            uint64_t in[NUM_MAX_ARITY];
 
-static void check_fold(const struct call *call, bool along_rows, size_t count, uint64_t initial)
-{
-    size_t folds = along_rows ? call->target.rows : call->target.cols;
-    struct num_env env = call->env, reference = call->env;
-
-    mark_targets(call);
-    for (size_t fold = 0; fold < folds; fold++) {
-        uint64_t in[] = {initial, 0, 0};
-
-        for (size_t i = 0; i < count; i++) {
-            in[1] = along_rows ? source_at(call, 0, fold, i) : source_at(call, 0, i, fold);
-            in[0] = num_apply(&reference, call->op, call->to, in);
+            for (unsigned i = 0; i < NUM_MAX_ARITY; i++)
+                in[i] = num_source_get(&job->sources[i], num_source_bits(job, i), row, col);
+            num_store(expected, num_bits(job->to), row * job->target.pitch + col,
+                      one_value(job, &env, in));
         }
-        num_store(expected, isa_dtype_bits(call->to), along_rows ? fold * call->target.pitch : fold,
-                  in[0]);
     }
-    host_mode_disturb();
-    (along_rows ? num_array_fold_rows : num_array_fold_columns)(
-        &env, call->op, call->to, &call->target, call->sources, count, initial);
-    assert_true(host_mode_restore());
-    compare(call, env.flags, reference.flags);
+    check_paths(job, first, env.flags);
+}
+
+/* A job of one row that fills the widest vector, with any parameters. */
+static struct num_job make_job(struct num_env *env, enum num_op op, enum isa_dtype type)
+{
+    struct num_job job = {
+        env, op, type, type, {got, WIDEST, 1, WIDEST}, {{inputs[0]}, {inputs[1]}, {inputs[2]}}};
+
+    if (op == NUM_OP_COMPARE) {
+        job.to = NUM_PREDICATE;
+        job.relation = sample_below(2 * NUM_UNORDERED);
+    } else if (op == NUM_OP_QUANTIZE || op == NUM_OP_DEQUANTIZE) {
+        enum isa_dtype small = sample_below(2) ? ISA_S8 : ISA_U8;
+
+        job.to = op == NUM_OP_QUANTIZE ? small : ISA_FP32;
+        job.from = op == NUM_OP_QUANTIZE ? ISA_FP32 : small;
+        job.zero_point = num_integer_value(small, sample_edgy(oracle_type(small)));
+        while (!job.scale || job.scale >= num_infinity(ISA_FP32, false))
+            job.scale = sample_below(4) ? sample_edgy(oracle_type(ISA_FP32)) : num_one(ISA_FP32);
+    }
+    return job;
+}
+
+/* Every lane has the same operands, so that their own flags are seen. */
+static void check_operands(const struct num_job *job, uint64_t a, uint64_t b, uint64_t c)
+{
+    const uint64_t in[] = {a, b, c};
+    struct num_env env = {job->env->rounding, job->env->saturate};
+    const uint64_t result = one_value(job, &env, in);
+
+    memset(expected, 0xa5, target_bytes(job));
+    for (size_t lane = 0; lane < WIDEST; lane++) {
+        for (unsigned i = 0; i < num_op_arity(job->op); i++)
+            num_store(inputs[i], num_bits(job->from), lane, in[i]);
+        num_store(expected, num_bits(job->to), lane, result);
+    }
+    check_paths(job, NUM_PATH_PORTABLE, env.flags);
+}
+
+/* Small shapes are the likeliest, since in a large one every flag is raised somewhere. */
+static void any_shape(struct num_job *job)
+{
+    const bool large = !sample_below(40), long_rows = sample_below(2);
+    const size_t rows = 1 + sample_below(large && !long_rows ? 70 : 3);
+    const size_t cols = sample_below(3) ? 1 + sample_below(large && long_rows ? 1200 : 40)
+                                        : (size_t)1 << sample_below(7);
+    const size_t padded = sample_below(2) ? cols : sample_below(2) ? cols + 3 : (cols + 8) / 8 * 8;
+    const size_t rarity = 1 + sample_below(3) * rows * cols;
+
+    job->target = (struct num_target){got, padded, rows, cols};
+    for (unsigned i = 0; i < NUM_MAX_ARITY; i++) {
+        job->sources[i].pitch = sample_below(4) ? padded : sample_below(2) * cols;
+        job->sources[i].splat = !sample_below(4);
+        if (i < num_op_arity(job->op))
+            sample_fill(inputs[i], job->from, rows * padded, rarity);
+    }
+}
+
+static void maps_any_shape(void **state)
+{
+    for (int i = 0; i < 40000; i++) {
+        enum num_op op = sample_below(4) ? sample_below(NUM_OPS) : NUM_OP_CONVERT;
+        struct num_env env = {0};
+        struct num_job job = make_job(&env, op, op == NUM_OP_CONVERT ? any_type() : usual_type());
+
+        if (op == NUM_OP_CONVERT)
+            job.to = any_type();
+        if (sample_below(8) < (op <= NUM_OP_DEQUANTIZE ? 4 : 1))
+            env = any_mode();
+        if (!is_defined(op, job.from))
+            continue;
+        any_shape(&job);
+        check_map(&job, NUM_PATH_PLAIN);
+    }
+}
+
+static void check_fold(const struct num_job *job)
+{
+    struct num_env env = {job->env->rounding, job->env->saturate};
+
+    memset(expected, 0xa5, target_bytes(job));
+    for (size_t fold = 0; fold < job->target.rows * job->target.cols; fold++) {
+        uint64_t in[NUM_MAX_ARITY] = {job->initial}, index = 0;
+
+        for (size_t i = 0; i < job->count; i++) {
+            const uint64_t before = in[0];
+
+            in[1] = num_source_get(job->sources, num_bits(job->from), job->along_rows ? fold : i,
+                                   job->along_rows ? i : fold);
+            in[0] = num_apply(&env, job->op, job->from, in);
+            if (in[0] != before)
+                index = i;
+        }
+        num_store(expected, num_bits(job->to), job->along_rows ? fold * job->target.pitch : fold,
+                  job->locates ? index : in[0]);
+    }
+    check_paths(job, NUM_PATH_PLAIN, env.flags);
 }
 
 static void folds_from_the_left(void **state)
 {
     static const enum num_op ops[] = {NUM_OP_ADD, NUM_OP_MUL, NUM_OP_MIN, NUM_OP_MAX};
 
-    skip_without_path(state);
-    for (int i = 0; i < 4000; i++) {
-        enum isa_dtype type = random_type();
-        struct call call = one_row(ops[sample_below(4)], type, type, 0);
-        size_t rows = 1 + sample_below(i % 3 ? 2 : 18), cols = 1 + sample_below(70);
-        const uint64_t initials[] = {0, num_nan(type), sample_edgy(oracle_type(type))};
+    for (int i = 0; i < 12000; i++) {
+        const enum isa_dtype type = usual_type();
+        const size_t folds = 1 + sample_below(sample_below(2) ? 5 : 36);
+        const size_t count = 1 + sample_below(sample_below(2) ? 4 : 140);
+        const size_t pitch = (i % 2 ? count : folds) + sample_below(2) * 5;
+        const size_t elements = (i % 2 ? folds : count) * pitch;
+        const uint64_t initials[] = {0, num_nan(type), num_one(type),
+                                     sample_edgy(oracle_type(type)) & ~isa_dtype_unused_bits(type)};
+        struct num_env env = sample_below(16) ? (struct num_env){0} : any_mode();
+        struct num_job job = make_job(&env, ops[sample_below(4)], type);
 
-        randomise(&call, rows, cols, false);
+        job.along_rows = i % 2;
+        job.count = count;
+        job.initial = initials[sample_below(4)];
+        job.sources[0].pitch = pitch;
+        job.target = i % 2 ? (struct num_target){got, 1 + sample_below(2), folds, 1}
+                           : (struct num_target){got, folds, 1, folds};
+        /* A NaN of another payload would count as a change when it became canonical. */
+        if (job.op >= NUM_OP_MIN && sample_below(2)) {
+            job.locates = true;
+            job.to = ISA_U32;
+            job.initial = num_is_nan(type, job.initial) ? num_nan(type) : job.initial;
+        }
+        sample_fill(inputs[0], type, elements, 1 + sample_below(3) * elements);
         /* Zeros of both signs, for the minimum and the maximum to choose from. */
-        for (size_t j = 0; type == ISA_FP32 && i % 7 == 0 && j < rows * (cols + 5); j++)
-            num_store(inputs[0], 32, j, (uint32_t)((sample_below(40) == 0) ^ (i % 4 < 2)) << 31);
-        check_fold(&call, i % 2, i % 2 ? cols : rows, initials[sample_below(3)]);
+        for (size_t j = 0; i % 7 == 0 && j < elements; j++)
+            num_store(inputs[0], num_bits(type), j,
+                      (sample_below(40) == 0) ^ (i % 4 < 2) ? num_neg(&env, type, 0) : 0);
+        check_fold(&job);
     }
 }
 
-/* One value a call, so that each value's flags are seen. */
-static void check_value(enum num_op op, enum isa_dtype to, enum isa_dtype from, uint64_t a)
+static void transposes_any_shape(void **state)
 {
-    struct call call = one_row(op, to, from, 1);
+    for (int i = 0; i < 600; i++) {
+        const enum isa_dtype type = any_type();
+        const size_t rows = 1 + sample_below(70), cols = 1 + sample_below(70);
+        const struct num_job job = {.to = type, .target = {got, cols + i % 3, rows, cols}};
+        const struct num_source source = {inputs[0], rows + i % 5};
 
-    num_store(inputs[0], isa_dtype_bits(from), 0, a);
-    check_map(&call);
+        sample_fill(inputs[0], type, cols * source.pitch, 0);
+        memset(expected, 0xa5, target_bytes(&job));
+        for (size_t j = 0; j < rows * cols; j++)
+            num_store(expected, num_bits(type), j / cols * job.target.pitch + j % cols,
+                      num_source_get(&source, num_bits(type), j % cols, j / cols));
+        for (enum num_path path = NUM_PATH_PLAIN; path <= best_path; path++) {
+            num_limit_path(path);
+            memset(got, 0xa5, target_bytes(&job));
+            num_array_transpose(type, &job.target, &source);
+            assert_memory_equal(got, expected, target_bytes(&job));
+        }
+    }
 }
 
-static void vectors_agree_on_every_16_bit_value(void **state)
+static void skip_without_vectors(void)
 {
-    skip_without_path(state);
-    for (size_t t = 1; t < 3; t++) {
-        for (uint64_t a = 0; a <= UINT16_MAX; a++) {
-            for (enum num_op op = NUM_OP_NEG; op <= NUM_OP_LOG; op++)
-                check_value(op, lane_types[t], lane_types[t], a);
-            check_value(CONVERT, ISA_FP32, lane_types[t], a);
-            check_value(CONVERT, ISA_FP32, t == 1 ? ISA_E4M3 : ISA_E5M2, a);
-            check_value(CONVERT, ISA_FP32, t == 1 ? ISA_S16 : ISA_U16, a);
-            check_value(CONVERT, ISA_FP32, t == 1 ? ISA_S8 : ISA_U8, a);
+    if (best_path == NUM_PATH_PLAIN)
+        skip();
+}
+
+/* Agreement would prove little if the plain path did the work. */
+static void assert_vectors_take(struct num_job job)
+{
+    job.target = (struct num_target){got, 64, 1, 64};
+    for (unsigned i = 0; i < NUM_MAX_ARITY; i++)
+        sample_fill(inputs[i], job.from, 64, 0);
+    for (enum num_path path = NUM_PATH_PORTABLE; path <= best_path; path++) {
+        num_limit_path(path);
+        job.env->plain_steps = 0;
+        num_array_run(&job);
+        assert_in_range(job.env->plain_steps, 0, 8);
+    }
+}
+
+static void vectors_take_every_operation_of_tiles(void **state)
+{
+    struct num_env env = {0};
+
+    skip_without_vectors();
+    for (enum num_op op = NUM_OP_QUANTIZE; op < NUM_OPS; op++) {
+        for (size_t t = 0; t < COUNT(arithmetic_types); t++) {
+            if (is_defined(op, arithmetic_types[t]))
+                assert_vectors_take(make_job(&env, op, arithmetic_types[t]));
         }
+    }
+    for (size_t i = 0; i < (size_t)ORACLE_TYPES * ORACLE_TYPES; i++) {
+        struct num_job job = make_job(&env, NUM_OP_CONVERT, oracle_types[i % ORACLE_TYPES].code);
+
+        job.to = oracle_types[i / ORACLE_TYPES].code;
+        env = any_mode();
+        if (num_bits(job.from) <= 32 && num_bits(job.to) <= 32 &&
+            (job.to != ISA_E8M0 || isa_dtype_is_float(job.from)))
+            assert_vectors_take(job);
+    }
+}
+
+static void vectors_agree_on_every_pair_of_8_bit_values(void **state)
+{
+    static const enum isa_dtype types[] = {ISA_E4M3, ISA_E5M2, ISA_S8, ISA_U8};
+    struct num_env env = {0};
+
+    skip_without_vectors();
+    for (size_t t = 0; t < COUNT(types); t++) {
+        for (enum num_op op = NUM_OP_COMPARE; op <= NUM_OP_FMA; op++) {
+            for (unsigned pair = 0; is_defined(op, types[t]) && pair <= UINT16_MAX; pair++) {
+                const struct num_job job = make_job(&env, op, types[t]);
+
+                check_operands(&job, pair >> 8, pair & UINT8_MAX, sample_below(UINT8_MAX + 1));
+            }
+        }
+    }
+}
+
+/* TF32 and HF32 have 19 and 20 bits, and are tried whole only in the long run. */
+static void vectors_agree_on_every_function_of_16_bits(void **state)
+{
+    struct num_env env = {0};
+
+    skip_without_vectors();
+    for (size_t t = 0; t < COUNT(arithmetic_types); t++) {
+        const enum isa_dtype type = arithmetic_types[t];
+        const uint64_t least = isa_dtype_unused_bits(type) + 1;
+        const uint64_t step = least > 1 && !sample_exhaustively() ? 37 * least : least;
+
+        for (enum num_op op = NUM_OP_COPY; op <= NUM_OP_LOG; op++) {
+            const struct num_job job = make_job(&env, op, type);
+
+            if (!is_defined(op, type) || (num_bits(type) == 32 && least == 1))
+                continue;
+            for (uint64_t a = 0; a <= num_mask(type); a += step)
+                check_operands(&job, a, 0, 0);
+        }
+    }
+}
+
+static void check_conversion(struct num_env env, enum isa_dtype to, enum isa_dtype from, uint64_t a)
+{
+    struct num_job job = make_job(&env, NUM_OP_CONVERT, from);
+
+    job.to = to;
+    check_operands(&job, a, 0, 0);
+}
+
+static void check_every_conversion(enum isa_dtype from, uint64_t a)
+{
+    for (size_t t = 0; t < ORACLE_TYPES; t++) {
+        for (unsigned mode = 0; oracle_types[t].bits <= 32 && mode < 2 * NUM_ROUNDINGS; mode++)
+            check_conversion((struct num_env){mode / 2, mode % 2}, oracle_types[t].code, from, a);
+    }
+}
+
+/* In the short run, a 16-bit value goes to FP32, and to a few other types in some mode. */
+static void vectors_agree_on_converting_every_16_bit_value(void **state)
+{
+    skip_without_vectors();
+    for (size_t t = 0; t < ORACLE_TYPES; t++) {
+        const enum isa_dtype from = oracle_types[t].code;
+
+        for (uint64_t a = 0; num_bits(from) <= 16 && a <= num_mask(from); a++) {
+            if (num_bits(from) <= 8 || sample_exhaustively()) {
+                check_every_conversion(from, a);
+                continue;
+            }
+            check_conversion((struct num_env){0}, ISA_FP32, from, a);
+            for (int i = 0; i < 3; i++)
+                check_conversion(any_mode(), any_type(), from, a);
+        }
+    }
+}
+
+/* At or next to one of a type's values, or a quarter, half or whole step to either side of it. */
+static uint32_t near_a_value_of(enum isa_dtype type, enum isa_dtype wide)
+{
+    const uint64_t code = sample_edgy(oracle_type(type));
+    const uint64_t unit = isa_dtype_unused_bits(type) % 2 ? isa_dtype_unused_bits(type) + 1 : 1;
+    struct num_env env = {0};
+    uint64_t at = num_convert(&env, ISA_FP64, type, code);
+    uint64_t next = num_convert(&env, ISA_FP64, type, code + (sample_below(2) ? unit : -unit));
+    uint64_t quarters = num_convert(&env, ISA_FP64, ISA_S8, sample_below(9) - 4);
+    uint64_t quarter = num_div(&env, ISA_FP64, num_sub(&env, ISA_FP64, next, at),
+                               num_convert(&env, ISA_FP64, ISA_S8, 4));
+
+    at = num_fma(&env, ISA_FP64, quarter, quarters, at);
+    return num_convert(&env, wide, ISA_FP64, at) + sample_below(3) - 1;
+}
+
+static void vectors_agree_on_converting_32_bit_values(void **state)
+{
+    static const enum isa_dtype types[] = {ISA_FP32, ISA_FP32, ISA_FP32, ISA_S32,
+                                           ISA_U32,  ISA_TF32, ISA_HF32};
+
+    skip_without_vectors();
+    for (size_t i = 0; i < (sample_exhaustively() ? 30000000 : 700000); i++) {
+        const enum isa_dtype from = types[i % COUNT(types)], to = any_type();
+        uint64_t a = i % 2 ? sample_edgy(oracle_type(from)) : near_a_value_of(to, from);
+
+        check_conversion(i % 3 ? any_mode() : (struct num_env){0}, to, from, a);
     }
 }
 
 static void vectors_agree_on_edge_values(void **state)
 {
-    skip_without_path(state);
-    for (size_t i = 0; i < (sample_exhaustively() ? 30000000 : 600000); i++) {
-        enum isa_dtype type = lane_types[i % 3];
-        struct call call = one_row(NUM_OP_ADD + sample_below(7), type, type, 1);
+    skip_without_vectors();
+    for (size_t i = 0; i < (sample_exhaustively() ? 30000000 : 1000000); i++) {
+        const enum num_op op = NUM_OP_QUANTIZE + sample_below(NUM_OP_FMA);
+        struct num_env env = op <= NUM_OP_DEQUANTIZE ? any_mode() : (struct num_env){0};
+        const struct num_job job = make_job(
+            &env, op,
+            arithmetic_types[sample_below(i % 2 ? ARITHMETIC_FLOATS : COUNT(arithmetic_types))]);
+        uint64_t in[NUM_MAX_ARITY];
 
-        if (i % 8 == 0)
-            call = one_row(CONVERT, type, ISA_FP32, 1);
-        if (i % 8 == 1)
-            call = i % 3 ? one_row(CONVERT, ISA_S32, ISA_FP32, 1)
-                         : one_row(CONVERT, ISA_FP32, ISA_S32, 1);
-        if (i % 5 == 0)
-            call.env.rounding = sample_below(NUM_RTZ + 1);
-        for (unsigned j = 0; j < 3; j++)
-            sample_fill(inputs[j], call.from, 1, 1);
-        check_map(&call);
-        if (i % 16 == 0)
-            check_value(sample_below(NUM_OP_ADD), ISA_FP32, ISA_FP32,
-                        sample_edgy(oracle_type(ISA_FP32)));
+        /* Some have padding that is not zero. */
+        for (unsigned j = 0; j < NUM_MAX_ARITY; j++)
+            in[j] = (j && !sample_below(16) ? in[0] : sample_edgy(oracle_type(job.from))) ^
+                    (i % 5 ? 0 : sample_random() & isa_dtype_unused_bits(job.from));
+        if (is_defined(op, job.from))
+            check_operands(&job, in[0], in[1], in[2]);
     }
+}
+
+/* Some hosts call a result tiny if it is so before rounding. */
+static void vectors_judge_underflow_after_rounding(void **state)
+{
+    const uint32_t above_least_normal = 0x00800001, below_one = 0x3f7ffffe;
+    struct num_env env = {0};
+    struct num_job job = make_job(&env, NUM_OP_MUL, ISA_FP32);
+
+    skip_without_vectors();
+    check_operands(&job, above_least_normal, below_one, 0);
+    assert_int_equal(env.flags, NUM_NX);
+    job.count = 1;
+    job.initial = below_one;
+    check_fold(&job);
+    assert_int_equal(env.flags, NUM_NX);
+    check_conversion(env, ISA_FP16, ISA_FP32, 0x387fffff);
 }
 
 static void check_fp32_range(enum num_op op, uint32_t first, uint32_t last, uint32_t step)
 {
-    struct call call = one_row(op, ISA_FP32, ISA_FP32, 8);
+    struct num_env env = {0};
+    const struct num_job job = make_job(&env, op, ISA_FP32);
 
     for (uint64_t a = first; a <= last;) {
-        for (size_t i = 0; i < call.target.cols; i++, a += step)
+        for (size_t i = 0; i < job.target.cols; i++, a += step)
             num_store(inputs[0], 32, i, a);
-        check_map(&call);
+        check_map(&job, NUM_PATH_PORTABLE);
     }
 }
 
@@ -259,7 +488,7 @@ static void vectors_agree_on_fp32_exp_log_and_rsqrt(void **state)
 {
     uint32_t step = sample_exhaustively() ? 1 : 251;
 
-    skip_without_path(state);
+    skip_without_vectors();
     check_fp32_range(NUM_OP_EXP, 0, UINT32_MAX, 20011);
     check_fp32_range(NUM_OP_RSQRT, 0, UINT32_MAX, 20011);
     check_fp32_range(NUM_OP_LOG, 0, UINT32_MAX, 20011);
@@ -271,20 +500,40 @@ static void vectors_agree_on_fp32_exp_log_and_rsqrt(void **state)
     check_fp32_range(NUM_OP_RSQRT, 0x3f800000, 0x40800000, step);
 }
 
-int main(void)
+static void paths_have_names(void **state)
 {
-    const struct CMUnitTest plain[] = {
-        cmocka_unit_test(maps_and_converts_any_shape),
+    enum num_path found = NUM_PATH_BEST;
+
+    assert_false(num_path_from_name("sse", &found));
+    assert_true(num_path_from_name("portable", &found));
+    assert_int_equal(found, NUM_PATH_PORTABLE);
+    for (enum num_path path = NUM_PATH_PLAIN; path <= best_path; path++) {
+        assert_true(num_path_from_name(num_path_name(path), &found));
+        num_limit_path(found);
+        assert_int_equal(num_path(), path);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(paths_have_names),
+        cmocka_unit_test(maps_any_shape),
         cmocka_unit_test(folds_from_the_left),
-    };
-    const struct CMUnitTest vectors[] = {
-        cmocka_unit_test(maps_and_converts_any_shape),
-        cmocka_unit_test(folds_from_the_left),
-        cmocka_unit_test(vectors_agree_on_every_16_bit_value),
+        cmocka_unit_test(transposes_any_shape),
+        cmocka_unit_test(vectors_take_every_operation_of_tiles),
+        cmocka_unit_test(vectors_agree_on_every_pair_of_8_bit_values),
+        cmocka_unit_test(vectors_agree_on_every_function_of_16_bits),
+        cmocka_unit_test(vectors_agree_on_converting_every_16_bit_value),
+        cmocka_unit_test(vectors_agree_on_converting_32_bit_values),
         cmocka_unit_test(vectors_agree_on_edge_values),
+        cmocka_unit_test(vectors_judge_underflow_after_rounding),
         cmocka_unit_test(vectors_agree_on_fp32_exp_log_and_rsqrt),
     };
 
-    return cmocka_run_group_tests(plain, use_plain, NULL) +
-           cmocka_run_group_tests(vectors, use_vectors, NULL);
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
+    num_limit_path(NUM_PATH_BEST);
+    best_path = num_path();
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: MIT
+/* The kernels that are exact, or that the host rounds correctly. */
+#include "core/lanes/wide.h"
+
+/* What the kernels need of a job. As a local variable it can stay in registers. */
+struct setting {
+    uint32_t bias; /* lanes_integer_bias() */
+    bool is_signed;
+    uint32_t last_bit; /* of an element, which masks the count of a shift */
+    uint32_t used;     /* the bits of a word that are not TF32's or HF32's padding */
+    int32_t less, equal, greater, unordered; /* masks of a comparison's relation */
+};
+
+LANES_INLINE struct setting setting_of(const struct num_job *job)
+{
+    const unsigned bits = isa_dtypes[job->from].bits;
+
+    return (struct setting){
+        lanes_integer_bias(job->from),
+        isa_dtype_is_signed(job->from),
+        bits - 1,
+        bits == 32 ? ~isa_dtype_unused_bits(job->from) : ~0u,
+        -!!(job->relation & NUM_LESS),
+        -!!(job->relation & NUM_EQUAL),
+        -!!(job->relation & NUM_GREATER),
+        -!!(job->relation & NUM_UNORDERED),
+    };
+}
+
+LANES_INLINE vu32 compare_ranks(const struct setting *s, vs32 a, vs32 b)
+{
+    return lanes_select(a < b, lanes_of(s->less),
+                        lanes_select(a > b, lanes_of(s->greater), lanes_of(s->equal)));
+}
+
+/* No quotient of 32-bit integers is so near to an integer that a double would round to it. */
+LANES_INLINE vu32 divide_integers(enum num_op op, uint32_t bias, vu32 a, vu32 b, vu32 *flags)
+{
+    vs32 by_zero = b == 0;
+    vu64 halves[2];
+    vu32 quotient;
+
+    lanes_raise(flags, by_zero, NUM_DZ);
+    a &= ~(vu32)by_zero;
+    b -= (vu32)by_zero;
+#pragma GCC unroll 2
+    for (int upper = 0; upper < 2; upper++) {
+        vf64 ratio = wide_of_integers(a, bias, upper) / wide_of_integers(b, bias, upper);
+
+        ratio = op == NUM_OP_REM ? lanes_floor_wide(ratio) : wide_truncate(ratio);
+        /* The sum has the integer in its low bits. */
+        halves[upper] = (vu64)(ratio + 0x1.8p52);
+    }
+    quotient = lanes_low_words(halves[0], halves[1]);
+    return op == NUM_OP_REM ? a - quotient * b : quotient;
+}
+
+LANES_INLINE vu32 on_integers(enum num_op op, const struct setting *s, vu32 a, vu32 b, vu32 c,
+                              vu32 *flags)
+{
+    vs32 x = (vs32)(a ^ s->bias), y = (vs32)(b ^ s->bias);
+
+    switch (op) {
+    case NUM_OP_NEG:
+        return -a;
+    case NUM_OP_ABS:
+        return s->is_signed ? (vu32)lanes_max((vs32)a, (vs32)-a) : a;
+    case NUM_OP_RELU:
+        return s->is_signed ? (vu32)lanes_max((vs32)a, (vs32){0}) : a;
+    case NUM_OP_ADD:
+        return a + b;
+    case NUM_OP_SUB:
+        return a - b;
+    case NUM_OP_MUL:
+        return a * b;
+    case NUM_OP_DIV:
+    case NUM_OP_REM:
+        return divide_integers(op, s->bias, a, b, flags);
+    case NUM_OP_MIN:
+        return (vu32)lanes_min(x, y) ^ s->bias;
+    case NUM_OP_MAX:
+        return (vu32)lanes_max(x, y) ^ s->bias;
+    case NUM_OP_SHL:
+        return a << (b & s->last_bit);
+    case NUM_OP_SHR:
+        return s->is_signed ? (vu32)((vs32)a >> (vs32)(b & s->last_bit)) : a >> (b & s->last_bit);
+    case NUM_OP_COMPARE:
+        return compare_ranks(s, x, y);
+    case NUM_OP_FMA:
+        return a * b + c;
+    case NUM_OP_SELECT:
+        return lanes_select((vs32)c, a, b);
+    default:
+        return a;
+    }
+}
+
+/* The winner keeps its bits, padding included. Of two equal ones, `a` is greater if positive. */
+LANES_INLINE vu32 extreme(enum num_op op, uint32_t used, vu32 a, vu32 b)
+{
+    vu32 x = a & used, y = b & used;
+    vs32 greater = (vs32)((vu32)lanes_rank(x) - (x >> 31)) >= lanes_rank(y);
+    vu32 winner = op == NUM_OP_MAX ? lanes_select(greater, a, b) : lanes_select(greater, b, a);
+
+    if (__builtin_expect(lanes_any(lanes_unordered((vf32)x, (vf32)y)), false)) {
+        vs32 a_is_nan = lanes_magnitude(x) > FP32_INFINITY;
+        vs32 b_is_nan = lanes_magnitude(y) > FP32_INFINITY;
+
+        winner = lanes_select(a_is_nan, b, lanes_select(b_is_nan, a, winner));
+        winner = lanes_select(a_is_nan & b_is_nan, lanes_of(FP32_NAN), winner);
+    }
+    return winner;
+}
+
+/* Both zeros have one rank here. */
+LANES_INLINE vu32 compare_floats(const struct setting *s, vu32 a, vu32 b)
+{
+    vu32 ordered =
+        compare_ranks(s, lanes_rank(a) - ((vs32)a >> 31), lanes_rank(b) - ((vs32)b >> 31));
+
+    return lanes_select(lanes_unordered((vf32)a, (vf32)b), lanes_of(s->unordered), ordered);
+}
+
+/* 0 x infinity raises NV, which x86's FMA omits where the addend is a NaN. */
+LANES_INLINE vu32 multiply_add(vf32 a, vf32 b, vf32 c, vu32 *flags)
+{
+    vf32 sum = lanes_fma(a, b, c);
+
+    if (__builtin_expect(lanes_any(lanes_unordered(sum, sum)), false)) {
+        vs32 x = lanes_magnitude((vu32)a), y = lanes_magnitude((vu32)b);
+
+        lanes_raise(flags, (lanes_min(x, y) == 0) & (lanes_max(x, y) == FP32_INFINITY), NUM_NV);
+        return lanes_canonical(sum);
+    }
+    return (vu32)sum;
+}
+
+LANES_INLINE vu32 on_singles(enum num_op op, const struct setting *s, vu32 a, vu32 b, vu32 c,
+                             vu32 *flags)
+{
+    vf32 x = (vf32)a, y = (vf32)b;
+
+    switch (op) {
+    case NUM_OP_SQRT:
+        return lanes_canonical(lanes_sqrt(x));
+    case NUM_OP_RECIP:
+        return lanes_canonical(1 / x);
+    case NUM_OP_RELU:
+        return lanes_select(lanes_unordered((vf32)(a & s->used), (vf32){0}), lanes_of(FP32_NAN),
+                            (vu32)lanes_max((vs32)a, (vs32){0}));
+    case NUM_OP_ADD:
+        return lanes_canonical(x + y);
+    case NUM_OP_SUB:
+        return lanes_canonical(x - y);
+    case NUM_OP_MUL:
+        return lanes_canonical(x * y);
+    case NUM_OP_DIV:
+        return lanes_canonical(x / y);
+    case NUM_OP_COMPARE:
+        return compare_floats(s, a, b);
+    case NUM_OP_FMA:
+        return multiply_add(x, y, (vf32)c, flags);
+    default:
+        return extreme(op, s->used, a, b);
+    }
+}
+
+/* A sum that is rounded to odd, so that it rounds again as the exact sum does. */
+LANES_INLINE vf64 sticky_sum(vf64 a, vf64 b)
+{
+    vf64 sum = a + b;
+    vs64 finite = wide_magnitude(sum) < FP64_INFINITY;
+    vf64 x = wide_only(finite, a), y = wide_only(finite, b), total = wide_only(finite, sum);
+    vf64 part = total - x, error = (x - (total - part)) + (y - part);
+    vs64 inexact = wide_magnitude(error) != 0, too_far = ((vs64)error ^ (vs64)sum) < 0;
+
+    return (vf64)(((vs64)sum + (inexact & too_far)) | (inexact & 1));
+}
+
+/* Doubles have more than twice FP32's digits, so one rounding more changes none of these. */
+LANES_INLINE vf64 on_doubles(enum num_op op, vf64 a, vf64 b, vf64 c)
+{
+    switch (op) {
+    case NUM_OP_SQRT:
+        return lanes_sqrt_wide(a);
+    case NUM_OP_RECIP:
+        return 1 / a;
+    case NUM_OP_RSQRT:
+        /* This rounds twice, but no FP32 operand has a result near enough to a midpoint. */
+        return 1 / lanes_sqrt_wide(a);
+    case NUM_OP_ADD:
+        return a + b;
+    case NUM_OP_SUB:
+        return a - b;
+    case NUM_OP_MUL:
+        return a * b;
+    case NUM_OP_DIV:
+        return a / b;
+    default:
+        return sticky_sum(a * b, c);
+    }
+}
+
+LANES_INLINE vu32 to_words(const struct num_job *job, const struct num_target *to,
+                           const struct num_source *from, enum num_op op, bool integer)
+{
+    const struct setting setting = setting_of(job);
+    vu32 flags = {0};
+
+    for (struct lanes_walk w = lanes_walk(to, 32, from, 32, num_op_arity(op)); w.rows;
+         lanes_next(&w)) {
+        vu32 a = lanes_in(&w, 0), b = num_op_arity(op) > 1 ? lanes_in(&w, 1) : a;
+        vu32 c = num_op_arity(op) > 2 ? lanes_in(&w, 2) : a;
+
+        lanes_out(&w, integer ? on_integers(op, &setting, a, b, c, &flags)
+                              : on_singles(op, &setting, a, b, c, &flags));
+    }
+    return flags;
+}
+
+LANES_INLINE vu32 to_doubles(const struct num_job *job, const struct num_target *to,
+                             const struct num_source *from, enum num_op op)
+{
+    for (struct lanes_walk w = lanes_walk(to, 64, from, 32, num_op_arity(op)); w.rows;
+         lanes_next(&w)) {
+        vf32 a = (vf32)lanes_in(&w, 0), b = num_op_arity(op) > 1 ? (vf32)lanes_in(&w, 1) : a;
+        vf32 c = num_op_arity(op) > 2 ? (vf32)lanes_in(&w, 2) : a;
+
+#pragma GCC unroll 2
+        for (int upper = 0; upper < 2; upper++)
+            lanes_out_wide(&w, upper,
+                           on_doubles(op, lanes_widen(a, upper), lanes_widen(b, upper),
+                                      lanes_widen(c, upper)));
+    }
+    return (vu32){0};
+}
+
+/* clang-format off */
+#define BASIC(X)    X(ADD) X(SUB) X(MUL) X(DIV) X(FMA)
+#define ORDERING(X) X(RELU) X(MIN) X(MAX) X(COMPARE)
+#define INTEGERS(X) BASIC(X) ORDERING(X) X(NEG) X(ABS) X(COPY) X(REM) X(SHL) X(SHR) X(SELECT)
+#define SINGLES(X)  BASIC(X) ORDERING(X) X(SQRT) X(RECIP)
+#define DOUBLES(X)  BASIC(X) X(SQRT) X(RECIP) X(RSQRT)
+
+#define INTEGER(op) LANES_STAGE(integer_##op, to_words, NUM_OP_##op, true)
+#define SINGLE(op)  LANES_STAGE(single_##op, to_words, NUM_OP_##op, false)
+#define DOUBLE(op)  LANES_STAGE(wide_##op, to_doubles, NUM_OP_##op)
+
+INTEGERS(INTEGER) SINGLES(SINGLE) DOUBLES(DOUBLE)
+
+#define INTEGER_ENTRY(op) [NUM_OP_##op].integer = integer_##op,
+#define SINGLE_ENTRY(op)  [NUM_OP_##op].single = single_##op,
+#define DOUBLE_ENTRY(op)  [NUM_OP_##op].wide = wide_##op,
+
+const struct lanes_kernel lanes_kernels[NUM_OPS] = {
+    INTEGERS(INTEGER_ENTRY) SINGLES(SINGLE_ENTRY) DOUBLES(DOUBLE_ENTRY)
+};
+/* clang-format on */

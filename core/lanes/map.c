@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: MIT
+/* Chooses the stages of each elementwise operation and conversion. */
+#include "core/lanes/stage.h"
+
+#define ALL_FLAGS (NUM_NV | NUM_DZ | NUM_OF | NUM_UF | NUM_NX)
+
+struct chain {
+    struct lanes_plan plan;
+    unsigned host_flags; /* those that count; with none, the floating-point unit is left alone */
+    enum num_rounding host_mode;
+};
+
+static void add(struct chain *chain, lanes_stage *stage)
+{
+    if (stage)
+        chain->plan.stages[chain->plan.count++] = stage;
+}
+
+static void read_all(struct chain *chain, lanes_stage *reader)
+{
+    for (unsigned i = 0; i < NUM_MAX_ARITY; i++)
+        chain->plan.read[i] = reader;
+}
+
+static void add_through_doubles(struct chain *chain, const struct num_job *job, lanes_stage *first)
+{
+    add(chain, first);
+    add(chain, lanes_conversions.round);
+    /* The words are exact, so only narrower elements need a writer. */
+    if (chain->plan.to_bits < 32)
+        add(chain, lanes_writer(job->to));
+}
+
+/* Lets the host round in the job's mode, if it can. */
+static bool round_on_host(struct chain *chain, const struct num_env *env)
+{
+    if (env->rounding > NUM_RTZ || env->saturate)
+        return false;
+    chain->host_mode = env->rounding;
+    chain->host_flags = ALL_FLAGS;
+    return true;
+}
+
+static bool plan_integers(struct chain *chain, const struct num_job *job, enum isa_dtype type)
+{
+    lanes_stage *kernel = lanes_kernels[job->op].integer;
+
+    read_all(chain, lanes_reader(type));
+    add(chain, kernel);
+    add(chain, lanes_writer(job->op == NUM_OP_COMPARE ? job->to : type));
+    chain->host_flags = job->op == NUM_OP_DIV || job->op == NUM_OP_REM ? NUM_NV : 0;
+    return kernel;
+}
+
+/* These do not look at values, so unsigned integers of the same size stand for any type. */
+static bool plan_move(struct chain *chain, const struct num_job *job)
+{
+    const unsigned bits = chain->plan.to_bits;
+
+    plan_integers(chain, job,
+                  bits == 4    ? ISA_U4X2
+                  : bits == 8  ? ISA_U8
+                  : bits == 16 ? ISA_U16
+                               : ISA_U32);
+    chain->plan.read[2] = lanes_reader(NUM_PREDICATE);
+    return true;
+}
+
+static bool plan_floats(struct chain *chain, const struct num_job *job)
+{
+    const enum num_op op = job->op;
+    const bool elementary = lanes_elementary[op].wide;
+    const struct lanes_kernel *kernel = elementary ? &lanes_elementary[op] : &lanes_kernels[op];
+    /* FP32 has twice these types' digits, so rounding to it first changes no basic operation. */
+    const bool short_type = job->to == ISA_FP16 || job->to == ISA_BF16;
+    const bool picks = op == NUM_OP_MIN || op == NUM_OP_MAX || op == NUM_OP_RELU;
+
+    if (num_formats[job->from].coding > NUM_CODING_ONE_NAN)
+        return false;
+    chain->host_flags = elementary ? NUM_NV : ALL_FLAGS;
+    /* An operand that is picked keeps its padding. */
+    if (picks && chain->plan.to_bits == 32) {
+        add(chain, kernel->single);
+        return true;
+    }
+    read_all(chain, lanes_reader(job->from));
+    if (kernel->single &&
+        (!kernel->wide || job->to == ISA_FP32 || (short_type && !elementary && op != NUM_OP_FMA))) {
+        add(chain, kernel->single);
+        add(chain, lanes_writer(job->to));
+        return true;
+    }
+    add_through_doubles(chain, job, kernel->wide);
+    return kernel->wide;
+}
+
+/* From words that hold FP32 values. */
+static void plan_from_float(struct chain *chain, const struct num_job *job)
+{
+    const struct num_env *env = job->env;
+    const enum isa_dtype to = job->to;
+
+    if (isa_dtype_is_integer(to) || to == ISA_E8M0) {
+        add(chain, to == ISA_E8M0 ? lanes_conversions.to_scale : lanes_conversions.to_integer);
+        add(chain, lanes_writer(to == ISA_E8M0 ? ISA_U8 : to));
+    } else if (to == ISA_FP32 && !env->saturate) {
+        add(chain, job->from == ISA_FP32 ? lanes_conversions.canonical : NULL);
+        chain->host_flags = isa_dtype_is_float(job->from) ? NUM_NV : 0;
+    } else if ((to == ISA_FP16 && round_on_host(chain, env)) ||
+               ((to == ISA_BF16 || to == ISA_TF32 || to == ISA_HF32) && env->rounding == NUM_RNE &&
+                !env->saturate)) {
+        add(chain, lanes_writer(to));
+    } else {
+        add_through_doubles(chain, job, lanes_conversions.widen);
+    }
+}
+
+static bool plan_conversion(struct chain *chain, const struct num_job *job)
+{
+    const enum isa_dtype to = job->to, from = job->from;
+
+    if (isa_dtype_is_integer(from) && isa_dtype_is_integer(to)) {
+        read_all(chain, lanes_reader(from));
+        add(chain, job->env->saturate ? lanes_conversions.clamp : NULL);
+        add(chain, lanes_writer(to));
+        return true;
+    }
+    chain->host_flags = NUM_NV;
+    read_all(chain, lanes_float_reader(from));
+    if (from != ISA_S32 && from != ISA_U32)
+        plan_from_float(chain, job);
+    else if (from == ISA_S32 && to == ISA_FP32 && round_on_host(chain, job->env))
+        add(chain, lanes_conversions.integer_to_single);
+    else if (to != ISA_E8M0)
+        add_through_doubles(chain, job, lanes_conversions.widen_integer);
+    else
+        return false;
+    return true;
+}
+
+static bool plan_quantizing(struct chain *chain, const struct num_job *job)
+{
+    chain->host_flags = NUM_NV;
+    read_all(chain, lanes_reader(job->from));
+    if (job->op == NUM_OP_QUANTIZE) {
+        add(chain, lanes_conversions.quantize);
+        add(chain, lanes_writer(job->to));
+    } else if (round_on_host(chain, job->env)) {
+        add(chain, lanes_conversions.dequantize);
+    } else {
+        add_through_doubles(chain, job, lanes_conversions.dequantize_wide);
+    }
+    return true;
+}
+
+static bool plan(struct chain *chain, const struct num_job *job)
+{
+    if (job->op == NUM_OP_CONVERT)
+        return plan_conversion(chain, job);
+    if (job->op == NUM_OP_QUANTIZE || job->op == NUM_OP_DEQUANTIZE)
+        return plan_quantizing(chain, job);
+    if (job->op == NUM_OP_COPY || job->op == NUM_OP_SELECT)
+        return plan_move(chain, job);
+    /* No tile operation has arithmetic in any other mode. */
+    if (job->env->rounding != NUM_RNE || job->env->saturate)
+        return false;
+    return isa_dtype_is_integer(job->from) ? plan_integers(chain, job, job->from)
+                                           : plan_floats(chain, job);
+}
+
+/* Only a result that became the least normal number can have been tiny before rounding alone. */
+static bool has_least_normal(const struct num_job *job)
+{
+    const struct num_format *format = &num_formats[job->to];
+    const struct num_source results = {job->target.data, job->target.pitch};
+
+    for (size_t row = 0; row < job->target.rows; row++) {
+        for (size_t col = 0; col < job->target.cols; col++) {
+            uint64_t result = num_source_get(&results, num_bits(job->to), row, col);
+
+            if ((result & (format->sign - 1)) == UINT64_C(1) << format->fraction_bits)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool LANES_NAME(num_map)(const struct num_job *job)
+{
+    const unsigned bits = num_bits(job->from);
+    struct chain chain = {
+        {num_op_arity(job->op), num_bits(job->to), {bits, bits, num_source_bits(job, 2)}}};
+    unsigned host_flags = 0;
+    uint64_t saved = 0;
+    vu32 flags;
+
+    if (LANES_NAME(num_bitwise)(job))
+        return true;
+    if (LANES > 4 && job->target.cols < LANES)
+        return LANES_NARROWER(num_map)(job);
+    if (bits > 32 || chain.plan.to_bits > 32 || !plan(&chain, job))
+        return false;
+    if (chain.host_flags)
+        saved = lanes_enter(chain.host_mode);
+    flags = lanes_plan_run(&chain.plan, job, &job->target, job->sources);
+    if (chain.host_flags)
+        host_flags = lanes_leave(saved) & chain.host_flags;
+    if (LANES_EARLY_UNDERFLOW && host_flags & NUM_UF && has_least_normal(job))
+        return false;
+    job->env->flags |= host_flags | lanes_flags(flags);
+    job->env->plain_steps +=
+        (chain.plan.count - 1) * job->target.rows * job->target.cols / LANES_PER_STEP;
+    return true;
+}
