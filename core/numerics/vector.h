@@ -45,16 +45,4 @@ bool num_path_from_name(const char *name, enum num_path *path);
 #define NUM_ON_PATH(name) ((__typeof__(&name##_portable))NULL)
 #endif
 
-/* For the files that are still written for AVX2 alone. */
-#ifdef __x86_64__
-#define NUM_HAVE_AVX2 1
-#else
-#define NUM_HAVE_AVX2 0
-#endif
-
-static inline bool num_vector_enabled(void)
-{
-    return num_path() >= NUM_PATH_AVX2;
-}
-
 #endif

@@ -10,6 +10,7 @@ struct bench {
     struct pto_kernels *kernels; /* on one core */
     bool on_card;                /* then native code is emulated, and no baseline */
     const char *null_disk;       /* or NULL */
+    bool verbose;                /* a row that sums up many figures prints them too */
 };
 
 /* A row's two measurements, in its unit. One that cannot be taken here is left 0. */
@@ -35,6 +36,9 @@ double time_of(struct task task);
  * meets both. `second.run` may be NULL.
  */
 struct figures best_times(struct task first, struct task second);
+
+/* Sorts the samples. */
+double median(double *samples, size_t count);
 
 /* Both as rates, of `work` in each run. */
 struct figures rates(double work, struct figures times);
@@ -70,6 +74,7 @@ struct figures bench_portable_gemm(const struct bench *bench, int variant);
 struct figures bench_scaled_product(const struct bench *bench, int saturate);
 struct figures bench_mx_product(const struct bench *bench, int variant);
 struct figures bench_add(const struct bench *bench, int mebibytes);
+struct figures bench_operations(const struct bench *bench, int worst);
 struct figures bench_softmax(const struct bench *bench, int variant);
 struct figures bench_attention(const struct bench *bench, int variant);
 struct figures bench_top_k(const struct bench *bench, int variant);

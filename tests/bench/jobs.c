@@ -99,17 +99,6 @@ struct figures bench_scalar(const struct bench *bench, int pes)
     return rates(1e-6 * SCALAR_ROUNDS, times);
 }
 
-static int by_value(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median_microseconds(double samples[SAMPLES])
-{
-    qsort(samples, SAMPLES, sizeof(samples[0]), by_value);
-    return samples[SAMPLES / 2] * 1e6;
-}
-
 static void sample_a_turn(struct task task, double *samples)
 {
     for (size_t i = 0; i < SAMPLES_A_TURN; i++)
@@ -140,7 +129,7 @@ struct figures bench_latency(const struct bench *bench, int variant)
     if (fd >= 0)
         close(fd);
     free_job(&job);
-    return (struct figures){median_microseconds(jobs), median_microseconds(reads)};
+    return (struct figures){1e6 * median(jobs, SAMPLES), 1e6 * median(reads, SAMPLES)};
 }
 
 /* Jobs in one context, which run two launches by turns. */

@@ -38,6 +38,8 @@ static const struct row {
     {"cube-mx", "GFLOP/s", "no scales", bench_mx_product},
     {"add", "GB/s", "native C", bench_add, 16, NATIVE},
     {"add-36mib", "GB/s", "native C", bench_add, 36, NATIVE},
+    {"ops-median", "ns an element", "a scalar FP32 add", bench_operations, false, HOST_ONLY},
+    {"ops-worst", "ns an element", "a scalar FP32 add", bench_operations, true, HOST_ONLY},
     {"softmax", "M elements/s", "native C", bench_softmax, 0, NATIVE},
     {"attention", "GFLOP/s", "native C", bench_attention, 0, NATIVE},
     {"top-k", "us", "sorting them all", bench_top_k},
@@ -67,7 +69,7 @@ struct options {
     const char *device, *save, *baseline, *null_disk;
     bool named[ROW_COUNT], any_named; /* none means all */
     unsigned runs;
-    bool list;
+    bool list, verbose;
 };
 
 /* Marks the rows that a name stands for, if there are any: "gemm" is each "gemm-...". */
@@ -103,6 +105,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         return 0;
     case 'l':
         options->list = true;
+        return 0;
+    case 'v':
+        options->verbose = true;
         return 0;
     case 'r':
         options->runs = strtoul(argument, &end, 10);
@@ -214,6 +219,7 @@ int main(int argc, char **argv)
     static const struct argp_option known[] = {
         {"device", 'd', "DEVICE", 0, "emu, or a card's node"},
         {"list", 'l', NULL, 0, "Only name the rows, and where each runs"},
+        {"verbose", 'v', NULL, 0, "In the ops rows, print each pair of operation and type"},
         {"runs", 'r', "N", 0, "Measure each row N times, and give the median run"},
         {"save", 's', "FILE", 0, "Save the figures"},
         {"baseline", 'b', "FILE", 0, "Also compare with the figures that another run saved"},
@@ -240,6 +246,7 @@ int main(int argc, char **argv)
         open_device(&bench, options.device);
     }
     bench.null_disk = options.null_disk;
+    bench.verbose = options.verbose;
     printf("On %s\n%-13s %9s %-13s %9s %8s\n", pto_device_get_info(bench.device)->name, "row",
            "measured", "", "baseline", "ratio");
     for (size_t i = 0; i < ROW_COUNT; i++) {

@@ -45,6 +45,17 @@ struct figures best_times(struct task first, struct task second)
     return best;
 }
 
+static int by_value(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double median(double *samples, size_t count)
+{
+    qsort(samples, count, sizeof(*samples), by_value);
+    return samples[count / 2];
+}
+
 struct figures rates(double work, struct figures times)
 {
     return (struct figures){work / times.measured, times.baseline ? work / times.baseline : 0};

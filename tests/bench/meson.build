@@ -11,7 +11,7 @@ native_baselines = static_library('native-baselines', 'native.c',
 )
 
 pto_bench = executable('pto-bench',
-  'blas.c', 'fresh.c', 'jobs.c', 'main.c', 'measure.c', 'products.c', 'python.c', 'sharing.c',
+  'blas.c', 'fresh.c', 'jobs.c', 'main.c', 'measure.c', 'operations.c', 'products.c', 'python.c', 'sharing.c',
   'suspend.c', 'tensors.c', 'tiles.c', llama_model,
   c_args: [
     '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
@@ -19,7 +19,7 @@ pto_bench = executable('pto-bench',
   ],
   include_directories: top_include,
   dependencies: [
-    libpto, cc.find_library('m'), dependency('dl'),
+    libpto, model, cc.find_library('m'), dependency('dl'),
     # blas.c loads it, once it has chosen a kernel.
     openblas.partial_dependency(compile_args: true, includes: true),
   ],

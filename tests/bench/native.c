@@ -19,6 +19,13 @@ void native_one_row(size_t side, const float *a, const float *b, float *restrict
             out[i] += a[k] * b[k * side + i];
 }
 
+void native_scalar_add(size_t count, const float *x, const float *y, float *out)
+{
+    /* A volatile store keeps the compiler from using vectors. */
+    for (size_t i = 0; i < count; i++)
+        ((volatile float *)out)[i] = x[i] + y[i];
+}
+
 void native_softmax(size_t rows, size_t columns, const float *x, float *out)
 {
     for (size_t row = 0; row < rows; row++, x += columns, out += columns) {

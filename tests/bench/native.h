@@ -10,6 +10,8 @@
 
 void native_add(size_t count, const float *x, const float *y, float *restrict out);
 void native_one_row(size_t side, const float *a, const float *b, float *restrict out);
+/* native_add() with one add instruction an element. */
+void native_scalar_add(size_t count, const float *x, const float *y, float *out);
 void native_softmax(size_t rows, size_t columns, const float *x, float *out);
 void native_attention(size_t tokens, size_t head_size, const float *q, const float *k,
                       const float *v, float *restrict out);

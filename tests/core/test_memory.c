@@ -129,7 +129,7 @@ static void the_store_after_a_sweep_takes_the_slow_path(void **state)
     const uint64_t flag = CORE_PAGE_SIZE;
     struct space *space = *state;
 
-    if (!num_vector_enabled())
+    if (num_path() == NUM_PATH_PLAIN)
         skip();
     begin(space, 0);
     invert(space, 0, ISA_TILE_MAX);
