@@ -31,7 +31,8 @@ struct core_scratch {
 
 /*
  * One PE's part of a block that isa_operation_plan() has accepted. All that an engine does is
- * private until the block commits: the results are new tiles, and the port defers stores.
+ * private until the block commits: the results are new tiles, and an engine that stores calls
+ * core_port_defer() first.
  */
 struct core_work {
     const struct isa_header *header;

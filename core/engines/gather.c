@@ -91,6 +91,8 @@ enum isa_rule core_engine_gather(struct core_work *work)
 
     if (rule)
         return rule;
+    if (work->site && lanes.access != load_lane)
+        core_port_defer(work->port);
     if (header->destination_count)
         core_tile_fill(&work->result[0], core_pad_value(isa_result_pad(header), header->dtype));
     work->cost += core_tile_valid_count(lanes.indices) * COST_LANE;

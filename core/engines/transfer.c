@@ -11,6 +11,8 @@
 /* A smaller tile is copied in less time than a loan takes to keep. */
 #define LOAN_LEAST 1024
 
+#define COST_ROW 2
+
 /* A rectangle of memory, and the tile whose top left corner it matches. */
 struct rectangle {
     struct core_port *port;
@@ -21,7 +23,10 @@ struct rectangle {
     unsigned bits;
 };
 
-static inline struct rectangle rectangle_of(struct core_work *work, const struct core_tile *tile)
+#define INLINE   static inline __attribute__((always_inline))
+#define NOINLINE static __attribute__((noinline))
+
+INLINE struct rectangle rectangle_of(const struct core_work *work, const struct core_tile *tile)
 {
     struct isa_shape shape = isa_transfer_shape(work->in, &tile->desc);
     struct rectangle area = {
@@ -42,7 +47,6 @@ static inline struct rectangle rectangle_of(struct core_work *work, const struct
         area.columns *= area.rows;
         area.rows = 1;
     }
-    work->cost += 2 * area.rows;
     return area;
 }
 
@@ -69,7 +73,7 @@ static bool check_alignment(const struct rectangle *area, uint64_t address)
 }
 
 /* The rows from `first` on, as far as they lie evenly in the host's memory. */
-static bool find_rows(const struct rectangle *area, size_t first, enum core_right right,
+INLINE bool find_rows(const struct rectangle *area, size_t first, enum core_right right,
                       struct core_area *found)
 {
     *found =
@@ -133,6 +137,23 @@ static bool load_row(const struct rectangle *area, size_t row)
     return core_read(area->port, address, row_in_tile(area, row), area->columns * area->bits / 8);
 }
 
+/* For rows that are scattered in the host's memory or in the tile, or that fault. */
+NOINLINE enum isa_rule load_in_parts(const struct core_work *work, uintptr_t ahead)
+{
+    const struct rectangle area = rectangle_of(work, &work->result[0]);
+    struct core_area found;
+
+    for (size_t row = 0; row < area.rows; row += found.rows) {
+        if (find_rows(&area, row, CORE_READ, &found))
+            core_read_area(work->port, &found, row_in_tile(&area, row), area.pitch_bits / 8, ahead);
+        else if (load_row(&area, row))
+            found.rows = 1;
+        else
+            return element_fault(work->port);
+    }
+    return ISA_OK;
+}
+
 enum isa_rule core_engine_load(struct core_work *work)
 {
     struct core_tile *tile = &work->result[0];
@@ -140,18 +161,13 @@ enum isa_rule core_engine_load(struct core_work *work)
     const uintptr_t ahead = next_step(work->site, &area);
     struct core_area found;
 
-    for (size_t row = 0; row < area.rows; row += found.rows) {
-        if (!find_rows(&area, row, CORE_READ, &found)) {
-            if (!load_row(&area, row))
-                return element_fault(work->port);
-            found.rows = 1;
-            continue;
-        }
-        if (work->site && can_lend(&area, &found))
-            tile->loan = core_backlog_lend(work->port, work->site, &found, tile->data);
-        if (!tile->loan)
-            core_read_area(work->port, &found, row_in_tile(&area, row), area.pitch_bits / 8, ahead);
-    }
+    work->cost += COST_ROW * area.rows;
+    if (!find_rows(&area, 0, CORE_READ, &found) || found.rows != area.rows)
+        return load_in_parts(work, ahead);
+    if (work->site && can_lend(&area, &found))
+        tile->loan = core_backlog_lend(work->port, work->site, &found, tile->data);
+    if (!tile->loan)
+        core_read_area(work->port, &found, tile->data, area.pitch_bits / 8, ahead);
     return ISA_OK;
 }
 
@@ -169,18 +185,13 @@ static bool store_row_elements(const struct rectangle *area, size_t row, uint64_
            (!lone_nibble || core_write_bits(area->port, address + whole, bytes[whole], 0x0f));
 }
 
-enum isa_rule core_engine_store(struct core_work *work)
+NOINLINE enum isa_rule store_through_log(const struct core_work *work, const struct core_tile *tile)
 {
-    struct core_tile *tile = work->header->shared_count ? work->shared : work->source;
-    struct rectangle area = rectangle_of(work, tile);
+    const struct rectangle area = rectangle_of(work, tile);
     bool bytes = rows_are_bytes(&area);
     size_t size = area.columns * area.bits / 8;
-    struct core_late_store whole = {
-        .payload = tile->data, .ahead = next_step(work->site, &area), .pitch = area.pitch_bits / 8};
 
-    if (work->site && find_rows(&area, 0, CORE_WRITE, &whole.area) &&
-        whole.area.rows == area.rows && core_store_area(work->port, area.base, whole, &tile->store))
-        return ISA_OK;
+    core_port_defer(work->port);
     for (size_t row = 0; row < area.rows; row++) {
         uint64_t address = area.base + row * area.stride;
 
@@ -190,6 +201,21 @@ enum isa_rule core_engine_store(struct core_work *work)
             return element_fault(work->port);
     }
     return ISA_OK;
+}
+
+enum isa_rule core_engine_store(struct core_work *work)
+{
+    struct core_tile *tile = work->header->shared_count ? work->shared : work->source;
+    const struct rectangle area = rectangle_of(work, tile);
+    struct core_late_store whole = {
+        .payload = tile->data, .ahead = next_step(work->site, &area), .pitch = area.pitch_bits / 8};
+
+    work->cost += COST_ROW * area.rows;
+    if (work->site && find_rows(&area, 0, CORE_WRITE, &whole.area) &&
+        whole.area.rows == area.rows &&
+        core_store_area(work->port, area.base, &whole, &tile->store))
+        return ISA_OK;
+    return store_through_log(work, tile);
 }
 
 /* Capacity and layout are the same on both sides. For GMOV the source is already the peer's. */

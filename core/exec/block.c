@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "core/exec/block.h"
 
-#include "core/exec/solo.h"
 #include "core/exec/tile_block.h"
 
 static bool fault_at(struct core *core, enum isa_rule rule, uint64_t pc, uint64_t address)
@@ -218,11 +217,6 @@ static void end_tile_block(struct core *core, unsigned pe, const struct core_ste
         return;
     }
 
-    if (start->planner && core_solo_run(core, pe, start)) {
-        core_block_retire(core, pe, terminator, core->index);
-        return;
-    }
-
     unsigned pes = core_meet(core, pe, start->header);
     bool failed = pes && start->planner && !run_operation(core, start, pes);
 
@@ -235,16 +229,6 @@ static void end_tile_block(struct core *core, unsigned pe, const struct core_ste
             core_block_retire(core, i, i == pe ? terminator : core_code_step(&core->code, pc),
                               core->index);
     }
-}
-
-bool core_block_end_at_once(struct core *core, unsigned pe, struct core_step *start)
-{
-    const struct core_step *terminator = core_code_follow(&core->code, start, start->end);
-
-    if (!core_step_ends_block(terminator) || !core_solo_run(core, pe, start))
-        return false;
-    core_block_retire(core, pe, terminator, core->index);
-    return true;
 }
 
 void core_block_end(struct core *core, unsigned pe, const struct core_step *terminator)

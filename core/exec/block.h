@@ -31,6 +31,11 @@ static inline bool core_step_ends_block(const struct core_step *step)
            step->kind == CORE_STEP_TEMPLATE;
 }
 
+static inline bool core_step_has_planner(const struct core_step *step)
+{
+    return step->kind == CORE_STEP_START && step->planner;
+}
+
 /* Where the open block goes on if `terminator` commits it. */
 static inline uint64_t core_block_continuation(const struct isa_block_state *block,
                                                const struct core_step *terminator)
@@ -49,12 +54,6 @@ void core_step_fault(struct core *core, const struct core_step *step);
 
 /* The PE is at its open block's terminator: the block commits, waits for other PEs, or traps. */
 void core_block_end(struct core *core, unsigned pe, const struct core_step *terminator);
-
-/*
- * The PE has just opened a block that has a planner. Commits it, if it has no body and neither
- * waits nor faults. False if it is still open.
- */
-bool core_block_end_at_once(struct core *core, unsigned pe, struct core_step *start);
 
 /*
  * Closes a PE's block, whose effects have been committed, and takes the post-commit trap that it

@@ -20,8 +20,6 @@ struct core_far_request {
     atomic_bool done;
 };
 
-#define CORE_SITES 509 /* a prime, since unrolled blocks lie evenly apart */
-
 /* What solo.c keeps from block to block. */
 struct core_solo {
     struct isa_operands in;
@@ -60,6 +58,14 @@ struct core_machine {
     atomic_uint ordering;             /* see core_order() */
     struct core *core[CORE_CORES_MAX];
 };
+
+/* Whether the host, the budget, another core or the code needs attention before the next step. */
+static inline bool core_must_look_up(const struct core *core)
+{
+    return (core->budget <= 0) | core->port.code_written | core->code.stale |
+           (core->code.decoded != 0) |
+           (atomic_load_explicit(&core->attention, memory_order_relaxed) != 0);
+}
 
 /*
  * The gate makes transactions indivisible. Any number of cores are inside it while they run

@@ -36,7 +36,8 @@ static unsigned takes_pitch(const struct isa_header *header)
 
 static unsigned soloists(const struct isa_header *header)
 {
-    if (isa_header_meeting(header) || header->operation->id == ISA_OP_MGATHER_CAS ||
+    if (header->attributes & ~ISA_ATTR_DR || isa_header_meeting(header) ||
+        header->operation->id == ISA_OP_MGATHER_CAS ||
         header->operation->family == ISA_FAMILY_IMG2COL)
         return 0;
     return header->mask;
@@ -44,15 +45,15 @@ static unsigned soloists(const struct isa_header *header)
 
 void core_planner_init(struct core_planner *planner, const struct isa_header *header)
 {
-    enum isa_family family = header->operation->family;
-
     *planner = (struct core_planner){
-        .family = family,
+        .family = header->operation->family,
         .soloists = soloists(header),
-        .stores = family == ISA_FAMILY_STORE || family == ISA_FAMILY_GATHER,
         .reads_in_place = reads_in_place(header),
         .takes_pitch = takes_pitch(header),
-        .with_gprs = isa_operation_plans_with_gprs(header->operation),
+        .fixed_lbs = !(header->dim[0].gpr | header->dim[1].gpr | header->dim[2].gpr),
+        .with_gprs =
+            isa_operation_plans_with_gprs(header->operation) && (header->has & ISA_HAS_IOR),
+        .site = header->target / 2 % CORE_SITES,
     };
     planner->source_count = isa_operation_sources(header, planner->selector);
     planner->result_count = isa_operation_results(header, planner->hand, planner->placeholder);
@@ -65,14 +66,17 @@ enum isa_rule core_plan_anew(struct core_planner *planner, const struct isa_oper
     enum isa_rule rule = isa_operation_plan(in, &planner->plan);
     unsigned bytes = 0;
 
-    /* The planner keeps no copy of Shared operands or a feature map, so it cannot compare them. */
-    planner->has_plan = !rule && !in->header->shared_count && planner->family != ISA_FAMILY_IMG2COL;
+    planner->planned_for = 0;
     if (rule)
         return rule;
+    /* The planner keeps no copy of Shared operands or a feature map, so it cannot compare them. */
+    if (!in->header->shared_count && planner->family != ISA_FAMILY_IMG2COL)
+        planner->planned_for = ISA_ALL_PES;
     memcpy(planner->lb, in->lb, sizeof(in->lb));
     memcpy(planner->gpr, in->gpr, sizeof(in->gpr));
     for (unsigned i = 0; i < planner->source_count; i++) {
         planner->source[i] = *in->source[i];
+        planner->planned_for &= planner->source[i].mask;
         bytes += planner->source[i].capacity;
     }
     for (unsigned i = 0; i < ISA_SHARED_BINDINGS; i++)
@@ -81,4 +85,14 @@ enum isa_rule core_plan_anew(struct core_planner *planner, const struct isa_oper
         bytes += planner->plan.result[i].capacity;
     planner->cost = BLOCK_COST + bytes / BYTES_PER_COST;
     return ISA_OK;
+}
+
+enum isa_rule core_plan(struct core_planner *planner, const struct isa_operands *in)
+{
+    bool same = planner->planned_for && memcmp(planner->lb, in->lb, sizeof(in->lb)) == 0 &&
+                (!planner->with_gprs || core_plan_has_gprs(planner, in));
+
+    for (unsigned i = 0; same && i < planner->source_count; i++)
+        same = core_plan_has_source(planner, i, in->source[i]);
+    return same ? ISA_OK : core_plan_anew(planner, in);
 }

@@ -10,19 +10,24 @@
 
 #include "isa/operation.h"
 
+/* How many struct core_site's a core has. Blocks may share one. */
+#define CORE_SITES 509
+
 struct core_planner {
     uint8_t family; /* enum isa_family */
     uint8_t source_count, result_count;
     uint8_t selector[ISA_SOURCES_MAX], hand[ISA_RESULTS_MAX];
     uint8_t soloists;    /* the PEs that can run the block through solo.h */
-    bool stores;         /* to memory, or may */
     bool reads_in_place; /* its engine is safe if a source changes under it */
     uint8_t takes_pitch; /* a bit for each source whose rows may then lie apart */
-    uint32_t footprint;  /* of the Local results */
+    bool fixed_lbs;      /* no B.DIM names a GPR */
+    bool with_gprs;      /* the plan may depend on a GPR of B.IOR */
+    uint16_t site;
+    uint32_t footprint; /* of the Local results */
 
-    bool with_gprs, has_plan;
+    uint8_t planned_for; /* the PEs that can read the last plan's sources; 0 with no plan */
     uint16_t lb[ISA_LBS];
-    uint32_t cost; /* where struct core_work's starts, under the latest plan */
+    uint32_t cost; /* where struct core_work's starts */
     uint64_t gpr[ISA_IOR_SOURCES];
     struct isa_plan plan;
     struct isa_tile source[ISA_SOURCES_MAX];
@@ -32,29 +37,22 @@ struct core_planner {
 /* The header must have passed isa_header_finish(), and have an operation. */
 void core_planner_init(struct core_planner *planner, const struct isa_header *header);
 
+/* As isa_operation_plan(), for operands of that header. The plan is left in the planner. */
+enum isa_rule core_plan(struct core_planner *planner, const struct isa_operands *in);
+/* The same, for a caller who has compared the operands. */
 enum isa_rule core_plan_anew(struct core_planner *planner, const struct isa_operands *in);
 
-static inline bool core_plan_holds(const struct core_planner *planner,
-                                   const struct isa_operands *in)
+static inline bool core_plan_has_gprs(const struct core_planner *planner,
+                                      const struct isa_operands *in)
 {
-    uint64_t differs = !planner->has_plan;
-
-    /* Word by word, as they were just written: a wider load would wait for the stores. */
-    for (unsigned i = 0; i < ISA_LBS; i++)
-        differs |= planner->lb[i] ^ in->lb[i];
-    for (unsigned i = 0; planner->with_gprs && i < ISA_IOR_SOURCES; i++)
-        differs |= planner->gpr[i] ^ in->gpr[i];
-    for (unsigned i = 0; i < planner->source_count; i++)
-        differs |= memcmp(&planner->source[i], in->source[i], sizeof(*in->source[i])) != 0;
-    return !differs;
+    return planner->gpr[0] == in->gpr[0] && planner->gpr[1] == in->gpr[1] &&
+           planner->gpr[2] == in->gpr[2];
 }
 
-/* As isa_operation_plan(), for operands of that header. The plan lasts until the next call. */
-static inline enum isa_rule core_plan(struct core_planner *planner, const struct isa_operands *in,
-                                      const struct isa_plan **plan)
+static inline bool core_plan_has_source(const struct core_planner *planner, unsigned source,
+                                        const struct isa_tile *desc)
 {
-    *plan = &planner->plan;
-    return core_plan_holds(planner, in) ? ISA_OK : core_plan_anew(planner, in);
+    return memcmp(&planner->source[source], desc, sizeof(*desc)) == 0;
 }
 
 #endif

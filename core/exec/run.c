@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A slice of a job: the PEs take turns in order, one block each. */
 #include "core/exec/block.h"
+#include "core/exec/solo.h"
 
 #define DECODE_COST 20 /* of decoding one instruction, in the budget's unit */
 
@@ -24,7 +25,7 @@ static enum progress end_scalar(struct core *core, unsigned index, enum core_sca
     return TURN_OVER;
 }
 
-static enum progress start_block(struct core *core, unsigned index, struct core_step *start)
+static enum progress start_block(struct core *core, unsigned index, const struct core_step *start)
 {
     const struct core_host *host = &core->machine->host;
     struct core_pe *pe = &core->slot->pe[index];
@@ -33,7 +34,7 @@ static enum progress start_block(struct core *core, unsigned index, struct core_
         pe->block_start_ns = host->now(host->opaque);
     if (!(start->block.attributes & CORE_TRANSACTION)) {
         if (core_block_open(core, &pe->registers, start))
-            return start->planner && core_block_end_at_once(core, index, start) ? TURN_OVER : GO_ON;
+            return GO_ON;
     } else if (!start->rule) {
         /* A transaction may flush the decoded code, so `start` must not be used after it. */
         core_transaction_run(core, index, start);
@@ -102,7 +103,7 @@ static enum progress end_body(struct core *core, enum core_scalar_end end)
 }
 
 /* `others` is pe_states() of the other PEs. */
-static inline enum progress run_step(struct core *core, unsigned pe, struct core_step *step,
+static inline enum progress run_step(struct core *core, unsigned pe, const struct core_step *step,
                                      unsigned others)
 {
     unsigned flags = core->slot->pe[pe].registers.block.flags;
@@ -184,13 +185,6 @@ static void pause_if_due(struct core *core)
     end_round(core);
 }
 
-static inline bool must_look_up(const struct core *core)
-{
-    return (core->budget <= 0) | core->port.code_written | core->code.stale |
-           (core->code.decoded != 0) |
-           (atomic_load_explicit(&core->attention, memory_order_relaxed) != 0);
-}
-
 /*
  * Between two steps, attends to the host, the budget, other cores and changed code. Returns whether
  * the slice goes on.
@@ -229,14 +223,18 @@ static enum progress take_turn(struct core *core, unsigned index)
     for (;;) {
         bool transaction =
             step->kind == CORE_STEP_START && (step->block.attributes & CORE_TRANSACTION);
-        enum progress progress = run_step(core, index, step, others);
+        struct core_step *solo =
+            core_step_has_planner(step) && !(pe->registers.block.flags & ISA_BLOCK_OPEN)
+                ? core_solo_run(core, index, step, is_alone(others))
+                : NULL;
+        enum progress progress = solo ? TURN_OVER : run_step(core, index, step, others);
 
         if (progress == TURN_OVER &&
             (!is_alone(others) || transaction || pe->state != ISA_PE_RUNNING))
             return TURN_OVER;
-        if (must_look_up(core) || slot->info.turn != index)
+        if (core_must_look_up(core) || slot->info.turn != index)
             return progress;
-        step = core_code_follow(&core->code, step, pe->registers.pc);
+        step = core_code_follow(&core->code, solo ?: step, pe->registers.pc);
     }
 }
 
@@ -278,7 +276,7 @@ static void take_turns(struct core *core)
         slot->info.turn = (slot->info.turn + 1) % ISA_PES;
         if (!slot->info.turn)
             end_round(core);
-    } while (slot->info.state == ISA_SLOT_RUNNING && (!must_look_up(core) || look_up(core)));
+    } while (slot->info.state == ISA_SLOT_RUNNING && (!core_must_look_up(core) || look_up(core)));
 }
 
 enum isa_slot_state core_run(struct core *core, struct core_slot *slot,

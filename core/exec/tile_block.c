@@ -45,10 +45,9 @@ static inline enum isa_rule plan_on(const struct core_slot *slot, struct core_pl
             return rule;
     }
 
-    const struct isa_plan *plan;
-    enum isa_rule rule = core_plan(planner, &part->in, &plan);
+    enum isa_rule rule = core_plan(planner, &part->in);
 
-    part->plan = *plan;
+    part->plan = planner->plan;
     part->cost = planner->cost;
     return rule;
 }
@@ -164,9 +163,12 @@ static enum isa_rule execute_part(struct core *core, unsigned pe, const struct p
         work.shared[i].data = core_shared_lane(&core->slot->shared, header->shared[i].id, pe);
     }
     for (unsigned i = 0; i < effects->result_count; i++) {
-        if (!core_tile_allocate(&core->slot->pool, &effects->result[pe][i]))
+        struct core_tile *result = &effects->result[pe][i];
+
+        result->data = core_payload_for(&core->slot->pool, &result->desc);
+        if (!result->data)
             return ISA_RULE_OUT_OF_MEMORY;
-        work.result[i] = effects->result[pe][i];
+        work.result[i] = *result;
     }
 
     core_engine_fn *engine = core_engines[header->operation->family];
@@ -235,7 +237,8 @@ void core_tile_commit(struct core *core, const struct isa_header *header,
     for (unsigned pe = core_first_pe(effects->pes); pe < ISA_PES;
          pe = core_next_pe(effects->pes, pe)) {
         for (unsigned i = 0; i < effects->result_count && !shared; i++)
-            core_tile_push(core, pe, effects->hand[i], &effects->result[pe][i]);
+            core_hands_push(&slot->pe[pe].hands, &slot->pool, &core->port.backlog, effects->hand[i],
+                            &effects->result[pe][i]);
         slot->pe[pe].registers.core_state |= (uint64_t)effects->numeric_flags[pe]
                                              << ISA_CORE_STATE_FLAGS;
     }

@@ -8,22 +8,15 @@
 
 extern core_engine_fn *const core_engines[]; /* by enum isa_family */
 
-/* Gives a described result its payload, as struct core_work has it. False if out of memory. */
-static inline bool core_tile_allocate(struct core_pool *pool, struct core_tile *tile)
+/* A result's payload, as struct core_work has it. NULL if out of memory. */
+static inline uint8_t *core_payload_for(struct core_pool *pool, const struct isa_tile *desc)
 {
-    const struct isa_tile *desc = &tile->desc;
+    uint8_t *data = core_pool_take(pool, desc->capacity);
 
-    tile->data = core_pool_take(pool, desc->capacity);
-    if (tile->data && (desc->valid_rows < desc->rows || desc->valid_columns < desc->columns ||
-                       (desc->flags & ISA_TILE_PREDICATE)))
-        memset(tile->data, ISA_POISON, desc->capacity);
-    return tile->data;
-}
-
-static inline void core_tile_push(struct core *core, unsigned pe, unsigned hand,
-                                  const struct core_tile *tile)
-{
-    core_hands_push(&core->slot->pe[pe].hands, &core->slot->pool, &core->port.backlog, hand, tile);
+    if (data && (desc->valid_rows < desc->rows || desc->valid_columns < desc->columns ||
+                 (desc->flags & ISA_TILE_PREDICATE)))
+        memset(data, ISA_POISON, desc->capacity);
+    return data;
 }
 
 /* What a tile block will change, but for its stores, which the port holds. */

@@ -155,13 +155,13 @@ bool core_loan_read(struct core_loan *loan, bool in_place)
     return false;
 }
 
-unsigned core_backlog_store(struct core_port *port, struct core_late_store store)
+unsigned core_backlog_store(struct core_port *port, const struct core_late_store *store)
 {
     struct core_backlog *backlog = &port->backlog;
 
     catch_up(port);
     if (backlog->first_loan == backlog->next_loan) {
-        write_store(port, &store);
+        write_store(port, store);
         return 0;
     }
     if (backlog->next_store - backlog->first_store == CORE_LATE_STORES)
@@ -169,8 +169,8 @@ unsigned core_backlog_store(struct core_port *port, struct core_late_store store
 
     unsigned index = backlog->next_store++ % CORE_LATE_STORES;
 
-    store.after = backlog->next_loan;
-    backlog->store[index] = store;
+    backlog->store[index] = *store;
+    backlog->store[index].after = backlog->next_loan;
     backlog->patience = PATIENCE;
     port->reads_watched = true;
     return index + 1;

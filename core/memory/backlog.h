@@ -81,7 +81,7 @@ unsigned core_backlog_lend(struct core_port *port, struct core_site *site,
 bool core_loan_read(struct core_loan *loan, bool in_place);
 
 /* Stores a tile's rows, now or later. Returns a ticket, or 0. */
-unsigned core_backlog_store(struct core_port *port, struct core_late_store store);
+unsigned core_backlog_store(struct core_port *port, const struct core_late_store *store);
 
 /* A tile with a ticket is dropped. Returns whether the backlog has taken over its payload. */
 bool core_backlog_drop(struct core_backlog *backlog, unsigned loan, unsigned store,

@@ -318,6 +318,8 @@ static inline void overlay(struct core_port *port, const struct core_area *area,
 
 void core_port_defer(struct core_port *port)
 {
+    if (port->deferring)
+        return;
     port->deferring = port->watched = true;
     port->log.low = UINTPTR_MAX;
     port->log.high = 0;
@@ -512,10 +514,10 @@ void core_read_area(struct core_port *port, const struct core_area *area, uint8_
     overlay(port, area, to, pitch);
 }
 
-bool core_store_area(struct core_port *port, uint64_t address, struct core_late_store store,
+bool core_store_area(struct core_port *port, uint64_t address, struct core_late_store *store,
                      uint8_t *ticket)
 {
-    const size_t span = (store.area.rows - 1) * store.area.stride + store.area.size;
+    const size_t span = (store->area.rows - 1) * store->area.stride + store->area.size;
     uint64_t reserved = 0;
 
     for (unsigned pe = 0; pe < ISA_PES; pe++)
@@ -525,7 +527,7 @@ bool core_store_area(struct core_port *port, uint64_t address, struct core_late_
     /* A load through a mirror would not find the store in the backlog. */
     if (port->memory->mirrored && *port->memory->mirrored)
         core_port_settle(port);
-    store.cold = extend_sweep(port, address, span);
+    store->cold = extend_sweep(port, address, span);
     *ticket = core_backlog_store(port, store);
     return true;
 }

@@ -77,7 +77,10 @@ void core_port_destroy(struct core_port *port);
 /* Call after setting or clearing a reservation. */
 void core_port_rewatch(struct core_port *port);
 
-/* Holds every store back in the log, until core_port_commit() or core_port_abandon(). */
+/*
+ * Holds every store back in the log, until core_port_commit() or core_port_abandon(). It does
+ * nothing if they are already held.
+ */
 void core_port_defer(struct core_port *port);
 void core_port_commit(struct core_port *port);
 void core_port_abandon(struct core_port *port);
@@ -151,7 +154,7 @@ void core_read_area(struct core_port *port, const struct core_area *area, uint8_
  * Commits a block's only store, whose `payload`, `area`, `ahead` and `pitch` are given, and gives
  * its ticket. False, with nothing done, if it needs core_write().
  */
-bool core_store_area(struct core_port *port, uint64_t address, struct core_late_store store,
+bool core_store_area(struct core_port *port, uint64_t address, struct core_late_store *store,
                      uint8_t *ticket);
 /* For the backlog: writes the host's memory at once. */
 void core_port_write_area(struct core_port *port, const struct core_area *area, const uint8_t *from,

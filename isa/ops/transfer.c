@@ -6,32 +6,6 @@
 
 static const struct isa_tile no_tile;
 
-static unsigned dimension(const struct isa_operands *in, unsigned lb, unsigned inherited,
-                          unsigned otherwise)
-{
-    if (in->header->has & ISA_HAS_LB(lb))
-        return in->lb[lb];
-    return inherited ? inherited : otherwise;
-}
-
-struct isa_shape isa_transfer_shape(const struct isa_operands *in, const struct isa_tile *inherited)
-{
-    struct isa_shape shape = {
-        .valid_columns = dimension(in, 0, inherited->valid_columns, 1),
-        .valid_rows = dimension(in, 1, inherited->valid_rows, 1),
-    };
-
-    shape.columns = dimension(in, 2, inherited->columns, shape.valid_columns);
-    return shape;
-}
-
-uint64_t isa_transfer_stride(const struct isa_operands *in, unsigned columns)
-{
-    if (in->header->has & ISA_HAS_IOR)
-        return in->gpr[1];
-    return (columns * isa_dtype_bits(in->header->dtype) + 7) / 8;
-}
-
 static enum isa_rule check_nonzero(const struct isa_operands *in)
 {
     return isa_check_nonzero(in, ISA_RULE_TRANSFER_ZERO_DIM);
