@@ -228,7 +228,8 @@ static double time_modes(struct meter *meter, struct pair pair, double time, dou
     for (unsigned mode = 2; pair.op->datr & ISA_DATR_RMODE && mode < 2 * RMODES; mode++) {
         pair.rmode = mode / 2;
         pair.saturate = mode % 2;
-        time = fmax(time, time_pair(meter, &pair, fmax(time, suspect)));
+        if (!pair.saturate || pair.op->datr & ISA_DATR_SAT)
+            time = fmax(time, time_pair(meter, &pair, fmax(time, suspect)));
     }
     return time;
 }
