@@ -41,11 +41,15 @@ static void synchronize(ggml_backend_t handle)
 
 static void free_backend(ggml_backend_t handle)
 {
+    struct pto_stream_counters counters = {sizeof(counters)};
     struct backend *backend = handle->context;
 
     synchronize(handle);
-    ggml_log_internal(GGML_LOG_LEVEL_DEBUG, "%s: ran %lu graphs, and recorded %lu\n",
-                      get_name(handle), backend->graphs.runs, backend->graphs.recordings);
+    pto_stream_read_counters(stream_of(handle), &counters);
+    ggml_log_internal(GGML_LOG_LEVEL_DEBUG,
+                      "%s: ran %lu graphs, and recorded %lu; its cores took %.3f ms\n",
+                      get_name(handle), backend->graphs.runs, backend->graphs.recordings,
+                      (double)counters.device_ns / 1e6);
     graphs_free(&backend->graphs);
     pto_stream_free(stream_of(handle));
     translation_free(&backend->translation);

@@ -152,30 +152,63 @@ test_llama() {
     PTO_STOCK=${stock_command[1]} record_pytest llama -rsP -k "$1" "$top/tests/ggml/test_stock.py"
 }
 
-# bench_llama [ARG...]: the arguments are llama-bench's.
+# bench_llama [ARG...]: the benchmark's rows or, with arguments, llama-bench's own report.
 bench_llama() {
-    local model=$build/bench/seeded arguments=(-p 128 -n 32 -r 3 "$@")
+    local model=$build/bench/seeded
     install_packages host tests
     prepare_stock llama
     ! $bench_on_card || prepare_guest
-    if [[ " $* " != *" "@(-m|--model)" "* ]]; then
+    [[ " $* " == *" "@(-m|--model)" "* ]] ||
         refresh "$model" "$(fingerprint tests/ggml/models.py)" \
-            step "Making a model" make_bench_model "$model"
-        arguments+=(-m "$model/q8_0.gguf" -m "$model/q4_0.gguf")
+            step "Making the models" make_bench_models "$model"
+    if (($#)); then
+        bench_llama_with "$model" "$@"
+    else
+        bench_llama_rows "$model"
     fi
+}
+
+make_bench_models() {
+    local type
+    "$python" -B "$top/tests/ggml/models.py" "$1/f16.gguf"
+    for type in q8_0 q4_0 q4_k_m; do
+        "${stock_command[@]}" llama-quantize "$1/f16.gguf" "$1/$type.gguf" "$type"
+    done
+}
+
+# bench_llama_with MODELS ARG...
+bench_llama_with() {
+    local arguments=(-p 128 -n 32 -r 3 "${@:2}")
+    [[ " $* " == *" "@(-m|--model)" "* ]] || arguments+=(-m "$1/q8_0.gguf" -m "$1/q4_0.gguf")
     PTO_DEVICE=emu "${stock_command[@]}" llama-bench --device none,PTO0 "${arguments[@]}"
     # The guest's CPU is emulated, so there only the card is worth measuring.
     ! $bench_on_card || PTO_DEVICE=$guest_card boot_guest --no-poison -- \
         "${stock_command[@]}" llama-bench --device PTO0 "${arguments[@]}"
 }
 
-make_bench_model() {
-    local type
-    "$python" -B "$top/tests/ggml/models.py" "$1/f16.gguf"
-    for type in q8_0 q4_0; do
-        "${stock_command[@]}" llama-quantize "$1/f16.gguf" "$1/$type.gguf" "$type"
-    done
-    rm "$1/f16.gguf"
+# bench_llama_rows MODELS: keeps llama-bench's results and logs in build/bench/llama.
+bench_llama_rows() {
+    local results=$build/bench/llama
+    local bench=("${stock_command[@]}" llama-bench -t 1 -p 256 -r 3 -v -o jsonl
+        -m "$1/f16.gguf" -m "$1/q8_0.gguf" -m "$1/q4_0.gguf" -m "$1/q4_k_m.gguf")
+    rm -rf "$results"
+    mkdir "$results"
+    PTO_DEVICE=emu,cores=1 step "Measuring the CPU and one embedded core" \
+        keep_output "$results/embedded-1" "${bench[@]}" --device none,PTO0 -n 64
+    PTO_DEVICE=emu,cores=2 step "Measuring two embedded cores" \
+        keep_output "$results/embedded-2" "${bench[@]}" --device PTO0 -n 0
+    if $bench_on_card; then
+        PTO_DEVICE=$guest_card step "Measuring one core of the card" keep_output "$results/card-1" \
+            boot_guest --no-poison --card=cores=1 -- "${bench[@]}" --device PTO0 -n 64
+        PTO_DEVICE=$guest_card step "Measuring two cores of the card" keep_output "$results/card-2" \
+            boot_guest --no-poison --card=cores=2 -- "${bench[@]}" --device PTO0 -n 0
+    fi
+    "$python" -B "$top/tests/ggml/bench.py" "$results"
+}
+
+# keep_output STEM COMMAND...
+keep_output() {
+    "${@:2}" 2>&1 >"$1.jsonl" | tee "$1.log"
 }
 
 # For ./dev lint: takes the files that need ggml's headers out of the named array, if there are none.

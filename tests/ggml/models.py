@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Models with seeded weights, as F16 GGUF files. As a program: models.py FILE, for a benchmark."""
+"""Models with seeded weights, as F16 GGUF files. `models.py FILE` writes the benchmark's."""
 
 import struct
 import sys
@@ -51,20 +51,21 @@ def write_gguf(path, settings, tensors):
         file.writelines(tensor.tobytes() for tensor in tensors.values())
 
 
-def vocabulary():
+def vocabulary(count):
     """Every byte of a prompt is a token."""
     words = ["<unk>", "<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256))]
-    types = [2, 3, 3] + [6] * 256 + [1] * (WORDS - len(words))
-    words += [f"\u2581w{i}" for i in range(len(words), WORDS)]
+    types = [2, 3, 3] + [6] * 256 + [1] * (count - len(words))
+    words += [f"\u2581w{i}" for i in range(len(words), count)]
     return {"tokenizer.ggml.model": "llama", "tokenizer.ggml.tokens": words,
-            "tokenizer.ggml.scores": [0.0] * WORDS,
+            "tokenizer.ggml.scores": [0.0] * count,
             "tokenizer.ggml.token_type": [np.int32(code) for code in types]}
 
 
-def write_model(path, kind, width=256, layers=2):
+def write_model(path, kind, width=256, hidden=768, layers=2, group=2, words=WORDS):
+    """A key head serves `group` query heads."""
     architecture, own = KINDS[kind]
     random = np.random.default_rng(1)
-    hidden, heads = 3 * width, width // 64
+    heads = width // 64
 
     def matrix(*shape, gain=1.0, dtype=np.float16):
         return (random.standard_normal(shape, np.float32) * gain / shape[-1] ** 0.5).astype(dtype)
@@ -72,15 +73,15 @@ def write_model(path, kind, width=256, layers=2):
     def norm():
         return random.uniform(0.8, 1.2, width).astype(np.float32)
 
-    tensors = {"token_embd": matrix(WORDS, width), "output_norm": norm()}
+    tensors = {"token_embd": matrix(words, width), "output_norm": norm()}
     if architecture == "llama":
-        tensors |= {"token_embd": matrix(WORDS, width, gain=width ** 0.5),
-                    "output": matrix(WORDS, width)}
+        tensors |= {"token_embd": matrix(words, width, gain=width ** 0.5),
+                    "output": matrix(words, width)}
     for i in range(layers):
         experts, suffix = ([own["expert_count"]], "_exps") if kind == "experts" else ([], "")
         layer = {
             "attn_norm": norm(), "attn_q": matrix(width, width),
-            "attn_k": matrix(width // 2, width), "attn_v": matrix(width // 2, width),
+            "attn_k": matrix(width // group, width), "attn_v": matrix(width // group, width),
             "attn_output": matrix(width, width), "ffn_norm": norm(),
             f"ffn_gate{suffix}": matrix(*experts, hidden, width),
             f"ffn_up{suffix}": matrix(*experts, hidden, width),
@@ -95,12 +96,12 @@ def write_model(path, kind, width=256, layers=2):
     settings = own | {
         "context_length": 512, "embedding_length": width, "block_count": layers,
         "feed_forward_length": hidden, "attention.head_count": heads,
-        "attention.head_count_kv": heads // 2, "attention.layer_norm_rms_epsilon": 1e-5,
+        "attention.head_count_kv": heads // group, "attention.layer_norm_rms_epsilon": 1e-5,
     }
-    write_gguf(path, {"general.architecture": architecture, **vocabulary(),
+    write_gguf(path, {"general.architecture": architecture, **vocabulary(words),
                       **{f"{architecture}.{key}": value for key, value in settings.items()}},
                tensors)
 
 
 if __name__ == "__main__":
-    write_model(sys.argv[1], "grouped", width=1024, layers=4)
+    write_model(sys.argv[1], "grouped", width=768, hidden=2048, layers=12, group=3, words=32000)
