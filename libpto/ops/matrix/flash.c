@@ -37,6 +37,7 @@
 #define BLOCK        S(1) /* the address of the block of K or V that is being read */
 #define SPARE        S(2)
 #define END_WHOLE    S(3) /* of the blocks that need no padding */
+#define START_KEY    S(4)
 
 #define LOCAL_ADDRESS(operand) op_local((operand) * sizeof(uint64_t))
 #define LOCAL_VERDICT          LOCAL_ADDRESS(FLASH_OPERANDS)
@@ -376,6 +377,50 @@ static void store(struct strip *strip)
         pto_tstore(b, pto_tcolsum(b, verdict), LOCAL_VERDICT, pto_imm(0));
 }
 
+/* Sets SPARE to 0 if the mask hides all the block's keys from all the strip's queries. */
+static void look_at_mask(const struct strip *strip, enum pto_gpr first_key)
+{
+    struct pto_builder *b = strip->b;
+    const unsigned type = strip->options.type[FLASH_MASK];
+    const enum pto_dtype bits = op_carrier(pto_type_block_bytes(type));
+    const uint32_t hidden = type == PTO_FP32 ? 0xff800000 : type == PTO_BF16 ? 0xff80 : 0xfc00;
+    const struct op_window window = {strip->side, KEYS, VALID_ROWS, VALID_KEYS};
+
+    pto_alu(b, PTO_ALU_SUB, VALID_KEYS, pto_reg(END_KEY), pto_reg(first_key));
+    pto_alu(b, PTO_ALU_MIN, VALID_KEYS, pto_reg(VALID_KEYS), pto_imm(KEYS));
+
+    pto_tile mask = op_load(b, bits, window, address_of(strip, FLASH_MASK, pto_reg(first_key)),
+                            pto_reg(TEMPORARY(1)));
+
+    mask = pto_trowmax(b, pto_tcolmax(b, pto_txors(b, mask, pto_imm(hidden))));
+    pto_tstore(b, mask, LOCAL_VERDICT, pto_imm(0));
+    pto_scalar_load(b, SPARE, bits, LOCAL_VERDICT);
+    op_checkpoint(b, OP_ELEMENT_COST * strip->side * KEYS);
+}
+
+/*
+ * Leaves out the first and the last blocks, as far as the mask hides them wholly. One in between
+ * stays, since it rounds the compensated sums anew, as it must for a query that has other company.
+ */
+static void skip_hidden_blocks(const struct strip *strip)
+{
+    struct pto_builder *b = strip->b;
+
+    pto_set(b, BLOCK, pto_imm(0));
+    pto_while_begin(b, pto_reg(END_KEY), PTO_GT, pto_imm(0), NULL, 0);
+    pto_alu(b, PTO_ALU_AND, BLOCK, pto_reg_plus(END_KEY, -1), pto_imm(-KEYS));
+    look_at_mask(strip, BLOCK);
+    pto_break_if(b, pto_reg(SPARE), PTO_NE, pto_imm(0));
+    pto_set(b, END_KEY, pto_reg(BLOCK));
+    pto_loop_end(b, NULL, 0);
+
+    pto_while_begin(b, pto_reg(START_KEY), PTO_LT, pto_reg(BLOCK), NULL, 0);
+    look_at_mask(strip, START_KEY);
+    pto_break_if(b, pto_reg(SPARE), PTO_NE, pto_imm(0));
+    pto_add(b, START_KEY, pto_reg(START_KEY), pto_imm(KEYS));
+    pto_loop_end(b, NULL, 0);
+}
+
 static void attend_blocks(struct strip *strip, unsigned count, bool whole)
 {
     struct pto_builder *b = strip->b;
@@ -398,7 +443,7 @@ static void attend(struct strip *strip)
     /* Only the output is ever narrowed, so the columns before it can do with less room. */
     op_use_tiles(b, strip->side * KEY_COLUMN_BYTES / 2, PTO_ALL_PES);
     start(strip, count);
-    pto_set(b, FIRST_KEY, pto_imm(0));
+    pto_set(b, FIRST_KEY, pto_reg(START_KEY));
     if (!strip->careful) {
         pto_alu(b, PTO_ALU_AND, END_WHOLE, pto_reg(END_KEY), scalar_at(b, ARGUMENT(whole_mask)));
         attend_blocks(strip, count, true);
@@ -437,7 +482,11 @@ static void build(struct pto_builder *b, const struct op_variant *variant)
 
     memcpy(&strip.options, variant->option, sizeof(strip.options));
     strip.side = strip.options.side;
+    op_use_tiles(b, strip.side * KEY_COLUMN_BYTES / 2, PTO_ALL_PES);
     locate(&strip);
+    pto_set(b, START_KEY, pto_imm(0));
+    if (has(&strip, FLASH_MASK))
+        skip_hidden_blocks(&strip);
     attend(&strip);
     pto_scalar_load(b, SPARE, PTO_U32, LOCAL_VERDICT);
     pto_if_begin(b, pto_reg(SPARE), PTO_NE, pto_imm(0), NULL, 0);

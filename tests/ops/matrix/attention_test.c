@@ -269,6 +269,38 @@ static void a_query_has_the_same_bits_in_a_prompt_and_alone(void **state)
     release(&p);
 }
 
+/* Each query sees a window, so alone it skips more blocks at both ends than its strip does. */
+static void blocks_that_a_mask_hides_change_no_bit(void **state)
+{
+    static const unsigned types[] = {PTO_FP32, PTO_FP16, PTO_BF16};
+
+    for (size_t round = 0; round < COUNT(types); round++) {
+        struct problem p = one_head(40, 460, 32);
+        struct array alone = array_new(PTO_FP32, p.out.shape, DENSE);
+
+        p.mask = array_new(types[round], SHAPE(40, 460), DENSE);
+        for (size_t i = 0; i < p.mask.count; i++)
+            array_set(&p.mask, i, i % 460 - 11 * (i / 460) < 130 && i / 460 != 7 ? 0 : -INFINITY);
+        array_set(&p.mask, 9 * 460 + 459, NAN);
+        if (round)
+            p.sinks = array_random(PTO_FP32, SHAPE(1), DENSE, 5);
+        run(&p, 0);
+        for (size_t i = 0; i < 40; i++) {
+            struct pto_attend_params t = params_of(&p, 0);
+
+            t.out = pto_tensor_slice(alone.on[0], 0, i, 1);
+            t.q = pto_tensor_slice(t.q, 0, i, 1);
+            t.mask = pto_tensor_slice(t.mask, 0, i, 1);
+            assert_ok(pto_attend(stream_on[0], &t));
+        }
+        assert_ok(pto_stream_wait(stream_on[0], PTO_FOREVER));
+        assert_memory_equal(array_bytes(&alone, 0, 0), array_bytes(&p.out, 0, 0), alone.count * 4);
+        array_free(&alone);
+        describe_case("a mask of %s", pto_type_name(types[round]));
+        check(&p);
+    }
+}
+
 static void bad_operands_are_refused_by_name(void **state)
 {
     struct problem p = one_head(4, 6, 8);
@@ -296,6 +328,7 @@ int main(void)
         cmocka_unit_test(hidden_keys_have_no_effect),
         cmocka_unit_test(huge_and_tiny_values_and_scores),
         cmocka_unit_test(a_query_has_the_same_bits_in_a_prompt_and_alone),
+        cmocka_unit_test(blocks_that_a_mask_hides_change_no_bit),
         cmocka_unit_test(bad_operands_are_refused_by_name),
     };
 
