@@ -42,7 +42,7 @@ struct pto_matmul_params {
 /**
  * Queues out = activation(scale * (a x b) + bias). A sum starts at +0 and takes one FP32 fused
  * multiply-add a term, in increasing K. Integer sums wrap, and take no scale or activation.
- * With a packed block type, a is instead rounded to 16-bit integers, with a scale for each run
+ * With a packed block type, a is instead rounded to 8-bit integers, with a scale for each run
  * of 32.
  */
 int pto_matmul(struct pto_stream *stream, const struct pto_matmul_params *params);

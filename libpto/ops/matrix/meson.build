@@ -10,6 +10,7 @@ libpto_sources += files(
   'matmul.c',
   'pack.c',
   'packed.c',
+  'packed_terms.c',
   'patches.c',
   'product.c',
   'quantize.c',

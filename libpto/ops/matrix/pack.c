@@ -10,11 +10,14 @@
 #define DONE         A(0) /* these two take the coordinates' place */
 #define ELEMENTS     A(1)
 #define ROW_PIECE    A(2)
+#define BLOCK        A(3)
 #define VALID_ROWS   A(4)
 #define PANEL_COLUMN A(5)
 #define PANEL_WIDTH  A(6)
+#define PANEL_DONE   A(7)
 #define PLAIN_AT     S(0)
 #define PANEL_AT     S(1)
+#define PANEL_DEPTH  S(2)
 
 enum {
     OUT,
@@ -28,7 +31,7 @@ enum {
 
 struct arguments {
     struct op_grid grid;
-    uint64_t width;
+    uint64_t width, depth;
     struct op_place plain, packed;
     struct coded_strides strides;
 };
@@ -88,7 +91,8 @@ static void build(struct pto_builder *b, const struct op_variant *variant)
           pto_reg(DONE),
           {ROWS, format->step, VALID_ROWS}},
          .columns = ELEMENTS},
-        {b, type | PTO_PACKED, PANEL_AT, PANEL_WIDTH, PANEL_COLUMN, DONE, 0, ROWS, VALID_ROWS},
+        {b, type | PTO_PACKED, PANEL_AT, PANEL_WIDTH, PANEL_DEPTH, PANEL_COLUMN, PANEL_DONE, 1,
+         ROWS, VALID_ROWS},
         format,
         variant->option[PACKS],
     };
@@ -97,10 +101,12 @@ static void build(struct pto_builder *b, const struct op_variant *variant)
     op_extent(b, VALID_ROWS, ARGUMENT(width), ROW_PIECE, pto_imm(ROWS));
     pto_mul(b, PANEL_COLUMN, pto_reg(ROW_PIECE), pto_imm(ROWS));
     op_fetch(b, PANEL_WIDTH, ARGUMENT(width));
+    op_fetch(b, PANEL_DEPTH, ARGUMENT(depth));
     op_locate(b, PLAIN_AT, ARGUMENT(plain), PTO_RANK_MAX);
     op_locate(b, PANEL_AT, ARGUMENT(packed), PTO_RANK_MAX);
     pto_set(b, DONE, pto_imm(0));
     pto_set(b, ELEMENTS, pto_imm(pto_type_block_elements(type)));
+    pto_mul(b, PANEL_DONE, pto_reg(BLOCK), pto_reg(ELEMENTS));
     if (!m.packs)
         encode_clear_block(&m.walk.at);
     move_scale(&m, PANEL_SCALE, format->scale_type, format->scale_at);
@@ -112,6 +118,7 @@ static void build(struct pto_builder *b, const struct op_variant *variant)
         move_number(&m, PANEL_FACTOR, &format->factor);
     if (format_has_minimum(format))
         move_number(&m, PANEL_MINIMUM, &format->minimum);
+    pto_add(b, PANEL_DONE, pto_reg(PANEL_DONE), pto_imm(format->step));
     walk_end(&m.walk, NULL, 0);
 }
 
@@ -133,9 +140,9 @@ static int move_panels(struct op_call *call, const struct op_view *plain, struct
         {{plain->shape[0], plain->shape[1], op_divide_up(width, ROWS),
           plain->shape[OP_ROW] / elements}},
         width,
+        plain->shape[OP_ROW],
         op_place_of(plain),
-        {packed.address,
-         {packed.stride[0], packed.stride[1], 0, width * pto_type_block_bytes(packed.type)}},
+        {packed.address, {packed.stride[0], packed.stride[1]}},
         coded_strides_of(&(struct coded){{*plain}}),
     };
 

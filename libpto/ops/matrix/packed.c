@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "libpto/ops/matrix/packed.h"
 
+#include <stdlib.h>
+
 const struct packing *packing_of(unsigned type)
 {
     static const struct packing packings[] = {
@@ -32,68 +34,80 @@ int packed_check(const struct op_call *call, const struct op_view *view)
     return 0;
 }
 
-/* A part's type, and where it lies in a block, in bytes for each of the panel's columns. */
+unsigned packed_steps_in_tile(unsigned type)
+{
+    const unsigned bits =
+        format_of(unpacked_type(type))->step * pto_dtype_bits(packing_of(type)->code_type);
+
+    return OP_TILE_BYTES / (PTO_PANEL_ROWS * bits / 8);
+}
+
 struct part {
-    unsigned type, rows, first, per_step;
+    unsigned type;
+    unsigned elements; /* that one of its rows serves, or 0 if the block type lacks it */
+    unsigned before;   /* the bytes that earlier parts have of each block */
 };
 
-static struct part part_of(unsigned type, enum panel_part part)
+static struct part part_of(unsigned type, enum panel_part which)
 {
     const struct format *format = format_of(unpacked_type(type));
-    const unsigned code_type = packing_of(type)->code_type, bits = pto_dtype_bits(code_type);
-    const unsigned steps = pto_type_block_elements(type) / format->step;
-    const unsigned step = format->step * bits / 8, scale = steps * step;
-    const unsigned factors = scale + (1 + format_has_minimum(format)) * sizeof(uint16_t);
-    const struct part parts[] = {
-        [PANEL_CODES] = {code_type, format->step, 0, steps > 1 ? step : 0},
-        [PANEL_SCALE] = {format->scale_type, 1, scale},
-        [PANEL_MINIMUM_SCALE] = {PTO_FP16, 1, scale + sizeof(uint16_t)},
-        [PANEL_FACTOR] = {PTO_S8, 1, factors, 1},
-        [PANEL_MINIMUM] = {PTO_S8, 1, factors + steps, 1},
+    const unsigned block = pto_type_block_elements(type), minimum = format_has_minimum(format);
+    struct part parts[] = {
+        [PANEL_CODES] = {packing_of(type)->code_type, 1},
+        [PANEL_SCALE] = {format->scale_type, block},
+        [PANEL_MINIMUM_SCALE] = {PTO_FP16, minimum * block},
+        [PANEL_FACTOR] = {PTO_S8, format->step},
+        [PANEL_MINIMUM] = {PTO_S8, format->step},
     };
 
-    return parts[part];
+    for (const struct part *part = parts; part < parts + which; part++)
+        if (part->elements)
+            parts[which].before += block / part->elements * pto_dtype_bits(part->type) / 8;
+    return parts[which];
 }
 
-/* The bytes of this many elements, in a GPR that may be overwritten. */
-static pto_scalar bytes_of(struct pto_builder *b, enum pto_gpr spare, enum pto_gpr count,
-                           unsigned type)
+/* gpr = the bytes of this many elements */
+static void set_bytes(struct pto_builder *b, enum pto_gpr gpr, enum pto_gpr count, unsigned type)
 {
-    unsigned bits = pto_dtype_bits(type);
+    const int shift = __builtin_ctz(pto_dtype_bits(type)) - 3;
 
-    if (bits == 8)
-        return pto_reg(count);
-    pto_alu(b, bits < 8 ? PTO_ALU_SHRU : PTO_ALU_SHL, spare, pto_reg(count), pto_imm(1));
-    return pto_reg(spare);
+    if (shift || gpr != count)
+        pto_alu(b, shift < 0 ? PTO_ALU_SHRU : PTO_ALU_SHL, gpr, pto_reg(count),
+                pto_imm(abs(shift)));
 }
 
-/* Leaves the part's address in TEMPORARY(0), and gives its stride. */
-static pto_scalar seek(const struct panel *panel, struct part part)
+/* Leaves the part's address in `gpr`, and its stride in TEMPORARY(1). */
+static void seek(const struct panel *panel, struct part part, enum pto_gpr gpr)
 {
     struct pto_builder *b = panel->b;
-    const pto_scalar at = pto_reg(TEMPORARY(0)), spare = pto_reg(TEMPORARY(1));
-    const unsigned elements = pto_type_block_elements(panel->type);
-    const unsigned step = format_of(unpacked_type(panel->type))->step;
+    const pto_scalar at = pto_reg(gpr), spare = pto_reg(TEMPORARY(1));
 
-    pto_alu(b, PTO_ALU_SHRU, at.gpr, pto_reg(panel->done), pto_imm(__builtin_ctz(elements)));
-    pto_mul(b, at.gpr, at, pto_imm(pto_type_block_bytes(panel->type)));
-    if (part.per_step) {
-        pto_alu(b, PTO_ALU_AND, spare.gpr, pto_reg(panel->done), pto_imm(elements - 1));
-        pto_alu(b, PTO_ALU_SHRU, spare.gpr, spare, pto_imm(__builtin_ctz(step)));
-        pto_madd(b, at.gpr, spare, pto_imm(part.per_step), at);
+    pto_alu(b, PTO_ALU_SHRU, gpr, pto_reg(panel->done), pto_imm(__builtin_ctz(part.elements)));
+    pto_madd(b, gpr, at, pto_reg(panel->width), pto_reg(panel->column));
+    set_bytes(b, gpr, gpr, part.type);
+    if (part.before) {
+        pto_alu(b, PTO_ALU_SHRU, spare.gpr, pto_reg(panel->depth),
+                pto_imm(__builtin_ctz(pto_type_block_elements(panel->type))));
+        pto_mul(b, spare.gpr, spare, pto_imm(part.before));
+        pto_madd(b, gpr, spare, pto_reg(panel->width), at);
     }
-    pto_madd(b, at.gpr, pto_reg_plus(at.gpr, part.first), pto_reg(panel->width),
-             pto_reg_plus(panel->address, panel->skipped * pto_dtype_bits(part.type) / 8));
-    pto_add(b, at.gpr, at, bytes_of(b, spare.gpr, panel->column, part.type));
-    return part.rows > 1 ? bytes_of(b, spare.gpr, panel->width, part.type) : pto_imm(0);
+    pto_add(b, gpr, at, pto_reg(panel->address));
+    set_bytes(b, spare.gpr, panel->width, part.type);
+}
+
+void panel_locate_codes(const struct panel *panel, enum pto_gpr gpr)
+{
+    seek(panel, part_of(panel->type, PANEL_CODES), gpr);
 }
 
 static pto_tile load(const struct panel *panel, struct part part)
 {
-    struct op_window window = {part.rows, panel->columns, PTO_GPR_ZERO, panel->valid_columns};
-    pto_scalar stride = seek(panel, part);
+    const unsigned elements = panel->steps * format_of(unpacked_type(panel->type))->step;
+    const struct op_window window = {op_divide_up(elements, part.elements), panel->columns,
+                                     PTO_GPR_ZERO, panel->valid_columns};
 
-    return op_load(panel->b, part.type, window, pto_reg(TEMPORARY(0)), stride);
+    seek(panel, part, TEMPORARY(0));
+    return op_load(panel->b, part.type, window, pto_reg(TEMPORARY(0)), pto_reg(TEMPORARY(1)));
 }
 
 /* E2M1 codes travel as integers, since a conversion would change their bits. */
@@ -120,34 +134,32 @@ void panel_store_part(const struct panel *panel, enum panel_part part, pto_tile 
     if (part == PANEL_CODES)
         tile = pto_tsubs(panel->b, tile, pto_imm(packing_of(panel->type)->bias));
     tile = op_convert(panel->b, tile, where.type);
-
-    pto_scalar stride = seek(panel, where);
-
-    pto_tstore(panel->b, tile, pto_reg(TEMPORARY(0)), stride);
+    seek(panel, where, TEMPORARY(0));
+    pto_tstore(panel->b, tile, pto_reg(TEMPORARY(0)), pto_reg(TEMPORARY(1)));
 }
 
-static pto_tile load_row(const struct panel *panel, enum panel_part part)
+static pto_tile load_as_fp32(const struct panel *panel, enum panel_part part)
 {
     return pto_tcvt(panel->b, panel_load_part(panel, part), PTO_FP32);
 }
 
-static pto_tile times_row(const struct panel *panel, pto_tile row, enum panel_part part)
+static pto_tile times_steps(const struct panel *panel, pto_tile row, enum panel_part part)
 {
-    return pto_tmul(panel->b, row, load_row(panel, part));
+    return pto_tcolexpandmul(panel->b, load_as_fp32(panel, part), row);
 }
 
-struct step_tiles panel_load(const struct panel *panel)
+struct step_tiles panel_load_scales(const struct panel *panel)
 {
     struct pto_builder *b = panel->b;
     const struct format *format = format_of(unpacked_type(panel->type));
     const unsigned bias = packing_of(panel->type)->bias;
-    struct step_tiles tiles = {load(panel, part_of(panel->type, PANEL_CODES))};
+    struct step_tiles tiles = {.scales = load_as_fp32(panel, PANEL_SCALE)};
 
-    tiles.scales = load_row(panel, PANEL_SCALE);
     if (format->factor_top)
-        tiles.scales = times_row(panel, tiles.scales, PANEL_FACTOR);
+        tiles.scales = times_steps(panel, tiles.scales, PANEL_FACTOR);
     if (format_has_minimum(format)) {
-        pto_tile minimum = times_row(panel, load_row(panel, PANEL_MINIMUM_SCALE), PANEL_MINIMUM);
+        pto_tile minimum =
+            times_steps(panel, load_as_fp32(panel, PANEL_MINIMUM_SCALE), PANEL_MINIMUM);
 
         tiles.offsets =
             bias ? pto_tsub(b, pto_tmuls(b, tiles.scales, pto_fp32((float)bias)), minimum)

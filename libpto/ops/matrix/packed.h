@@ -3,9 +3,9 @@
  * Packed weights. Their rows go in *panels* of PTO_PANEL_ROWS, or fewer in the last, and each panel
  * is transposed, so that a product reads it in order and in the shape that CUBE takes.
  *
- * Floating weights are just that. For a block type, each block of a panel has these parts in turn,
- * with a column for each of the panel's rows: a row of codes for each element, in a type that CUBE
- * takes; the scale; the scale of the minima; and a row of S8 for each step's factor, and minimum.
+ * Floating weights are just that. A panel of a block type has these parts in turn, each a matrix
+ * with a column for each of the panel's rows: the codes, in a type that CUBE takes; the blocks'
+ * scales; their scales of the minima; and in S8 the steps' factors, and their minima.
  */
 #ifndef LIBPTO_OPS_MATRIX_PACKED_H
 #define LIBPTO_OPS_MATRIX_PACKED_H
@@ -27,14 +27,13 @@ static inline unsigned unpacked_type(unsigned type)
 
 int packed_check(const struct op_call *call, const struct op_view *view);
 
-/* One step of some columns of a panel. */
+/* Some steps of some columns of a panel. */
 struct panel {
     struct pto_builder *b;
     unsigned type;
-    enum pto_gpr address, width; /* of the panel */
-    enum pto_gpr column, done;   /* the first column, and the step's first element */
-    unsigned skipped;            /* more columns before the first */
-    unsigned columns;
+    enum pto_gpr address, width, depth; /* of the panel */
+    enum pto_gpr column, done;          /* the first column, and the first step's first element */
+    unsigned steps, columns;            /* the steps lie in one block, or are whole blocks */
     enum pto_gpr valid_columns;
 };
 
@@ -50,17 +49,21 @@ enum panel_part {
 pto_tile panel_load_part(const struct panel *panel, enum panel_part part);
 void panel_store_part(const struct panel *panel, enum panel_part part, pto_tile tile);
 
-/* The step's codes, and an FP32 row each of scales and, if it has them, offsets. */
-struct step_tiles panel_load(const struct panel *panel);
+/* gpr = the address of the first code */
+void panel_locate_codes(const struct panel *panel, enum pto_gpr gpr);
+/* An FP32 row for each step: of the codes' scales and, if the type has them, their offsets. */
+struct step_tiles panel_load_scales(const struct panel *panel);
+
+/* The steps whose codes fill one tile, across a whole panel. */
+unsigned packed_steps_in_tile(unsigned type);
 
 /* round.c */
-#define ROUNDED_TYPE PTO_S16
-
 /*
- * Adds a stage that rounds each `step` elements of a's rows to integers, with an FP32 scale and, in
- * the offsets' place, their FP32 total. The views are of the first step; each later step follows
- * all the rows of the last, and 32 rows more may be read.
+ * Adds a stage that rounds each step of a's rows to S8, with an FP32 scale and, if the packed
+ * `type` has offsets, in their place the step's FP32 total. The views are of the first step; each
+ * later step follows all the rows of the last, and 32 rows more may be read. Zeros fill out a row
+ * of codes to the length of packed_steps_in_tile() steps.
  */
-int round_rows(struct op_call *call, const struct op_view *a, unsigned step, struct coded *rounded);
+int round_rows(struct op_call *call, const struct op_view *a, unsigned type, struct coded *rounded);
 
 #endif

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A piece of a matrix product: what product.c, which places it, and terms.c, which sums it, share.
- */
+/* A piece of a matrix product. product.c places it, and terms.c or packed_terms.c sums it. */
 #ifndef LIBPTO_OPS_MATRIX_PIECE_H
 #define LIBPTO_OPS_MATRIX_PIECE_H
 
@@ -35,6 +34,7 @@ struct product_options {
     uint8_t a_type, out_type, bias_type, experts_type, experts_operand;
     uint8_t along_k, bias_by_row, accumulate, scaled, activation;
     uint16_t tile_bytes;
+    uint16_t run; /* where B is packed codes: the steps whose scales are loaded together */
 };
 
 struct product_arguments {
@@ -57,6 +57,10 @@ struct piece {
 
 /* Sets the sums, whose rows are padded. It overwrites a0 to a3 and the factors' addresses. */
 void piece_sum_terms(struct piece *piece);
+void piece_sum_packed_terms(struct piece *piece);
+/* The `run` for packed codes of this type and length. */
+unsigned piece_run(unsigned type, uint64_t depth);
+pto_tile piece_zeros(const struct piece *piece);
 
 /* The address of an operand's tile, some rows and bytes from the piece's first. */
 pto_scalar piece_address(struct pto_builder *b, unsigned operand, enum pto_gpr stride,
@@ -70,6 +74,13 @@ static inline enum pto_gpr if_ragged(struct cut cut, enum pto_gpr gpr)
 static inline unsigned span_of(struct cut cut)
 {
     return cut.tile * cut.tiles;
+}
+
+/* The shape of each sum. */
+static inline struct op_window piece_window(const struct piece *piece)
+{
+    return (struct op_window){piece->m.tile, piece->n.tile, if_ragged(piece->m, PADDED_ROWS),
+                              if_ragged(piece->n, VALID_COLUMNS)};
 }
 
 /* Of one term of each of the piece's sums. */

@@ -171,7 +171,10 @@ static void build(struct pto_builder *b, const struct op_variant *variant)
             piece.n = (struct cut){piece.n.tile * piece.n.tiles, 1, piece.n.ragged};
     }
     locate(&piece);
-    piece_sum_terms(&piece);
+    if (piece.options.run)
+        piece_sum_packed_terms(&piece);
+    else
+        piece_sum_terms(&piece);
     for (unsigned i = 0; i < piece.m.tiles; i++)
         for (unsigned j = 0; j < piece.n.tiles; j++)
             finish(&piece, piece.sum[i * piece.n.tiles + j], i * piece.m.tile, j * piece.n.tile);
@@ -241,6 +244,8 @@ static struct op_variant variant_of(const struct product *p, const struct cuts *
     /* A panel of floating weights is a plain matrix. */
     if (!packing_of(options.b.type[CODES]))
         options.b.type[CODES] = unpacked_type(options.b.type[CODES]);
+    else
+        options.run = piece_run(options.b.type[CODES], p->a.shape[MATRIX_COLUMNS]);
     memcpy(variant.option, &options, sizeof(options));
     return variant;
 }
@@ -323,7 +328,7 @@ int product_add_stages(struct op_call *call, const struct product *product)
     int error = 0;
 
     if (packing_of(type))
-        error = round_rows(call, &product->a, format_of(unpacked_type(type))->step, &rounded);
+        error = round_rows(call, &product->a, type, &rounded);
     for (struct range m = {0}; m.first < rows && !error; m.first += m.count) {
         m = rows_from(cuts.row, m.first, rows);
         for (struct range n = {0}; n.first < columns && !error; n.first += n.count) {

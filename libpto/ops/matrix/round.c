@@ -15,7 +15,9 @@
 
 enum {
     TYPE,
-    STEP
+    STEP,
+    PITCH, /* of a row of codes */
+    TOTALS
 };
 
 struct arguments {
@@ -33,9 +35,16 @@ static void store(struct pto_builder *b, unsigned part, pto_tile tile)
     pto_tstore(b, tile, pto_reg(AT(part)), pto_reg(STRIDE));
 }
 
+static pto_tile pad(struct pto_builder *b, pto_tile codes, unsigned columns)
+{
+    op_with_window(b, PTO_S8, (struct op_window){STEPS, columns, VALID_STEPS});
+    return pto_tfillpad(b, codes, STEPS, columns, pto_imm(0));
+}
+
 static void build(struct pto_builder *b, const struct op_variant *variant)
 {
     const struct op_window window = {STEPS, variant->option[STEP], VALID_STEPS};
+    const unsigned pitch = variant->option[PITCH];
 
     op_coordinates(b, ARGUMENT(grid), PTO_RANK_MAX);
     op_extent(b, VALID_STEPS, ARGUMENT(steps), A(OP_ROW), pto_imm(STEPS));
@@ -46,29 +55,32 @@ static void build(struct pto_builder *b, const struct op_variant *variant)
     pto_tile x = op_convert(
         b, op_load(b, variant->option[TYPE], window, pto_reg(AT(SOURCE)), pto_reg(STRIDE)),
         PTO_FP32);
-    pto_tile scale = pto_tdivs(b, pto_trowmax(b, pto_tabs(b, x)), pto_fp32(INT16_MAX));
+    pto_tile scale = pto_tdivs(b, pto_trowmax(b, pto_tabs(b, x)), pto_fp32(INT8_MAX));
 
     /* x - x makes the scale a NaN where a step is not finite. */
     scale = pto_tadd(b, pto_tmaxs(b, scale, pto_fp32(FLT_MIN)), pto_trowsum(b, pto_tsub(b, x, x)));
     x = pto_trowexpanddiv(b, x, scale);
     pto_with(b, PTO_WITH_ROUNDING, OP_TO_EVEN);
-    x = pto_tcvt(b, x, PTO_S32);
-    store(b, CODES, pto_tcvt(b, x, ROUNDED_TYPE));
+    x = pto_tcvt(b, x, PTO_S8);
+    store(b, CODES, pitch == window.columns ? x : pad(b, x, pitch));
     store(b, SCALES, scale);
-    store(b, OFFSETS, pto_tmul(b, pto_trowsum(b, pto_tcvt(b, x, PTO_FP32)), scale));
+    if (variant->option[TOTALS])
+        store(b, OFFSETS, pto_tmul(b, pto_trowsum(b, pto_tcvt(b, x, PTO_FP32)), scale));
 }
 
-int round_rows(struct op_call *call, const struct op_view *a, unsigned step, struct coded *rounded)
+int round_rows(struct op_call *call, const struct op_view *a, unsigned type, struct coded *rounded)
 {
+    const struct format *format = format_of(unpacked_type(type));
+    const unsigned step = format->step, pitch = step * packed_steps_in_tile(type);
     const uint64_t rows = a->shape[MATRIX_ROWS], steps = a->shape[OP_ROW] / step;
     struct arguments arguments = {{{a->shape[0], a->shape[1], rows, op_divide_up(steps, STEPS)}},
                                   steps};
 
     for (unsigned i = 0; i < CODED_PARTS; i++) {
         struct op_view *view = &rounded->part[i];
-        const unsigned type = i == CODES ? ROUNDED_TYPE : PTO_FP32, columns = i == CODES ? step : 1;
-        const uint64_t shape[] = {a->shape[0], a->shape[1], steps * rows + SPARE_ROWS, columns};
-        int error = op_scratch_view(call, type, shape, view);
+        const uint64_t shape[] = {a->shape[0], a->shape[1], steps * rows + SPARE_ROWS,
+                                  i == CODES ? pitch : 1};
+        int error = op_scratch_view(call, i == CODES ? PTO_S8 : PTO_FP32, shape, view);
 
         if (error)
             return error;
@@ -80,11 +92,12 @@ int round_rows(struct op_call *call, const struct op_view *a, unsigned step, str
     arguments.stride[SOURCE] = (int64_t)step * pto_type_block_bytes(a->type);
     for (unsigned i = 0; i <= SOURCE; i++)
         arguments.place[i].step[OP_ROW] = STEPS * arguments.stride[i];
-    return op_add_stage(call, &(struct op_stage){
-                                  {build, .option = {[TYPE] = a->type, [STEP] = step}},
-                                  op_grid_pieces(&arguments.grid, PTO_RANK_MAX),
-                                  16 * OP_ELEMENT_COST * MIN(steps, STEPS) * step,
-                                  &arguments,
-                                  sizeof(arguments),
-                              });
+    return op_add_stage(call,
+                        &(struct op_stage){
+                            {build, .option = {a->type, step, pitch, format_has_minimum(format)}},
+                            op_grid_pieces(&arguments.grid, PTO_RANK_MAX),
+                            16 * OP_ELEMENT_COST * MIN(steps, STEPS) * step,
+                            &arguments,
+                            sizeof(arguments),
+                        });
 }

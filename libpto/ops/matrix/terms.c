@@ -4,14 +4,13 @@
  * loaded, or dequantised, once for up to four products. K's tail is split into powers of two, never
  * padded: a product of zeros would turn a sum of -0 into +0.
  */
-#include "libpto/ops/matrix/packed.h"
 #include "libpto/ops/matrix/piece.h"
 
 #define DONE        A(0)
 #define LEFT        A(1)
 #define A_STRIDE    A(2)
 #define B_STRIDE    A(3)
-#define VALID_DEPTH A(7) /* packed codes have no tail, so PANEL_COLUMN can share this */
+#define VALID_DEPTH A(7)
 
 static unsigned bytes_of(unsigned type)
 {
@@ -24,8 +23,6 @@ static unsigned depth_of(const struct piece *piece)
     const struct product_options *options = &piece->options;
     unsigned type = options->b.type[CODES];
 
-    if (packing_of(type))
-        return format_of(unpacked_type(type))->step;
     if (coding_is_quantized(options->b))
         return coding_step(options->b);
     return options->tile_bytes /
@@ -102,84 +99,12 @@ static void multiply(struct piece *piece, enum pto_gpr valid_depth)
                 options->along_k ? pto_imm(bytes_of(options->b.type[CODES])) : pto_reg(B_STRIDE));
 }
 
-/* Rounded rows (packed.h) have room after them, so a tile is padded by reading on. */
-static pto_tile load_rounded(const struct piece *piece, unsigned operand, unsigned type, unsigned i,
-                             unsigned columns)
-{
-    struct op_window window = {piece->m.tile, columns, if_ragged(piece->m, PADDED_ROWS)};
-    int64_t row = (int64_t)columns * bytes_of(type);
-
-    return op_load(piece->b, type, window, pto_reg_plus(AT(operand), row * i * piece->m.tile),
-                   pto_imm(row));
-}
-
-static struct op_window sum_window(const struct piece *piece)
-{
-    return (struct op_window){piece->m.tile, piece->n.tile, if_ragged(piece->m, PADDED_ROWS),
-                              if_ragged(piece->n, VALID_COLUMNS)};
-}
-
-/* A product's physical columns are its valid ones, and other operations need a fixed number. */
-static pto_tile widened(const struct piece *piece, pto_tile product)
-{
-    return piece->n.ragged ? matrix_trim(piece->b, product, sum_window(piece)) : product;
-}
-
-/* One step of packed codes, times integers: an exact product, which the two scales then scale. */
-static void multiply_packed(struct piece *piece)
+/* A sum starts as what a product makes of it, Matrix tag and all, since K may be 0. */
+pto_tile piece_zeros(const struct piece *piece)
 {
     struct pto_builder *b = piece->b;
-    const unsigned depth = depth_of(piece);
-    struct panel panel = {b,
-                          piece->options.b.type[CODES],
-                          AT(CODES),
-                          B_STRIDE,
-                          PANEL_COLUMN,
-                          DONE,
-                          .columns = piece->n.tile,
-                          if_ragged(piece->n, VALID_COLUMNS)};
-    struct step_tiles right[GROUP] = {0};
-    pto_tile *sum = piece->sum;
-
-    for (unsigned j = 0; j < piece->n.tiles; j++, panel.skipped += piece->n.tile)
-        right[j] = panel_load(&panel);
-    for (unsigned i = 0; i < piece->m.tiles; i++) {
-        pto_tile codes = load_rounded(piece, LEFT_FACTOR, ROUNDED_TYPE, i, depth);
-        pto_tile scales = load_rounded(piece, SCALES, PTO_FP32, i, 1), totals = {0};
-
-        if (pto_tile_dtype(b, right[0].codes) == PTO_E2M1X2)
-            codes = pto_tcvt(b, codes, PTO_FP32);
-        if (right[0].offsets.id)
-            totals = load_rounded(piece, OFFSETS, PTO_FP32, i, 1);
-        for (unsigned j = 0; j < piece->n.tiles; j++, sum++) {
-            pto_tile before = *sum;
-
-            if (totals.id)
-                before = widened(piece, pto_tmatmul_acc(b, before, totals, right[j].offsets));
-
-            pto_tile product = widened(piece, pto_tmatmul(b, codes, right[j].codes));
-            pto_tile scale = widened(piece, pto_tmatmul(b, scales, right[j].scales));
-
-            *sum = pto_tfma(b, op_convert(b, product, PTO_FP32), scale, before);
-        }
-    }
-    pto_add(b, LEFT, pto_reg(LEFT), pto_imm(-(int64_t)depth));
-    pto_add(b, DONE, pto_reg(DONE), pto_imm(depth));
-    step_by(b, LEFT_FACTOR, pto_reg(A_STRIDE), pto_imm((int64_t)depth * bytes_of(ROUNDED_TYPE)));
-    step_by(b, SCALES, pto_reg(A_STRIDE), pto_imm(sizeof(float)));
-    step_by(b, OFFSETS, pto_reg(A_STRIDE), pto_imm(sizeof(float)));
-}
-
-/* A sum starts as what the loop makes of it, Matrix tag and all, since K may be 0. */
-static pto_tile zeros(const struct piece *piece, bool packed)
-{
-    struct pto_builder *b = piece->b;
-    const struct op_window sum = sum_window(piece);
+    const struct op_window sum = piece_window(piece);
     unsigned type = op_is_float(piece->options.a_type) ? PTO_FP32 : piece->options.a_type;
-
-    if (packed)
-        return op_splat(b, type, sum, pto_imm(0));
-
     struct op_window column = {sum.rows, 1, sum.valid_rows};
     struct op_window row = {1, sum.columns, PTO_GPR_ZERO, sum.valid_columns};
     pto_tile left = op_splat(b, type, column, pto_imm(0));
@@ -203,21 +128,17 @@ void piece_sum_terms(struct piece *piece)
 {
     struct pto_builder *b = piece->b;
     const unsigned count = piece->m.tiles * piece->n.tiles, type = piece->options.b.type[CODES];
-    const bool packed = packing_of(type);
 
     pto_set(b, DONE, pto_imm(0));
     op_fetch(b, LEFT, ARGUMENT(depth));
     op_fetch(b, A_STRIDE, ARGUMENT(stride[LEFT_FACTOR]));
     op_fetch(b, B_STRIDE, ARGUMENT(stride[CODES]));
     for (unsigned i = 0; i < count; i++)
-        piece->sum[i] = i && !piece->n.ragged ? piece->sum[0] : zeros(piece, packed);
+        piece->sum[i] = i && !piece->n.ragged ? piece->sum[0] : piece_zeros(piece);
     pto_while_begin(b, pto_reg(LEFT), PTO_GE, pto_imm(depth_of(piece)), piece->sum, count);
-    if (packed)
-        multiply_packed(piece);
-    else
-        multiply(piece, PTO_GPR_ZERO);
+    multiply(piece, PTO_GPR_ZERO);
     op_checkpoint(b, term_cost(piece->m, piece->n) * depth_of(piece));
     pto_loop_end(b, piece->sum, count);
-    if (!packed && !format_of(type))
+    if (!format_of(type))
         sum_tail(piece, count);
 }

@@ -109,7 +109,7 @@ static double rounding_bound(const double *a, size_t a_step, const double *b, si
 
     for (size_t k = 0; k < depth; k += 32)
         sum += 32 * greatest_near(a, a_step, k) * greatest_near(b, 1, k);
-    return (0x1p-15 + (double)depth * 0x1p-28) * sum;
+    return (1 / 253.0 + (double)depth * 0x1p-25) * sum;
 }
 
 static void check_element(const struct problem *p, size_t index, double before)
@@ -310,13 +310,13 @@ static void every_packed_type_multiplies_and_comes_back(void **state)
 }
 
 /* One row is not finite, and spoils no other. */
-static void a_row_times_packed_codes_has_the_same_bits_in_any_batch(void **state)
+static void compare_rows_alone(unsigned type, uint64_t depth)
 {
-    struct problem p = {.a = array_random(PTO_FP32, SHAPE(133, 256), DENSE, 1e20),
+    struct problem p = {.a = array_random(PTO_FP32, SHAPE(133, depth), DENSE, 1e20),
                         .out = array_new(PTO_FP32, SHAPE(133, 260), DENSE)};
     struct array alone = array_new(PTO_FP32, p.out.shape, DENSE);
 
-    add_quantized(&p, SHAPE(260, 256), PTO_Q4_K);
+    add_quantized(&p, SHAPE(260, depth), type);
     pack(&p);
     array_set(&p.a, 5, INFINITY);
     queue(&p);
@@ -337,6 +337,16 @@ static void a_row_times_packed_codes_has_the_same_bits_in_any_batch(void **state
     }
     array_free(&alone);
     release(&p);
+}
+
+/* These lengths have runs of one, two, four and eight steps. */
+static void a_row_times_packed_codes_has_the_same_bits_in_any_batch(void **state)
+{
+    static const unsigned cases[][2] = {{PTO_Q4_0, 96},  {PTO_MXFP4, 192}, {PTO_Q8_0, 384},
+                                        {PTO_Q4_K, 512}, {PTO_Q5_K, 256},  {PTO_Q6_K, 256}};
+
+    for (size_t i = 0; i < COUNT(cases); i++)
+        compare_rows_alone(cases[i][0], cases[i][1]);
 }
 
 static void experts_are_chosen_by_index(void **state)
