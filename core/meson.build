@@ -76,6 +76,7 @@ pto_lanes_sources = files(
   'lanes/fold.c',
   'lanes/map.c',
   'lanes/plan.c',
+  'lanes/round.c',
   'lanes/transpose.c',
 )
 

@@ -102,7 +102,7 @@ LANES_INLINE vu32 extreme(enum num_op op, uint32_t used, vu32 a, vu32 b)
     vs32 greater = (vs32)((vu32)lanes_rank(x) - (x >> 31)) >= lanes_rank(y);
     vu32 winner = op == NUM_OP_MAX ? lanes_select(greater, a, b) : lanes_select(greater, b, a);
 
-    if (__builtin_expect(lanes_any(lanes_unordered((vf32)x, (vf32)y)), false)) {
+    if (__builtin_expect(lanes_any_nan((vf32)x, (vf32)y), false)) {
         vs32 a_is_nan = lanes_magnitude(x) > FP32_INFINITY;
         vs32 b_is_nan = lanes_magnitude(y) > FP32_INFINITY;
 
@@ -126,7 +126,7 @@ LANES_INLINE vu32 multiply_add(vf32 a, vf32 b, vf32 c, vu32 *flags)
 {
     vf32 sum = lanes_fma(a, b, c);
 
-    if (__builtin_expect(lanes_any(lanes_unordered(sum, sum)), false)) {
+    if (__builtin_expect(lanes_any_nan(sum, sum), false)) {
         vs32 x = lanes_magnitude((vu32)a), y = lanes_magnitude((vu32)b);
 
         lanes_raise(flags, (lanes_min(x, y) == 0) & (lanes_max(x, y) == FP32_INFINITY), NUM_NV);
@@ -146,8 +146,11 @@ LANES_INLINE vu32 on_singles(enum num_op op, const struct setting *s, vu32 a, vu
     case NUM_OP_RECIP:
         return lanes_canonical(1 / x);
     case NUM_OP_RELU:
-        return lanes_select(lanes_unordered((vf32)(a & s->used), (vf32){0}), lanes_of(FP32_NAN),
-                            (vu32)lanes_max((vs32)a, (vs32){0}));
+        return lanes_unless_nan((vf32)(a & s->used), (vu32)lanes_max((vs32)a, (vs32){0}), FP32_NAN);
+    case NUM_OP_RSQRT:
+        /* This rounds twice, but no FP32 operand has a result near enough to a midpoint. */
+        return lanes_canonical(lanes_narrow(1 / lanes_sqrt_wide(lanes_widen(x, false)),
+                                            1 / lanes_sqrt_wide(lanes_widen(x, true))));
     case NUM_OP_ADD:
         return lanes_canonical(x + y);
     case NUM_OP_SUB:
@@ -186,7 +189,6 @@ LANES_INLINE vf64 on_doubles(enum num_op op, vf64 a, vf64 b, vf64 c)
     case NUM_OP_RECIP:
         return 1 / a;
     case NUM_OP_RSQRT:
-        /* This rounds twice, but no FP32 operand has a result near enough to a midpoint. */
         return 1 / lanes_sqrt_wide(a);
     case NUM_OP_ADD:
         return a + b;
@@ -201,58 +203,60 @@ LANES_INLINE vf64 on_doubles(enum num_op op, vf64 a, vf64 b, vf64 c)
     }
 }
 
-LANES_INLINE vu32 to_words(const struct num_job *job, const struct num_target *to,
-                           const struct num_source *from, enum num_op op, bool integer)
+LANES_INLINE vu32 to_sticky(enum num_op op, vf32 a, vf32 b, vf32 c)
 {
-    const struct setting setting = setting_of(job);
-    vu32 flags = {0};
-
-    for (struct lanes_walk w = lanes_walk(to, 32, from, 32, num_op_arity(op)); w.rows;
-         lanes_next(&w)) {
-        vu32 a = lanes_in(&w, 0), b = num_op_arity(op) > 1 ? lanes_in(&w, 1) : a;
-        vu32 c = num_op_arity(op) > 2 ? lanes_in(&w, 2) : a;
-
-        lanes_out(&w, integer ? on_integers(op, &setting, a, b, c, &flags)
-                              : on_singles(op, &setting, a, b, c, &flags));
-    }
-    return flags;
-}
-
-LANES_INLINE vu32 to_doubles(const struct num_job *job, const struct num_target *to,
-                             const struct num_source *from, enum num_op op)
-{
-    for (struct lanes_walk w = lanes_walk(to, 64, from, 32, num_op_arity(op)); w.rows;
-         lanes_next(&w)) {
-        vf32 a = (vf32)lanes_in(&w, 0), b = num_op_arity(op) > 1 ? (vf32)lanes_in(&w, 1) : a;
-        vf32 c = num_op_arity(op) > 2 ? (vf32)lanes_in(&w, 2) : a;
+    vf64 halves[2];
 
 #pragma GCC unroll 2
-        for (int upper = 0; upper < 2; upper++)
-            lanes_out_wide(&w, upper,
-                           on_doubles(op, lanes_widen(a, upper), lanes_widen(b, upper),
-                                      lanes_widen(c, upper)));
+    for (int upper = 0; upper < 2; upper++)
+        halves[upper] =
+            on_doubles(op, lanes_widen(a, upper), lanes_widen(b, upper), lanes_widen(c, upper));
+    return wide_narrow_to_odd(halves[0], halves[1]);
+}
+
+enum result {
+    INTEGER,
+    SINGLE,
+    STICKY,
+};
+
+LANES_INLINE vu32 compute(const struct num_job *job, const struct num_target *to,
+                          const struct num_source *from, enum num_op op, enum result result)
+{
+    const struct setting setting = setting_of(job);
+    const unsigned arity = num_op_arity(op);
+    vu32 flags = {0};
+
+    for (struct lanes_walk w = lanes_walk(to, 32, from, 32, arity); w.rows; lanes_next(&w)) {
+        vu32 a = lanes_in(&w, 0), b = arity > 1 ? lanes_in(&w, 1) : a,
+             c = arity > 2 ? lanes_in(&w, 2) : a;
+
+        if (result == STICKY)
+            lanes_out(&w, to_sticky(op, (vf32)a, (vf32)b, (vf32)c));
+        else
+            lanes_out(&w, (result == INTEGER ? on_integers(op, &setting, a, b, c, &flags)
+                                             : on_singles(op, &setting, a, b, c, &flags)));
     }
-    return (vu32){0};
+    return flags;
 }
 
 /* clang-format off */
 #define BASIC(X)    X(ADD) X(SUB) X(MUL) X(DIV) X(FMA)
 #define ORDERING(X) X(RELU) X(MIN) X(MAX) X(COMPARE)
 #define INTEGERS(X) BASIC(X) ORDERING(X) X(NEG) X(ABS) X(COPY) X(REM) X(SHL) X(SHR) X(SELECT)
-#define SINGLES(X)  BASIC(X) ORDERING(X) X(SQRT) X(RECIP)
-#define DOUBLES(X)  BASIC(X) X(SQRT) X(RECIP) X(RSQRT)
+#define ROUNDING(X) BASIC(X) X(SQRT) X(RECIP) X(RSQRT)
 
-#define INTEGER(op) LANES_STAGE(integer_##op, to_words, NUM_OP_##op, true)
-#define SINGLE(op)  LANES_STAGE(single_##op, to_words, NUM_OP_##op, false)
-#define DOUBLE(op)  LANES_STAGE(wide_##op, to_doubles, NUM_OP_##op)
+#define INTEGER_STAGE(op) LANES_STAGE(integer_##op, compute, NUM_OP_##op, INTEGER)
+#define SINGLE_STAGE(op)  LANES_STAGE(single_##op, compute, NUM_OP_##op, SINGLE)
+#define STICKY_STAGE(op)  LANES_STAGE(sticky_##op, compute, NUM_OP_##op, STICKY)
 
-INTEGERS(INTEGER) SINGLES(SINGLE) DOUBLES(DOUBLE)
+INTEGERS(INTEGER_STAGE) ORDERING(SINGLE_STAGE) ROUNDING(SINGLE_STAGE) ROUNDING(STICKY_STAGE)
 
 #define INTEGER_ENTRY(op) [NUM_OP_##op].integer = integer_##op,
 #define SINGLE_ENTRY(op)  [NUM_OP_##op].single = single_##op,
-#define DOUBLE_ENTRY(op)  [NUM_OP_##op].wide = wide_##op,
+#define STICKY_ENTRY(op)  [NUM_OP_##op].sticky = sticky_##op,
 
 const struct lanes_kernel lanes_kernels[NUM_OPS] = {
-    INTEGERS(INTEGER_ENTRY) SINGLES(SINGLE_ENTRY) DOUBLES(DOUBLE_ENTRY)
+    INTEGERS(INTEGER_ENTRY) ORDERING(SINGLE_ENTRY) ROUNDING(SINGLE_ENTRY) ROUNDING(STICKY_ENTRY)
 };
 /* clang-format on */

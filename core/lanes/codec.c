@@ -134,7 +134,7 @@ LANES_INLINE unsigned bits_of(enum isa_dtype type)
 /* LANES elements from a row's column `col`. */
 LANES_INLINE vu32 load(unsigned bits, bool is_signed, const uint8_t *row, size_t col)
 {
-    const uint8_t *data = row + col * bits / 8;
+    const uint8_t *data = row + (bits < 8 ? col * bits / 8 : col * (bits / 8));
     const vu32 lane = lanes_indices();
     uint64_t few = 0;
     vu32 top;
@@ -155,7 +155,7 @@ LANES_INLINE vu32 load(unsigned bits, bool is_signed, const uint8_t *row, size_t
 /* A predicate's bits are given as a mask. */
 LANES_INLINE void store(unsigned bits, uint8_t *row, size_t col, vu32 x)
 {
-    uint8_t *data = row + col * bits / 8, bytes[LANES];
+    uint8_t *data = row + (bits < 8 ? col * bits / 8 : col * (bits / 8)), bytes[LANES];
 
     if (bits == 32) {
         lanes_store(data, x);

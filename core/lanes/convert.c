@@ -9,26 +9,18 @@ LANES_INLINE vf32 to_float(vs32 x)
     return __builtin_convertvector(x, vf32);
 }
 
-/* An integer type's range and a mode. Arrays are by sign, and then by parity. */
+/* An integer type's range, and a mode for rests that are FP32 values. */
 struct integers {
-    uint32_t limit[2]; /* magnitudes */
-    uint32_t least_away[2][2];
+    uint32_t limit[2]; /* magnitudes, by sign */
+    struct lanes_mode mode;
 };
 
 LANES_INLINE struct integers integers_of(enum isa_dtype type, enum num_rounding rounding)
 {
     const uint32_t highest = num_mask(type) >> isa_dtype_is_signed(type);
-    struct integers n = {{highest, isa_dtype_is_signed(type) ? highest + 1 : 0}};
 
-    for (int i = 0; i < 4; i++)
-        n.least_away[i / 2][i % 2] =
-            lanes_least_away(rounding, i / 2, i % 2, FP32_POWER(-1), FP32_POWER(0));
-    return n;
-}
-
-LANES_INLINE vu32 choose(vs32 mask, uint32_t yes, uint32_t no)
-{
-    return lanes_select(mask, lanes_of(yes), lanes_of(no));
+    return (struct integers){{highest, isa_dtype_is_signed(type) ? highest + 1 : 0},
+                             lanes_mode(rounding, FP32_POWER(-1), FP32_POWER(0))};
 }
 
 LANES_INLINE vu32 negate_where(vs32 mask, vu32 x)
@@ -42,20 +34,18 @@ LANES_INLINE vu32 round_magnitude(const struct integers *n, vu32 x, vs32 *inexac
     vs32 negative = (vs32)x >> 31, small = lanes_magnitude(x) < FP32_POWER(31);
     vf32 magnitude = (vf32)(lanes_magnitude(x) & small);
     vs32 whole = __builtin_convertvector(magnitude, vs32);
-    vs32 rest = (vs32)(magnitude - to_float(whole));
-    vu32 least =
-        lanes_select(whole << 31 >> 31, choose(negative, n->least_away[1][1], n->least_away[0][1]),
-                     choose(negative, n->least_away[1][0], n->least_away[0][0]));
+    vu32 rest = (vu32)(magnitude - to_float(whole));
 
     *inexact = rest != 0;
-    return lanes_select(small, (vu32)whole - (vu32)(rest >= (vs32)least), x << 8 | FP32_SIGN);
+    return lanes_select(small, lanes_round_steps(&n->mode, negative, (vu32)whole, rest),
+                        x << 8 | FP32_SIGN);
 }
 
 LANES_INLINE vu32 to_any_integer(const struct integers *n, bool saturate, vu32 x, vu32 *flags)
 {
     vs32 negative = (vs32)x >> 31, nan = lanes_magnitude(x) > FP32_INFINITY, inexact;
     vu32 magnitude = round_magnitude(n, x, &inexact);
-    vu32 limit = choose(negative, n->limit[1], n->limit[0]);
+    vu32 limit = lanes_choose(negative, n->limit[1], n->limit[0]);
     vs32 fits = (lanes_magnitude(x) < FP32_POWER(32)) & (magnitude <= limit);
     vu32 value = negate_where(negative, lanes_select(fits, magnitude, limit));
 
@@ -200,75 +190,61 @@ LANES_INLINE vu32 change_words(const struct num_job *job, const struct num_targe
     return (vu32){0};
 }
 
-/* Each result is exact. */
-LANES_INLINE vu32 widen_words(const struct num_job *job, const struct num_target *to,
-                              const struct num_source *from, bool integer, bool dequantizes)
+/* Moves an exact result so that the host's nearest mode rounds it to FP32 as `rounding` would. */
+LANES_INLINE vf64 nudge(enum num_rounding rounding, vf64 x)
+{
+    vs64 tie = ((vs64)x & WIDE_EXTRA) == WIDE_EXTRA / 2 + 1;
+
+    if (rounding == NUM_RTO)
+        return (vf64)wide_stick(x);
+    if (rounding == NUM_RHB)
+        return (vf64)((vs64)x + (tie & (((vs64)x < 0) | 1)));
+    return rounding == NUM_RNA ? (vf64)((vs64)x - tie) : x;
+}
+
+/* A result that is subnormal in FP32 is a multiple of the scale, and so is exact. */
+LANES_INLINE vu32 through_doubles(const struct num_job *job, const struct num_target *to,
+                                  const struct num_source *from, bool dequantizes, bool sticky)
 {
     const uint32_t bias = lanes_integer_bias(job->from), zero_point = job->zero_point;
     const vf64 scale = lanes_widen((vf32)lanes_of(job->scale), false);
+    const enum num_rounding rounding = job->env->rounding;
 
-    for (struct lanes_walk w = lanes_walk(to, 64, from, 32, 1); w.rows; lanes_next(&w)) {
+    for (struct lanes_walk w = lanes_walk(to, 32, from, 32, 1); w.rows; lanes_next(&w)) {
         vu32 x = lanes_in(&w, 0);
+        vf64 halves[2];
 
 #pragma GCC unroll 2
         for (int upper = 0; upper < 2; upper++) {
-            if (dequantizes)
-                lanes_out_wide(&w, upper,
-                               lanes_widen_integers((vs32)(x - zero_point), upper) * scale);
-            else
-                lanes_out_wide(&w, upper,
-                               integer ? wide_of_integers(x, bias, upper)
-                                       : lanes_widen((vf32)x, upper));
+            vf64 exact = dequantizes ? lanes_widen_integers((vs32)(x - zero_point), upper) * scale
+                                     : wide_of_integers(x, bias, upper);
+
+            halves[upper] =
+                sticky ? (vf64)(wide_stick(exact) & ~WIDE_EXTRA) : nudge(rounding, exact);
         }
+        /* Rounding down, U32's zero has become -0. */
+        lanes_out(&w, (vu32)lanes_narrow(halves[0], halves[1]) & ~bias);
     }
     return (vu32){0};
 }
 
-LANES_INLINE vu32 round_by(const struct num_job *job, const struct num_target *to,
-                           const struct num_source *from, enum wide_method method)
-{
-    const struct wide_format format =
-        wide_format(job->to, method == WIDE_NEAREST ? NUM_RNE : job->env->rounding,
-                    job->env->saturate, job->op == NUM_OP_CONVERT);
-    vu32 flags = {0};
-
-    for (struct lanes_walk w = lanes_walk(to, 32, from, 64, 1); w.rows; lanes_next(&w)) {
-        vf64 lower = wide_round(&format, method, lanes_in_wide(&w, false), &flags);
-        vf64 upper = wide_round(&format, method, lanes_in_wide(&w, true), &flags);
-
-        lanes_out(&w, (vu32)lanes_narrow(lower, upper));
-    }
-    return flags;
-}
-
-static vu32 round_wide(const struct num_job *job, const struct num_target *to,
-                       const struct num_source *from)
-{
-    if (job->to == ISA_HIF8)
-        return round_by(job, to, from, WIDE_TAPERED);
-    if (job->env->rounding == NUM_RNE)
-        return round_by(job, to, from, WIDE_NEAREST);
-    return round_by(job, to, from, WIDE_ANY_MODE);
-}
-
 LANES_STAGE(canonical, change_words, CANONICAL)
 LANES_STAGE(clamp, change_words, CLAMP)
-LANES_STAGE(integer_to_single, change_words, INTEGER_TO_SINGLE)
+LANES_STAGE(from_integer, change_words, INTEGER_TO_SINGLE)
 LANES_STAGE(dequantize, change_words, DEQUANTIZE)
-LANES_STAGE(widen, widen_words, false, false)
-LANES_STAGE(widen_integer, widen_words, true, false)
-LANES_STAGE(dequantize_wide, widen_words, true, true)
+LANES_STAGE(from_any_integer, through_doubles, false, false)
+LANES_STAGE(dequantize_any, through_doubles, true, false)
+LANES_STAGE(from_integer_sticky, through_doubles, false, true)
 
 const struct lanes_conversions lanes_conversions = {
     .canonical = canonical,
     .clamp = clamp,
-    .integer_to_single = integer_to_single,
-    .widen = widen,
-    .widen_integer = widen_integer,
-    .round = round_wide,
     .to_integer = to_integer,
     .to_scale = to_scale,
     .quantize = quantize,
+    .from_integer = from_integer,
     .dequantize = dequantize,
-    .dequantize_wide = dequantize_wide,
+    .from_any_integer = from_any_integer,
+    .dequantize_any = dequantize_any,
+    .from_integer_sticky = from_integer_sticky,
 };

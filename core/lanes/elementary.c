@@ -30,54 +30,60 @@ LANES_INLINE vf64 exp2_near_zero(vf64 r)
                           lanes_fma_wide(terms23, r2, terms01));
 }
 
-LANES_INLINE vf64 estimate_exp(vf64 x, vu32 *flags)
+LANES_INLINE vf64 estimate_exp(vu32 x, bool upper)
 {
     const vf64 log2e = wide_of(0x1.71547652b82fep+0), to_integer = wide_of(0x1.8p52);
-    /* Past 128, every type overflows or underflows. */
-    const int64_t far = WIDE_POWER(7);
-    vs64 magnitude = wide_magnitude(x), finite = magnitude < FP64_INFINITY;
-    vf64 near = lanes_select_wide(magnitude < far, x, wide_with_sign(wide_of_bits(far), x));
+    const uint32_t far = 0x43000000; /* 128, past which every type overflows or underflows */
+    vs32 finite = lanes_magnitude(x) < FP32_INFINITY;
+    vu32 magnitude = (vu32)(lanes_min(lanes_magnitude(x), (vs32)lanes_of(far)) & finite);
+    vf64 near = lanes_widen((vf32)(magnitude | (x & FP32_SIGN)), upper);
     vf64 twos = lanes_fma_wide(near, log2e, to_integer);
     vf64 r = lanes_fma_wide(near, log2e, to_integer - twos);
-    vf64 result = (vf64)((vu64)exp2_near_zero(r) + ((vu64)twos << FP64_FRACTION));
 
-    wide_raise(flags, finite & (magnitude != 0), NUM_NX);
-    return lanes_select_wide(finite, result, wide_only((vs64)x != (FP64_SIGN | FP64_INFINITY), x));
+    return (vf64)((vu64)exp2_near_zero(r) + ((vu64)twos << FP64_FRACTION));
 }
 
 /* twos * ln(2) + 2 * atanh((m - 1) / (m + 1)), for m within a factor of sqrt(2) from 1. */
-LANES_INLINE vf64 log_of_positive(vf64 x)
+LANES_INLINE vf64 estimate_log(vu32 x, bool upper)
 {
     static const double terms[] = {2. / 15, 2. / 13, 2. / 11, 2. / 9, 2. / 7, 2. / 5, 2. / 3, 2};
-    const int64_t root_half = INT64_C(0x3fe6a09e667f3bcd);
-    vu64 power = ((vu64)x + (WIDE_POWER(0) - root_half)) & FP64_INFINITY;
-    vf64 twos = (vf64)(power >> FP64_FRACTION | WIDE_POWER(52)) - (0x1p52 + FP64_BIAS);
-    vf64 m = (vf64)((vu64)x - power + WIDE_POWER(0));
+    const uint32_t root_half = 0x3f3504f3, subnormal_scale = FP32_BIAS - 1 + FP32_FRACTION;
+    /* A subnormal's bits, as an integer, are the number scaled up. */
+    vs32 subnormal = (vs32)x < FP32_MIN_NORMAL;
+    vu32 normal = lanes_select(subnormal, (vu32) __builtin_convertvector((vs32)x, vf32), x);
+    vu32 twos = (vu32)((vs32)(normal - root_half) >> FP32_FRACTION);
+    vf64 m = lanes_widen((vf32)(normal - (twos << FP32_FRACTION)), upper);
     vf64 s = (m - 1) / (m + 1), square = s * s, sum = wide_of(terms[0]);
 
 #pragma GCC unroll 8
     for (size_t i = 1; i < sizeof(terms) / sizeof(terms[0]); i++)
         sum = lanes_fma_wide(sum, square, wide_of(terms[i]));
-    return lanes_fma_wide(twos, wide_of(0x1.62e42fefa39efp-1), sum * s);
+    twos -= (vu32)subnormal & subnormal_scale;
+    return lanes_fma_wide(lanes_widen_integers((vs32)twos, upper), wide_of(0x1.62e42fefa39efp-1),
+                          sum * s);
 }
 
-LANES_INLINE vf64 estimate_log(vf64 x, vu32 *flags)
+/* For an operand that has no finite result, this is some number that FP32 can hold. */
+LANES_INLINE vf64 estimate(enum num_op op, vu32 x, bool upper)
 {
-    vs64 usual = ((vs64)x > 0) & ((vs64)x < FP64_INFINITY), zero = wide_magnitude(x) == 0;
-    vs64 negative = ((vs64)x < 0) & ~zero & (wide_magnitude(x) <= FP64_INFINITY);
-    vf64 result = log_of_positive(lanes_select_wide(usual, x, wide_of(1)));
-    vf64 special = lanes_select_wide(negative, wide_of_bits(FP64_NAN), x);
-
-    wide_raise(flags, wide_magnitude(result) != 0, NUM_NX);
-    wide_raise(flags, zero, NUM_DZ);
-    wide_raise(flags, negative, NUM_NV);
-    special = lanes_select_wide(zero, wide_of_bits(FP64_SIGN | FP64_INFINITY), special);
-    return lanes_select_wide(usual, result, special);
+    return op == NUM_OP_EXP ? estimate_exp(x, upper) : estimate_log(x, upper);
 }
 
-LANES_INLINE vf64 estimate(enum num_op op, vf64 x, vu32 *flags)
+/* Puts in the results of those operands, and raises NX for the others that round. */
+LANES_INLINE vu32 add_specials(enum num_op op, vu32 x, vu32 result, vu32 *flags)
 {
-    return op == NUM_OP_EXP ? estimate_exp(x, flags) : estimate_log(x, flags);
+    const vs32 zero = lanes_magnitude(x) == 0, finite = lanes_magnitude(x) < FP32_INFINITY;
+    const vs32 negative = ((vs32)x < 0) & ~zero & (lanes_magnitude(x) <= FP32_INFINITY);
+    const vs32 usual = op == NUM_OP_EXP ? finite : finite & ((vs32)x > 0);
+    vu32 special = lanes_canonical((vf32)x);
+
+    lanes_raise(flags, usual & (op == NUM_OP_EXP ? ~zero : x != FP32_ONE), NUM_NX);
+    if (op == NUM_OP_EXP)
+        return lanes_select(usual, result, special & ~(vu32)negative);
+    lanes_raise(flags, zero, NUM_DZ);
+    lanes_raise(flags, negative, NUM_NV);
+    special = lanes_select(zero, lanes_of(FP32_SIGN | FP32_INFINITY), special);
+    return lanes_select(usual, result, lanes_select(negative, lanes_of(FP32_NAN), special));
 }
 
 static __attribute__((cold, noinline)) vu32 redo_lanes(enum num_op op, vu32 operands, vu32 results,
@@ -97,19 +103,16 @@ static __attribute__((cold, noinline)) vu32 redo_lanes(enum num_op op, vu32 oper
 LANES_INLINE vu32 settle(enum num_op op, vu32 x, vu32 *flags)
 {
     const double error = op == NUM_OP_EXP ? EXP_ERROR : LOG_ERROR;
-    vf64 lower = estimate(op, lanes_widen((vf32)x, false), flags);
-    vf64 upper = estimate(op, lanes_widen((vf32)x, true), flags);
+    vf64 lower = estimate(op, x, false), upper = estimate(op, x, true);
     vu32 result = (vu32)lanes_narrow(lower * (1 - error), upper * (1 - error));
     vs32 unsettled = result != (vu32)lanes_narrow(lower * (1 + error), upper * (1 + error));
-    vs32 finite = lanes_magnitude(x) < FP32_INFINITY;
 
     if (__builtin_expect(lanes_any(unsettled), false))
         result = redo_lanes(op, x, result, lanes_bits(unsettled));
-    if (op == NUM_OP_EXP) {
-        lanes_raise(flags, finite & (result == FP32_INFINITY), NUM_OF);
-        lanes_raise(flags, finite & ((vs32)result < FP32_MIN_NORMAL), NUM_UF);
-    }
-    return lanes_canonical((vf32)result);
+    if (op == NUM_OP_EXP)
+        lanes_raise(flags, (result < FP32_MIN_NORMAL) & (lanes_magnitude(x) < FP32_INFINITY),
+                    NUM_UF);
+    return add_specials(op, x, result, flags);
 }
 
 LANES_INLINE vf32 horner(vf32 sum, vf32 r, float term)
@@ -119,9 +122,9 @@ LANES_INLINE vf32 horner(vf32 sum, vf32 r, float term)
 
 /*
  * In pairs of floats, for normal results: with x = k * ln(2) / 8 + r, e^x = 2^(k/8) * e^r.
- * Returns false unless every lane is settled.
+ * Gives bits that are set in the lanes that are not settled.
  */
-LANES_INLINE bool exp_in_pairs(vf32 x, vu32 *result)
+LANES_INLINE vu32 exp_in_pairs(vf32 x, vu32 *result)
 {
     /* 2^(k/8) is power * (1 + power_error). */
     static const float powers[] = {0x1p+0f,        0x1.172b84p+0f, 0x1.306fep+0f,  0x1.4bfdaep+0f,
@@ -149,85 +152,125 @@ LANES_INLINE bool exp_in_pairs(vf32 x, vu32 *result)
     vu32 above = (vu32)(high + lanes_fma(power, rest, lost + error));
 
     *result = below + (k_bits >> 3 << FP32_FRACTION);
-    return !lanes_any(below != above);
+    return below ^ above;
 }
 
-LANES_INLINE vu32 exp_of_singles(vu32 x, vu32 *flags)
+/* Returns whether a lane is left for settle(). */
+LANES_INLINE bool exp_of_singles(vu32 x, vu32 *result, vu32 *operands)
 {
     const int32_t normal_range = 0x42ae0000; /* 87 */
+    vu32 near = (vu32)(lanes_magnitude(x) < normal_range);
+    vu32 unsettled = exp_in_pairs((vf32)(x & near), result);
+
+    *result &= near;
+    *operands |= x & near;
     /* Softmax masks with -infinity, so that too is kept on the short way. */
-    vu32 kept = (vu32)(x != (FP32_SIGN | FP32_INFINITY)), result;
-    vs32 magnitude = lanes_magnitude(x & kept);
-
-    if (__builtin_expect(lanes_any(magnitude >= normal_range) ||
-                             !exp_in_pairs((vf32)(x & kept), &result),
-                         false))
-        return settle(NUM_OP_EXP, x, flags);
-    lanes_raise(flags, magnitude != 0, NUM_NX);
-    return result & kept;
+    return lanes_any(lanes_select((vs32)near, unsettled, x ^ (FP32_SIGN | FP32_INFINITY)) != 0);
 }
 
-/* Each step takes an exact multiple of b from a, and leaves at most 2^-52 of it, or less than b. */
-LANES_INLINE vf64 floored_remainder(vf64 a, vf64 b, vu32 *flags)
+#define LATER 32
+
+/* About one vector of 16 in ten is not settled. A branch would guess wrong, so they are listed. */
+static vu32 single_exp(const struct num_job *job, const struct num_target *to,
+                       const struct num_source *from)
 {
-    vs64 nan = (wide_magnitude(a) > FP64_INFINITY) | (wide_magnitude(b) > FP64_INFINITY);
-    vs64 invalid = ~nan & ((wide_magnitude(a) == FP64_INFINITY) | (wide_magnitude(b) == 0));
-    vs64 valid = ~nan & ~invalid, finite = valid & (wide_magnitude(b) < FP64_INFINITY);
-    vf64 rest = wide_only(valid, a), divisor = lanes_select_wide(finite, b, wide_of(0x1p512));
-    vf64 addend, sum;
+    struct lanes_walk w = lanes_walk(to, 32, from, 32, 1);
+    vu32 flags = {0}, operands = {0}, later[LATER];
+    uint8_t *places[LATER];
 
-    while (lanes_any((vs32)(wide_magnitude(rest) >= wide_magnitude(divisor))))
-        rest = lanes_fma_wide(-wide_truncate(rest / divisor), divisor, rest);
-    addend = wide_only((((vs64)rest ^ (vs64)b) < 0) & (wide_magnitude(rest) != 0), b);
-    sum = rest + addend;
-    wide_raise(flags, finite & (sum - wide_only(finite, addend) != rest), NUM_NX);
-    wide_raise(flags, invalid, NUM_NV);
-    sum = wide_with_sign((vf64)wide_magnitude(sum), b);
-    return lanes_select_wide(valid, sum, wide_of_bits(FP64_NAN));
-}
+    while (w.rows) {
+        unsigned count = 0;
 
-LANES_INLINE vu32 to_singles(const struct num_job *job, const struct num_target *to,
-                             const struct num_source *from, enum num_op op)
-{
-    vu32 flags = {0};
+        for (unsigned i = 0; i < LATER && w.rows; i++, lanes_next(&w)) {
+            vu32 x = lanes_in(&w, 0), result;
 
-    for (struct lanes_walk w = lanes_walk(to, 32, from, 32, 1); w.rows; lanes_next(&w)) {
-        vu32 x = lanes_in(&w, 0);
-
-        lanes_out(&w, op == NUM_OP_EXP ? exp_of_singles(x, &flags) : settle(op, x, &flags));
+            later[count] = x;
+            places[count] = w.to + w.col * sizeof(uint32_t);
+            count += exp_of_singles(x, &result, &operands);
+            lanes_out(&w, result);
+        }
+        for (unsigned i = 0; i < count; i++)
+            lanes_store(places[i], settle(NUM_OP_EXP, later[i], &flags));
     }
+    lanes_raise(&flags, lanes_magnitude(operands) != 0, NUM_NX);
     return flags;
 }
 
-LANES_INLINE vu32 to_estimates(const struct num_job *job, const struct num_target *to,
-                               const struct num_source *from, enum num_op op)
+/*
+ * For finite operands, an exact a - k * b of less magnitude than b. Each step leaves that, or at
+ * most 2^-52 of what there was.
+ */
+LANES_INLINE vf32 reduce(vf32 a, vf32 b)
 {
-    vu32 flags = {0};
+    vf64 rests[] = {lanes_widen(a, false), lanes_widen(a, true)};
+    vs64 large;
 
-    for (struct lanes_walk w = lanes_walk(to, 64, from, 32, num_op_arity(op)); w.rows;
-         lanes_next(&w)) {
-        vf32 a = (vf32)lanes_in(&w, 0), b = op == NUM_OP_REM ? (vf32)lanes_in(&w, 1) : a;
-
+    do {
+        large = (vs64){0};
 #pragma GCC unroll 2
         for (int upper = 0; upper < 2; upper++) {
-            vf64 x = lanes_widen(a, upper), y = lanes_widen(b, upper);
+            vf64 divisor = lanes_widen(b, upper);
 
-            lanes_out_wide(&w, upper,
-                           op == NUM_OP_REM ? floored_remainder(x, y, &flags)
-                                            : estimate(op, x, &flags));
+            rests[upper] =
+                lanes_fma_wide(-wide_truncate(rests[upper] / divisor), divisor, rests[upper]);
+            large |= wide_magnitude(rests[upper]) >= wide_magnitude(divisor);
         }
+    } while (lanes_any((vs32)large));
+    return lanes_narrow(rests[0], rests[1]);
+}
+
+LANES_INLINE vu32 floored_remainder(vu32 a, vu32 b, bool sticky, vu32 *flags)
+{
+    const vs32 nan = lanes_unordered((vf32)a, (vf32)b);
+    const vs32 valid = ~nan & (lanes_magnitude(a) != FP32_INFINITY) & (lanes_magnitude(b) != 0);
+    const vs32 finite = valid & (lanes_magnitude(b) != FP32_INFINITY);
+    vu32 rest =
+        (vu32)reduce((vf32)(a & (vu32)finite), (vf32)lanes_select(finite, b, lanes_of(FP32_ONE)));
+    vu32 addend, sum, error;
+
+    rest = lanes_select(finite, rest, a & (vu32)valid);
+    addend = b & (vu32)(((vs32)(rest ^ b) < 0) & (lanes_magnitude(rest) != 0));
+    sum = (vu32)((vf32)rest + (vf32)addend);
+    error = (vu32)((vf32)rest - ((vf32)sum - (vf32)(addend & (vu32)finite))) & (vu32)finite;
+
+    const vs32 inexact = lanes_magnitude(error) != 0;
+
+    if (sticky)
+        sum = (sum + (vu32)(inexact & ((vs32)(error ^ sum) < 0))) | (vu32)(inexact & 1);
+    lanes_raise(flags, inexact, NUM_NX);
+    lanes_raise(flags, ~nan & ~valid, NUM_NV);
+    return lanes_select(valid, (vu32)lanes_magnitude(sum) | (b & FP32_SIGN), lanes_of(FP32_NAN));
+}
+
+LANES_INLINE vu32 compute(const struct num_job *job, const struct num_target *to,
+                          const struct num_source *from, enum num_op op, bool sticky)
+{
+    vu32 flags = {0};
+
+    for (struct lanes_walk w = lanes_walk(to, 32, from, 32, num_op_arity(op)); w.rows;
+         lanes_next(&w)) {
+        vu32 x = lanes_in(&w, 0);
+
+        if (op == NUM_OP_REM)
+            x = floored_remainder(x, lanes_in(&w, 1), sticky, &flags);
+        else if (sticky)
+            x = add_specials(
+                op, x, wide_narrow_to_odd(estimate(op, x, false), estimate(op, x, true)), &flags);
+        else
+            x = settle(op, x, &flags);
+        lanes_out(&w, x);
     }
     return flags;
 }
 
-LANES_STAGE(single_exp, to_singles, NUM_OP_EXP)
-LANES_STAGE(single_log, to_singles, NUM_OP_LOG)
-LANES_STAGE(wide_exp, to_estimates, NUM_OP_EXP)
-LANES_STAGE(wide_log, to_estimates, NUM_OP_LOG)
-LANES_STAGE(wide_remainder, to_estimates, NUM_OP_REM)
+LANES_STAGE(single_log, compute, NUM_OP_LOG, false)
+LANES_STAGE(single_remainder, compute, NUM_OP_REM, false)
+LANES_STAGE(sticky_exp, compute, NUM_OP_EXP, true)
+LANES_STAGE(sticky_log, compute, NUM_OP_LOG, true)
+LANES_STAGE(sticky_remainder, compute, NUM_OP_REM, true)
 
 const struct lanes_kernel lanes_elementary[NUM_OPS] = {
-    [NUM_OP_EXP] = {.single = single_exp, .wide = wide_exp},
-    [NUM_OP_LOG] = {.single = single_log, .wide = wide_log},
-    [NUM_OP_REM] = {.wide = wide_remainder},
+    [NUM_OP_EXP] = {.single = single_exp, .sticky = sticky_exp},
+    [NUM_OP_LOG] = {.single = single_log, .sticky = sticky_log},
+    [NUM_OP_REM] = {.single = single_remainder, .sticky = sticky_remainder},
 };

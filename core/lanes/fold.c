@@ -19,10 +19,17 @@ enum method {
     RANK_FLOATS,
 };
 
+/* A type's limits, as the bits of doubles. */
+struct limits {
+    int64_t min_normal, tiny_below, highest;
+    int64_t overflow; /* what a greater magnitude gives */
+    int64_t up;       /* from a power of two to the double whose last place is the type's there */
+};
+
 struct fold {
     const struct num_job *job;
     struct lanes_plan reading;
-    struct wide_format format;
+    struct limits limits;
     uint32_t flip; /* after which the winner has the highest rank, as a signed integer */
     vu32 initial;
     vu32 flags;
@@ -36,13 +43,46 @@ struct totals {
     vu32 flags;
 };
 
+static struct limits limits_of(enum isa_dtype type)
+{
+    const struct num_format *format = &num_formats[type];
+    const int64_t min_normal = WIDE_POWER(format->min_exponent);
+    const int64_t spare = FP64_FRACTION - format->fraction_bits, place = INT64_C(1) << spare;
+
+    return (struct limits){
+        .min_normal = min_normal,
+        .tiny_below = min_normal - place / 2,
+        .highest = min_normal + ((int64_t)format->highest - (1 << format->fraction_bits)) * place,
+        .overflow = format->infinity ? FP64_INFINITY : INT64_MAX,
+        .up = spare << FP64_FRACTION,
+    };
+}
+
+/* To nearest even, with the host's NX. It is on each fold's critical path, so it is short. */
+LANES_INLINE vf64 round_total(const struct limits *l, vf64 x, vu32 *flags)
+{
+    vs64 magnitude = wide_magnitude(x);
+    /* The low words are all zero, so comparing words will do. */
+    vs32 power =
+        lanes_min(lanes_max((vs32)((vs64)x & FP64_INFINITY), (vs32)wide_of_bits(l->min_normal)),
+                  (vs32)wide_of_bits(WIDE_POWER(512)));
+    vf64 large = (vf64)((vs64)power + l->up), rounded = (vf64)magnitude + large - large;
+    vs64 over = ((vs64)rounded > l->highest) & (magnitude < FP64_INFINITY);
+
+    wide_raise(flags, ((vs64)rounded != magnitude) & (magnitude < l->tiny_below), NUM_UF);
+    if (__builtin_expect(lanes_any((vs32)over), false)) {
+        wide_raise(flags, over, NUM_OF | NUM_NX);
+        rounded = lanes_select_wide(over, wide_of_bits(l->overflow), rounded);
+    }
+    return wide_with_sign(rounded, x);
+}
+
 /* A NaN's is the lowest, so it never wins. */
 LANES_INLINE vs32 rank_of(enum method method, uint32_t flip, vu32 x)
 {
     if (method == RANK_INTEGERS)
         return (vs32)(x ^ flip);
-    return (vs32)lanes_select(lanes_unordered((vf32)x, (vf32)x), lanes_of(FP32_SIGN),
-                              (vu32)lanes_rank(x) ^ flip);
+    return (vs32)lanes_unless_nan((vf32)x, (vu32)lanes_rank(x) ^ flip, FP32_SIGN);
 }
 
 LANES_INLINE vu32 value_of(enum method method, uint32_t flip, vu32 rank)
@@ -62,8 +102,8 @@ LANES_INLINE void step(const struct fold *fold, enum method method, struct total
         for (int upper = 0; upper < 2; upper++) {
             vf64 a = t->wide[upper], b = lanes_widen((vf32)x, upper);
 
-            t->wide[upper] = wide_round(&fold->format, WIDE_NEAREST,
-                                        method == ADD_ROUNDED ? a + b : a * b, &t->flags);
+            t->wide[upper] =
+                round_total(&fold->limits, method == ADD_ROUNDED ? a + b : a * b, &t->flags);
         }
     } else {
         vs32 rank = rank_of(method, fold->flip, x);
@@ -160,7 +200,7 @@ LANES_INLINE void fold_lanes(struct fold *fold, enum method method, size_t first
                    width == 1);
     }
     if (rounded)
-        t.words = (vu32)lanes_narrow(t.wide[0], t.wide[1]);
+        t.words = lanes_canonical(lanes_narrow(t.wide[0], t.wide[1]));
     else if (method >= RANK_INTEGERS)
         t.words = fold->job->locates ? t.winner : value_of(method, fold->flip, t.words);
     else if (method >= ADD_SINGLES)
@@ -252,7 +292,7 @@ static __attribute__((noinline)) void fold_floats(struct fold *fold)
     } else if (single && !LANES_EARLY_UNDERFLOW) {
         fold_all(fold, MULTIPLY_SINGLES);
     } else {
-        fold->format = wide_format(fold->job->from, NUM_RNE, false, false);
+        fold->limits = limits_of(fold->job->from);
         if (op == NUM_OP_ADD)
             fold_all(fold, ADD_ROUNDED);
         else

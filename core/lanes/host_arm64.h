@@ -75,6 +75,16 @@ LANES_INLINE vs32 lanes_unordered(vf32 a, vf32 b)
                    vceqq_f32((float32x4_t)b, (float32x4_t)b));
 }
 
+LANES_INLINE bool lanes_any_nan(vf32 a, vf32 b)
+{
+    return lanes_any(lanes_unordered(a, b));
+}
+
+LANES_INLINE vu32 lanes_unless_nan(vf32 tested, vu32 usual, uint32_t instead)
+{
+    return lanes_select(lanes_unordered(tested, tested), lanes_of(instead), usual);
+}
+
 LANES_INLINE vf32 lanes_fma(vf32 a, vf32 b, vf32 c)
 {
     return (vf32)vfmaq_f32((float32x4_t)c, (float32x4_t)a, (float32x4_t)b);

@@ -136,6 +136,26 @@ LANES_INLINE vs32 lanes_unordered(vf32 a, vf32 b)
 #endif
 }
 
+LANES_INLINE bool lanes_any_nan(vf32 a, vf32 b)
+{
+#if LANES == 16
+    return _mm512_cmp_ps_mask(a, b, _CMP_UNORD_Q);
+#else
+    return lanes_any(lanes_unordered(a, b));
+#endif
+}
+
+LANES_INLINE vu32 lanes_unless_nan(vf32 tested, vu32 usual, uint32_t instead)
+{
+#if LANES == 16
+    return (vu32)_mm512_mask_mov_ps((vf32)usual, _mm512_cmp_ps_mask(tested, tested, _CMP_UNORD_Q),
+                                    (vf32)lanes_of(instead));
+#else
+    return (vu32)X86(blendv_ps)((vf32)usual, (vf32)lanes_of(instead),
+                                (vf32)lanes_unordered(tested, tested));
+#endif
+}
+
 LANES_INLINE vf32 lanes_fma(vf32 a, vf32 b, vf32 c)
 {
     return X86(fmadd_ps)(a, b, c);

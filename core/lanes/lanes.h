@@ -105,6 +105,9 @@ LANES_INLINE unsigned lanes_bits(vs32 mask);
 
 /* Where either is a NaN. A signaling NaN raises NV. */
 LANES_INLINE vs32 lanes_unordered(vf32 a, vf32 b);
+/* Its commonest uses, which AVX-512 does without making a vector of the mask. */
+LANES_INLINE bool lanes_any_nan(vf32 a, vf32 b);
+LANES_INLINE vu32 lanes_unless_nan(vf32 tested, vu32 usual, uint32_t instead);
 
 /* a * b + c, rounded once. */
 LANES_INLINE vf32 lanes_fma(vf32 a, vf32 b, vf32 c);

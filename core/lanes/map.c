@@ -22,23 +22,34 @@ static void read_all(struct chain *chain, lanes_stage *reader)
         chain->plan.read[i] = reader;
 }
 
-static void add_through_doubles(struct chain *chain, const struct num_job *job, lanes_stage *first)
+/* Moving bits does not look at values, so unsigned integers of the same size stand for any type. */
+static enum isa_dtype unsigned_type(unsigned bits)
 {
-    add(chain, first);
-    add(chain, lanes_conversions.round);
-    /* The words are exact, so only narrower elements need a writer. */
-    if (chain->plan.to_bits < 32)
-        add(chain, lanes_writer(job->to));
+    return bits == 4 ? ISA_U4X2 : bits == 8 ? ISA_U8 : bits == 16 ? ISA_U16 : ISA_U32;
 }
 
-/* Lets the host round in the job's mode, if it can. */
-static bool round_on_host(struct chain *chain, const struct num_env *env)
+static void round_on_host(struct chain *chain, enum num_rounding rounding)
 {
-    if (env->rounding > NUM_RTZ || env->saturate)
-        return false;
-    chain->host_mode = env->rounding;
+    chain->host_mode = lanes_nearest_host_mode(rounding);
     chain->host_flags = ALL_FLAGS;
-    return true;
+}
+
+/* From FP32 words to the job's float. A writer that can round in the job's mode does so itself. */
+static void add_rounding(struct chain *chain, const struct num_job *job, bool host_may_round)
+{
+    const struct num_env *env = job->env;
+    const enum isa_dtype to = job->to;
+
+    if (!env->saturate && to == ISA_FP16 && env->rounding <= NUM_RTZ && host_may_round) {
+        round_on_host(chain, env->rounding);
+        add(chain, lanes_writer(to));
+    } else if (!env->saturate && env->rounding == NUM_RNE &&
+               (to == ISA_BF16 || to == ISA_TF32 || to == ISA_HF32)) {
+        add(chain, lanes_writer(to));
+    } else {
+        add(chain, lanes_round);
+        add(chain, lanes_writer(to == ISA_HIF8 ? to : unsigned_type(chain->plan.to_bits)));
+    }
 }
 
 static bool plan_integers(struct chain *chain, const struct num_job *job, enum isa_dtype type)
@@ -52,16 +63,9 @@ static bool plan_integers(struct chain *chain, const struct num_job *job, enum i
     return kernel;
 }
 
-/* These do not look at values, so unsigned integers of the same size stand for any type. */
 static bool plan_move(struct chain *chain, const struct num_job *job)
 {
-    const unsigned bits = chain->plan.to_bits;
-
-    plan_integers(chain, job,
-                  bits == 4    ? ISA_U4X2
-                  : bits == 8  ? ISA_U8
-                  : bits == 16 ? ISA_U16
-                               : ISA_U32);
+    plan_integers(chain, job, unsigned_type(chain->plan.to_bits));
     chain->plan.read[2] = lanes_reader(NUM_PREDICATE);
     return true;
 }
@@ -69,50 +73,48 @@ static bool plan_move(struct chain *chain, const struct num_job *job)
 static bool plan_floats(struct chain *chain, const struct num_job *job)
 {
     const enum num_op op = job->op;
-    const bool elementary = lanes_elementary[op].wide;
+    const bool elementary = lanes_elementary[op].single;
     const struct lanes_kernel *kernel = elementary ? &lanes_elementary[op] : &lanes_kernels[op];
-    /* FP32 has twice these types' digits, so rounding to it first changes no basic operation. */
-    const bool short_type = job->to == ISA_FP16 || job->to == ISA_BF16;
     const bool picks = op == NUM_OP_MIN || op == NUM_OP_MAX || op == NUM_OP_RELU;
 
-    if (num_formats[job->from].coding > NUM_CODING_ONE_NAN)
+    if (!kernel->single || num_formats[job->from].coding > NUM_CODING_ONE_NAN)
         return false;
-    chain->host_flags = elementary ? NUM_NV : ALL_FLAGS;
+    chain->host_flags = elementary ? NUM_NV | NUM_OF : ALL_FLAGS;
     /* An operand that is picked keeps its padding. */
     if (picks && chain->plan.to_bits == 32) {
         add(chain, kernel->single);
         return true;
     }
     read_all(chain, lanes_reader(job->from));
-    if (kernel->single &&
-        (!kernel->wide || job->to == ISA_FP32 || (short_type && !elementary && op != NUM_OP_FMA))) {
+    if (!kernel->sticky || job->to == ISA_FP32) {
         add(chain, kernel->single);
         add(chain, lanes_writer(job->to));
         return true;
     }
-    add_through_doubles(chain, job, kernel->wide);
-    return kernel->wide;
+    /* FP32 has over twice the digits of a short type, so rounding to it first spoils none of these.
+     */
+    if (chain->plan.to_bits <= 16 && !elementary && op != NUM_OP_FMA && op != NUM_OP_RSQRT)
+        add(chain, kernel->single);
+    else
+        add(chain, kernel->sticky);
+    add_rounding(chain, job, !elementary);
+    return true;
 }
 
-/* From words that hold FP32 values. */
-static void plan_from_float(struct chain *chain, const struct num_job *job)
+static bool plan_from_word_integers(struct chain *chain, const struct num_job *job)
 {
-    const struct num_env *env = job->env;
-    const enum isa_dtype to = job->to;
+    const enum num_rounding rounding = job->env->rounding;
 
-    if (isa_dtype_is_integer(to) || to == ISA_E8M0) {
-        add(chain, to == ISA_E8M0 ? lanes_conversions.to_scale : lanes_conversions.to_integer);
-        add(chain, lanes_writer(to == ISA_E8M0 ? ISA_U8 : to));
-    } else if (to == ISA_FP32 && !env->saturate) {
-        add(chain, job->from == ISA_FP32 ? lanes_conversions.canonical : NULL);
-        chain->host_flags = isa_dtype_is_float(job->from) ? NUM_NV : 0;
-    } else if ((to == ISA_FP16 && round_on_host(chain, env)) ||
-               ((to == ISA_BF16 || to == ISA_TF32 || to == ISA_HF32) && env->rounding == NUM_RNE &&
-                !env->saturate)) {
-        add(chain, lanes_writer(to));
+    if (job->to == ISA_FP32) {
+        round_on_host(chain, rounding);
+        add(chain, job->from == ISA_S32 && rounding <= NUM_RTZ
+                       ? lanes_conversions.from_integer
+                       : lanes_conversions.from_any_integer);
     } else {
-        add_through_doubles(chain, job, lanes_conversions.widen);
+        add(chain, lanes_conversions.from_integer_sticky);
+        add_rounding(chain, job, true);
     }
+    return job->to != ISA_E8M0;
 }
 
 static bool plan_conversion(struct chain *chain, const struct num_job *job)
@@ -126,31 +128,38 @@ static bool plan_conversion(struct chain *chain, const struct num_job *job)
         return true;
     }
     chain->host_flags = NUM_NV;
+    if (from == ISA_S32 || from == ISA_U32)
+        return plan_from_word_integers(chain, job);
     read_all(chain, lanes_float_reader(from));
-    if (from != ISA_S32 && from != ISA_U32)
-        plan_from_float(chain, job);
-    else if (from == ISA_S32 && to == ISA_FP32 && round_on_host(chain, job->env))
-        add(chain, lanes_conversions.integer_to_single);
-    else if (to != ISA_E8M0)
-        add_through_doubles(chain, job, lanes_conversions.widen_integer);
-    else
-        return false;
+    if (isa_dtype_is_integer(to) || to == ISA_E8M0) {
+        add(chain, to == ISA_E8M0 ? lanes_conversions.to_scale : lanes_conversions.to_integer);
+        add(chain, lanes_writer(unsigned_type(chain->plan.to_bits)));
+    } else if (to == ISA_FP32 && isa_dtype_is_integer(from)) {
+        chain->host_flags = 0;
+    } else if (to == ISA_FP32 && !job->env->saturate) {
+        add(chain, from == ISA_FP32 ? lanes_conversions.canonical : NULL);
+    } else {
+        add_rounding(chain, job, true);
+    }
     return true;
 }
 
 static bool plan_quantizing(struct chain *chain, const struct num_job *job)
 {
-    chain->host_flags = NUM_NV;
+    const enum num_rounding rounding = job->env->rounding;
+
     read_all(chain, lanes_reader(job->from));
     if (job->op == NUM_OP_QUANTIZE) {
+        chain->host_flags = NUM_NV;
         add(chain, lanes_conversions.quantize);
         add(chain, lanes_writer(job->to));
-    } else if (round_on_host(chain, job->env)) {
-        add(chain, lanes_conversions.dequantize);
-    } else {
-        add_through_doubles(chain, job, lanes_conversions.dequantize_wide);
+        return true;
     }
-    return true;
+    round_on_host(chain, rounding);
+    add(chain,
+        rounding <= NUM_RTZ ? lanes_conversions.dequantize : lanes_conversions.dequantize_any);
+    /* TDEQUANT takes no Sat. */
+    return !job->env->saturate;
 }
 
 static bool plan(struct chain *chain, const struct num_job *job)

@@ -82,15 +82,14 @@ static struct num_source read_source(struct run *run, unsigned i, const struct n
 static void run_block(struct run *run, const struct num_target *to, struct num_source *from)
 {
     const struct lanes_plan *plan = run->plan;
-    _Alignas(LANES_BYTES) uint32_t words[NUM_MAX_ARITY][BLOCK];
-    _Alignas(LANES_BYTES) double wide[BLOCK];
+    _Alignas(LANES_BYTES) uint32_t words[NUM_MAX_ARITY + 1][BLOCK];
 
     for (unsigned i = 0; i < plan->arity; i++) {
         if (plan->read[i])
             from[i] = read_source(run, i, &from[i], to, words[i]);
     }
     for (unsigned i = 0; i + 1 < plan->count; i++) {
-        struct num_target between = {i ? words[0] : (void *)wide, to->cols, to->rows, to->cols};
+        struct num_target between = {words[i ? 0 : NUM_MAX_ARITY], to->cols, to->rows, to->cols};
 
         run->flags |= plan->stages[i](run->job, &between, from);
         from[0] = (struct num_source){between.data, between.pitch};

@@ -2,8 +2,8 @@
 /*
  * An operation on an array is a short chain of stages, so that the code grows with the sum of the
  * types and the operations, and not with their product. A reader widens elements to *words*: FP32
- * for floats, and 32 bits for integers. A kernel computes on words. Where FP32 is too narrow it
- * gives doubles instead, which a further stage rounds. A writer narrows words to elements again.
+ * for floats, and 32 bits for integers. Kernels compute and round on words, and a writer narrows
+ * them to elements again.
  */
 #ifndef CORE_LANES_STAGE_H
 #define CORE_LANES_STAGE_H
@@ -92,16 +92,6 @@ LANES_INLINE void lanes_out(const struct lanes_walk *w, vu32 words)
     lanes_store(w->to + w->col * sizeof(uint32_t), words);
 }
 
-LANES_INLINE vf64 lanes_in_wide(const struct lanes_walk *w, bool upper)
-{
-    return (vf64)lanes_load(w->from[0] + (w->col + upper * LANES / 2) * sizeof(double));
-}
-
-LANES_INLINE void lanes_out_wide(const struct lanes_walk *w, bool upper, vf64 x)
-{
-    lanes_store(w->to + (w->col + upper * LANES / 2) * sizeof(double), (vu32)x);
-}
-
 /* Adds `raised` to the flags of the lanes in `mask`. */
 LANES_INLINE void lanes_raise(vu32 *flags, vs32 mask, unsigned raised)
 {
@@ -112,6 +102,8 @@ LANES_INLINE unsigned lanes_flags(vu32 flags)
 {
     unsigned all = 0;
 
+    if (!lanes_any(flags != 0))
+        return 0;
     for (unsigned bit = 0; 1u << bit <= NUM_NX; bit++)
         all |= lanes_any((vs32)(flags << (31 - bit)) >> 31) << bit;
     return all;
@@ -125,7 +117,7 @@ LANES_INLINE vs32 lanes_magnitude(vu32 x)
 /* A signaling NaN raises the host's NV. */
 LANES_INLINE vu32 lanes_canonical(vf32 x)
 {
-    return lanes_select(lanes_unordered(x, x), lanes_of(FP32_NAN), (vu32)x);
+    return lanes_unless_nan(x, (vu32)x, FP32_NAN);
 }
 
 /* Integers in the order of the FP32 numbers, with -0 below +0. It is its own inverse. */
@@ -140,12 +132,56 @@ static inline uint32_t lanes_integer_bias(enum isa_dtype type)
     return type == ISA_U32 ? FP32_SIGN : 0;
 }
 
+/*
+ * The least rest of a step that a mode rounds away from zero, as the bits of a float in which
+ * `half` is 1/2 and `one` is 1. One more than a number's bits stands for "more than that number".
+ */
+static inline int64_t lanes_least_away(enum num_rounding rounding, bool negative, bool odd,
+                                       int64_t half, int64_t one)
+{
+    if (num_rounds_away(rounding, negative, odd, 1))
+        return 1;
+    if (num_rounds_away(rounding, negative, odd, NUM_HALF))
+        return half;
+    return num_rounds_away(rounding, negative, odd, NUM_HALF + 1) ? half + 1 : one;
+}
+
+LANES_INLINE vu32 lanes_choose(vs32 mask, uint32_t yes, uint32_t no)
+{
+    return lanes_select(mask, lanes_of(yes), lanes_of(no));
+}
+
+/* lanes_least_away() by sign and then by parity, less 1: a greater rest rounds away. */
+struct lanes_mode {
+    uint32_t most_kept[2][2];
+};
+
+LANES_INLINE struct lanes_mode lanes_mode(enum num_rounding rounding, int64_t half, int64_t one)
+{
+    struct lanes_mode mode;
+
+    for (int i = 0; i < 4; i++)
+        mode.most_kept[i / 2][i % 2] = lanes_least_away(rounding, i / 2, i % 2, half, one) - 1;
+    return mode;
+}
+
+/* A magnitude of so many steps and a rest, rounded to whole steps. */
+LANES_INLINE vu32 lanes_round_steps(const struct lanes_mode *mode, vs32 negative, vu32 steps,
+                                    vu32 rest)
+{
+    vu32 most = lanes_select((vs32)(steps << 31) >> 31,
+                             lanes_choose(negative, mode->most_kept[1][1], mode->most_kept[0][1]),
+                             lanes_choose(negative, mode->most_kept[1][0], mode->most_kept[0][0]));
+
+    return steps - (vu32)(rest > most);
+}
+
 /* A chain of stages. */
 struct lanes_plan {
     unsigned arity;
     uint8_t to_bits, from_bits[NUM_MAX_ARITY];
     lanes_stage *read[NUM_MAX_ARITY]; /* NULL for a source that is words already */
-    lanes_stage *stages[3];           /* only the first may give doubles */
+    lanes_stage *stages[3];
     unsigned count;
 };
 
@@ -156,6 +192,7 @@ struct lanes_plan {
 #define lanes_kernels      LANES_NAME(lanes_kernels)
 #define lanes_elementary   LANES_NAME(lanes_elementary)
 #define lanes_conversions  LANES_NAME(lanes_conversions)
+#define lanes_round        LANES_NAME(lanes_round)
 #define lanes_plan_run     LANES_NAME(lanes_plan_run)
 
 /*
@@ -172,7 +209,7 @@ lanes_stage *lanes_writer(enum isa_dtype type);
 struct lanes_kernel {
     lanes_stage *integer;
     lanes_stage *single; /* to FP32, with the host's flags */
-    lanes_stage *wide;   /* to doubles that round as the exact result does, to 24 bits or fewer */
+    lanes_stage *sticky; /* to FP32, rounded to odd: so it rounds again as the exact result does */
 };
 extern const struct lanes_kernel lanes_kernels[NUM_OPS];
 
@@ -181,11 +218,22 @@ extern const struct lanes_kernel lanes_elementary[NUM_OPS];
 
 /* convert.c: each takes its type and mode from job->to and job->env. */
 struct lanes_conversions {
-    lanes_stage *canonical, *clamp, *integer_to_single;
-    lanes_stage *widen, *widen_integer, *round; /* to doubles, and from them */
-    lanes_stage *to_integer, *to_scale, *quantize, *dequantize, *dequantize_wide;
+    lanes_stage *canonical, *clamp, *to_integer, *to_scale, *quantize;
+    lanes_stage *from_integer, *dequantize; /* to FP32, in the host's mode */
+    /* The same from either sign, in any mode: the host's is lanes_nearest_host_mode(). */
+    lanes_stage *from_any_integer, *dequantize_any;
+    lanes_stage *from_integer_sticky;
 };
 extern const struct lanes_conversions lanes_conversions;
+
+/* The host's mode from which a mode differs in ties alone, or for NUM_RTO in the last bit. */
+static inline enum num_rounding lanes_nearest_host_mode(enum num_rounding rounding)
+{
+    return rounding <= NUM_RTZ ? rounding : rounding == NUM_RTO ? NUM_RTZ : NUM_RNE;
+}
+
+/* round.c: from FP32 to the bits of any float but E8M0, in any mode. For HiF8, to its value. */
+lanes_stage lanes_round;
 
 /* plan.c: runs the chain over a rectangle of any shape. With no stage, the words are the result. */
 vu32 lanes_plan_run(struct lanes_plan *plan, const struct num_job *job, const struct num_target *to,
