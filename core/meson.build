@@ -33,6 +33,7 @@ pto_core_sources = files(
   'memory/copy.c',
   'memory/pool.c',
   'memory/port.c',
+  'memory/prefetch.c',
   'numerics/arith.c',
   'numerics/array.c',
   'numerics/elementary.c',

@@ -82,16 +82,10 @@ INLINE bool find_rows(const struct rectangle *area, size_t first, enum core_righ
            core_find_area(area->port, area->base + first * area->stride, right, found);
 }
 
-/* How far on the block's next pass will probably lie: as far as this one does from the last. */
+/* How far on the block's next pass will probably lie. */
 static uintptr_t next_step(struct core_site *site, const struct rectangle *area)
 {
-    if (!site)
-        return area->columns * area->bits / 8;
-
-    uint64_t step = area->base - site->address;
-
-    site->address = area->base;
-    return step;
+    return site ? core_site_visit(site, area->base) : area->columns * area->bits / 8;
 }
 
 /* Each element is an access of its own, so a fault names the first that cannot be reached. */
@@ -158,7 +152,7 @@ enum isa_rule core_engine_load(struct core_work *work)
 {
     struct core_tile *tile = &work->result[0];
     const struct rectangle area = rectangle_of(work, tile);
-    const uintptr_t ahead = next_step(work->site, &area);
+    uintptr_t ahead = next_step(work->site, &area);
     struct core_area found;
 
     work->cost += COST_ROW * area.rows;
@@ -166,6 +160,11 @@ enum isa_rule core_engine_load(struct core_work *work)
         return load_in_parts(work, ahead);
     if (work->site && can_lend(&area, &found))
         tile->loan = core_backlog_lend(work->port, work->site, &found, tile->data);
+    /* A copy of short rows does better to prefetch as it goes. */
+    if (work->site && ahead && (tile->loan || found.size >= LOAN_LEAST)) {
+        core_prefetch_next(&work->port->prefetcher, work->site, &found);
+        ahead = 0;
+    }
     if (!tile->loan)
         core_read_area(work->port, &found, tile->data, area.pitch_bits / 8, ahead);
     return ISA_OK;

@@ -126,10 +126,12 @@ INLINE bool execute_and_commit(struct solo solo, const struct core_planner *plan
     work->site = &core->solo.site[planner->site];
     work->numeric_flags = 0;
     work->cost = planner->cost;
+    core_prefetch_some(&core->port.prefetcher);
     if (RARELY(!allocated || core_engines[planner->family](work))) {
         undo(core, results);
         return false;
     }
+    core_prefetch_some(&core->port.prefetcher);
     if (RARELY(core->port.deferring))
         core_port_commit(&core->port);
     if (!results && work->source[0].store)

@@ -16,17 +16,11 @@
 #ifndef CORE_MEMORY_BACKLOG_H
 #define CORE_MEMORY_BACKLOG_H
 
-#include "core/memory/copy.h"
 #include "core/memory/pool.h"
+#include "core/memory/prefetch.h"
 
 #define CORE_LOANS       64
 #define CORE_LATE_STORES 32
-
-/* What the core has learnt of one TLOAD or TSTORE in the code. No result depends on it. */
-struct core_site {
-    uint64_t address; /* that it last used */
-    unsigned debt;    /* grows when its loans have to be copied after all */
-};
 
 struct core_loan {
     uint8_t *payload; /* NULL once the loan has ended */

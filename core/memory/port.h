@@ -66,6 +66,7 @@ struct core_port {
     struct isa_trap trap;
     struct core_store_log log;
     struct core_backlog backlog;
+    struct core_prefetcher prefetcher;
     struct core_tlb_entry tlb[2][CORE_TLB_ENTRIES]; /* by CORE_READ and CORE_WRITE */
 };
 
