@@ -11,6 +11,7 @@
 #include "qemu/main-loop.h"
 #include "qemu/module.h"
 #include "system/runstate.h"
+#include "core/numerics/vector.h"
 #include "compat.h"
 #include "pto.h"
 #include "trace.h"
@@ -289,6 +290,7 @@ static void pto_realize(PCIDevice *pci, Error **errp)
     for (unsigned i = 0; i < s->num_queues; i++) {
         pto_queue_init(&s->queues[i], s, i);
     }
+    trace_pto_realize(num_path_name(num_path()));
 }
 
 static void pto_exit(PCIDevice *pci)

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
-# Building for arm64, and ./dev test aarch64: the plain C path there, under qemu-user.
+# Building for arm64, and ./dev test aarch64: the conformance vectors there, under qemu-user.
 
 # Both are empty unless use_cross_build has run.
 cross_prefix=

@@ -4,7 +4,8 @@
 
 results=$build/results
 suites=(host python ggml fuzz qtest guest vm)
-extra_suites=(aarch64 arm64 llama mpi newest package paused released replay slow torch tsan wheel)
+extra_suites=(aarch64 arm64 llama mpi newest package paths paused released replay slow torch tsan
+    wheel)
 
 command_test() {
     local request
@@ -112,6 +113,14 @@ test_guest() {
     run_in_guest guest -- "${plain[@]}"
     run_in_guest guest-iommu --iommu --card=slots=4 -- "${iommu[@]}"
     grouped 1.0 run_in_guest guest --card=interface=1.0 --card=slots=4 -- "${first_board[@]}"
+}
+
+# The guest suite runs the vectors only on the host's best path.
+test_paths() {
+    install_packages host tests
+    prepare_guest
+    build_host pto
+    record_pytest paths -rsP -k "$1" "$top/tests/conformance/check_paths.py"
 }
 
 # The guest suite takes only a sample of the vectors.
