@@ -162,14 +162,12 @@ static void build(struct pto_builder *b, const struct op_variant *variant)
     piece.m = cuts.row[variant->shape / cuts.columns];
     piece.n = cuts.column[variant->shape % cuts.columns];
     op_use_tiles(b, cuts.tile_bytes, PTO_ALL_PES);
-    if (packing_of(piece.options.b.type[CODES])) {
-        /* Packed weights have an even number of rows, so this shape is never run. */
-        if (piece.n.tile == 1)
-            return;
-        /* A few rows of A meet a whole panel at once. */
-        if (piece.m.tile * PTO_PANEL_ROWS * sizeof(float) <= OP_TILE_BYTES)
-            piece.n = (struct cut){piece.n.tile * piece.n.tiles, 1, piece.n.ragged};
-    }
+    /* Packed weights have an even number of rows, so this shape is never run. */
+    if (packing_of(piece.options.b.type[CODES]) && piece.n.tile == 1)
+        return;
+    /* A few rows of A meet all of the piece's columns at once, so that B is read in long runs. */
+    if (!piece.options.along_k && piece.m.tile * PTO_PANEL_ROWS * sizeof(float) <= OP_TILE_BYTES)
+        piece.n = (struct cut){piece.n.tile * piece.n.tiles, 1, piece.n.ragged};
     locate(&piece);
     if (piece.options.run)
         piece_sum_packed_terms(&piece);

@@ -82,13 +82,15 @@ static void multiply(struct piece *piece, enum pto_gpr valid_depth)
     const pto_scalar depth = valid_depth ? pto_reg(valid_depth) : pto_imm(depth_of(piece));
     pto_tile right[GROUP], *sum = piece->sum;
 
-    for (unsigned j = 0; j < piece->n.tiles; j++)
-        right[j] = load_right(piece, j, valid_depth);
     for (unsigned i = 0; i < piece->m.tiles; i++) {
         pto_tile left = load_left(piece, i, valid_depth);
 
-        for (unsigned j = 0; j < piece->n.tiles; j++, sum++)
+        for (unsigned j = 0; j < piece->n.tiles; j++, sum++) {
+            /* Loads alternate with products, so that the host can fetch while it multiplies. */
+            if (!i)
+                right[j] = load_right(piece, j, valid_depth);
             *sum = pto_tmatmul_acc(b, *sum, left, right[j]);
+        }
     }
     pto_alu(b, PTO_ALU_SUB, LEFT, pto_reg(LEFT), depth);
     step_by(b, LEFT_FACTOR, depth, pto_imm(bytes_of(options->a_type)));
