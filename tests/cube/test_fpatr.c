@@ -361,6 +361,22 @@ static void an_omitted_ior_scales_by_zero(void **state)
     assert_int_equal(block.flags, 0);
 }
 
+/* The product is above FP32's greatest number by more than half a place, and below 2^128. */
+static void rounding_away_from_zero_may_overflow(void **state)
+{
+    struct block_tile *c = open_with_totals(ISA_FP32, 1, 16);
+
+    for (size_t i = 0; i < 16; i++)
+        block_set(c, 0, i, 0x7f7f00ff);
+    block.header.fpatr.pre_quant = 27;
+    block.in.gpr[0] = 0x3f808000;
+    block_datr(&block, ISA_DTYPE_NONE, 5, false);
+    block_result(&block, ISA_FP32, 16);
+    run_on_every_path(&block);
+    assert_int_equal(block_get(&block.result[0], 0, 0), 0x7f800000);
+    assert_int_equal(block.flags, NUM_OF | NUM_NX);
+}
+
 static void the_magnitude_of_the_least_s32_overflows(void **state)
 {
     block_set(open_with_totals(ISA_S32, 1, 1), 0, 0, 0x80000000);
@@ -400,6 +416,7 @@ int main(void)
         cmocka_unit_test(converts_in_every_mode),
         cmocka_unit_test(reduces_the_totals_before_activation),
         cmocka_unit_test(an_omitted_ior_scales_by_zero),
+        cmocka_unit_test(rounding_away_from_zero_may_overflow),
         cmocka_unit_test(the_magnitude_of_the_least_s32_overflows),
         cmocka_unit_test(a_converted_result_may_have_more_totals_than_a_tile_holds),
     };

@@ -108,8 +108,8 @@ void cube_quantize(struct cube_quantizer *q, const uint32_t *totals, size_t coun
 {
     cube_quantize_fn *vector_path = NUM_ON_PATH(cube_scale_totals);
 
-    /* With no scale and no activation, the mode is an ordinary conversion. */
-    if (q->mode->parameter == ISA_PARAMETER_NONE && q->relu == ISA_RELU_NONE) {
+    /* With nothing else to do, the mode is an ordinary conversion. */
+    if (q->mode->parameter == ISA_PARAMETER_NONE && q->relu == ISA_RELU_NONE && !q->env.saturate) {
         num_array_convert(&q->env, q->to, q->from, &(struct num_target){d, count, 1, count},
                           &(struct num_source){totals, count});
         return;

@@ -1,39 +1,33 @@
 // SPDX-License-Identifier: MIT
 /*
- * The vector path of quantize.c. It scales the totals to words that an ordinary conversion takes to
- * the right results: integers, or FP32 rounded to odd, which any shorter format rounds as it would
- * the exact product.
+ * The vector path of quantize.c, in a few short passes, which hosts run faster than one long one.
+ * Products are first rounded to odd, as FP32: any shorter type rounds those as it would exact ones.
  */
 #include "core/engines/cube/quantize.h"
-#include "core/lanes/lanes.h"
-#include "core/numerics/array.h"
+#include "core/lanes/wide.h"
 
-#define FP32_ONE      0x3f800000
-#define FP32_HIGHEST  0x7f7fffff
-#define FP32_INFINITY 0x7f800000
-#define FP32_SIGN     0x80000000
-
-#define POWER_OF_TWO(exponent) ((127u + (exponent)) << 23)
+#define POWER(exponent) ((FP32_BIAS + (exponent)) << FP32_FRACTION)
 
 /* The most columns that a vector of parameters has, and so the longest period of any. */
 #define MOST_COLUMNS (ISA_TILE_MAX / sizeof(uint64_t))
 #define BATCH        (4 * MOST_COLUMNS)
 
 struct room {
-    uint32_t scale[MOST_COLUMNS], slope[MOST_COLUMNS], addend[MOST_COLUMNS];
+    uint32_t scale[MOST_COLUMNS], slope[MOST_COLUMNS];
+    uint32_t addend[MOST_COLUMNS]; /* the offset, or the shift */
     uint32_t words[BATCH];
 };
 
 _Static_assert(sizeof(struct room) <= CUBE_QUANTIZER_ROOM, "room");
 
-/* Each is not zero in some lane once a total has met the condition. */
-struct seen {
-    vs32 inexact, overflow, unfit;
-};
-
-/* A product, rounded toward zero, and the magnitude that was cut off. */
-struct exact {
-    vu32 head, tail;
+struct batch {
+    const struct cube_quantizer *q;
+    const struct room *room;
+    const uint32_t *totals;
+    uint32_t *words;
+    size_t count, period;
+    unsigned flags;
+    vs32 greatest; /* of each lane's products, by magnitude */
 };
 
 LANES_INLINE vf32 to_float(vs32 x)
@@ -41,239 +35,345 @@ LANES_INLINE vf32 to_float(vs32 x)
     return __builtin_convertvector(x, vf32);
 }
 
-LANES_INLINE vs32 to_whole(vu32 x)
+LANES_INLINE vs32 signed_lanes_of(int32_t value)
 {
-    return __builtin_convertvector((vf32)x, vs32);
+    return (vs32)lanes_of(value);
 }
 
-LANES_INLINE vu32 magnitude_of(vf32 x)
+LANES_INLINE vs32 by_sign(vu32 x, const int32_t values[2])
 {
-    return (vu32)x & INT32_MAX;
+    return (vs32)lanes_select((vs32)x >> 31, lanes_of(values[1]), lanes_of(values[0]));
 }
 
-/* A scale has 11 bits, so an S32 is cut where FP32 holds its top part, and its low part's product.
- */
-LANES_INLINE struct exact multiply(bool integers, vu32 total, vf32 scale)
+LANES_INLINE unsigned flags_if_any(vu32 bits, unsigned flags)
 {
-    const vf32 high = integers ? to_float((vs32)total & ~UINT8_MAX) : (vf32)total;
-    const vf32 low = to_float((vs32)total & UINT8_MAX) * scale;
-    const vf32 head = integers ? lanes_fma(high, scale, low) : high * scale;
-    const vf32 tail = lanes_fma(high, scale, -head);
-
-    return (struct exact){(vu32)head, magnitude_of(integers ? tail + low : tail)};
+    return lanes_any(bits != 0) ? flags : 0;
 }
 
-/* An infinite product has a NaN for its tail, and is exact. */
-LANES_INLINE vs32 is_inexact(struct exact x)
+/* The totals at `i`, and what multiplies each. A slope of zero gives +0. */
+LANES_INLINE vu32 load_totals(const struct batch *b, bool relu, size_t i, vf32 *factor)
 {
-    return (vf32)x.tail > 0;
+    const size_t col = i & (b->period - 1);
+    const vu32 total = lanes_load(b->totals + i), scale = lanes_load(b->room->scale + col);
+
+    *factor = (vf32)scale;
+    if (!relu)
+        return total;
+    *factor = (vf32)lanes_select((vs32)total >> 31, lanes_load(b->room->slope + col), scale);
+    return total & (vu32)((vu32)*factor != 0);
 }
 
-LANES_INLINE vu32 rounded_to_odd(struct exact x)
+/* For the modes that the host lacks. It has cut off `tail`, a NaN if the product is infinite. */
+LANES_INLINE vu32 finish_rounding(enum num_rounding rounding, vu32 product, vf32 tail)
 {
-    return x.head | ((vu32)is_inexact(x) & 1);
+    const vs32 rest = lanes_magnitude((vu32)tail), inexact = (vf32)rest > 0;
+
+    if (rounding == NUM_RTO)
+        return product | ((vu32)inexact & 1);
+
+    const vs32 half = (vs32)((vf32)(product & FP32_INFINITY) * 0x1p-24f);
+
+    return product - (vu32)(inexact & (rounding == NUM_RNA ? rest >= half
+                                                           : rest > half + ((vs32)product >= 0)));
 }
 
-/* `steps` and `rest` are a magnitude's whole steps, and the FP32 that is left, if that is not 0. */
-LANES_INLINE vs32 rounds_away(enum num_rounding rounding, vs32 negative, vs32 steps, vs32 rest,
-                              vs32 half)
+/* A scale has 11 bits, so FP32 holds an S32's top 24 bits, and the product of its low 8. */
+LANES_INLINE vs32 multiply_as(const struct batch b, bool integers, enum num_rounding rounding)
 {
-    switch (rounding) {
-    case NUM_RNE:
-        return rest > half - (steps & 1);
-    case NUM_RDN:
-        return negative;
-    case NUM_RUP:
-        return ~negative;
-    case NUM_RNA:
-        return rest >= half;
-    case NUM_RTO:
-        return (steps & 1) - 1;
-    case NUM_RHB:
-        return rest > half + ~negative;
-    default:
-        return (vs32){0};
-    }
-}
+    const bool relu = b.q->relu != ISA_RELU_NONE;
+    vs32 greatest = {0};
 
-LANES_INLINE vu32 rounded_to_fp32(enum num_rounding rounding, struct exact x, struct seen *seen)
-{
-    const vf32 half = (vf32)(x.head & FP32_INFINITY) * 0x1p-24f;
+    for (size_t i = 0; i < b.count; i += LANES) {
+        vf32 factor;
+        const vs32 total = (vs32)load_totals(&b, relu, i, &factor);
+        const vf32 high = integers ? to_float(total & ~UINT8_MAX) : (vf32)total;
+        const vf32 low = integers ? to_float(total & UINT8_MAX) * factor : factor;
+        vf32 product = integers ? lanes_fma(high, factor, low) : high * factor;
 
-    seen->inexact |= is_inexact(x);
-    return x.head - (vu32)(is_inexact(x) & rounds_away(rounding, (vs32)x.head >> 31, (vs32)x.head,
-                                                       (vs32)x.tail, (vs32)half));
-}
+        if (rounding > NUM_RTZ) {
+            const vf32 tail = lanes_fma(high, factor, -product);
 
-/* The greatest magnitude that is left to the conversion: see to_float() in quantize.c. */
-LANES_INLINE uint32_t overflow_limit(enum isa_dtype to)
-{
-    switch (to) {
-    case ISA_FP16:
-        return POWER_OF_TWO(16) - 1;
-    case ISA_E4M3:
-        return POWER_OF_TWO(8) | 6 << 20;
-    case ISA_HIF8:
-        return POWER_OF_TWO(15);
-    default:
-        return FP32_HIGHEST;
-    }
-}
-
-LANES_INLINE vu32 float_word(const struct cube_quantizer *q, struct exact x, struct seen *seen)
-{
-    vu32 word = q->to == ISA_FP32 ? rounded_to_fp32(q->env.rounding, x, seen) : rounded_to_odd(x);
-    const vu32 magnitude = word & INT32_MAX;
-    const vs32 overflow = ((vs32)magnitude > (int32_t)overflow_limit(q->to)) &
-                          ((vs32)(x.head & INT32_MAX) < FP32_INFINITY);
-
-    /* What E4M3 rounds to zero loses its sign. */
-    if (q->to == ISA_E4M3)
-        word = lanes_select(magnitude - 1 < POWER_OF_TWO(-10), magnitude, word);
-    seen->overflow |= overflow;
-    return lanes_select(overflow, (word & FP32_SIGN) | FP32_INFINITY, word);
-}
-
-LANES_INLINE vs32 is_beyond(vs32 x, unsigned bits)
-{
-    return (vs32)(((vu32)x + (1u << (bits - 1))) >> bits);
-}
-
-LANES_INLINE vs32 rounded_to_integer(const struct cube_quantizer *q, struct exact x,
-                                     struct seen *seen)
-{
-    /* From here up, a bit that rounding to odd has set would count as half a step, or more. */
-    const vu32 limit = lanes_of(POWER_OF_TWO(22)), head = x.head & INT32_MAX;
-    const vs32 large = (vs32)head >= (vs32)limit, negative = (vs32)x.head >> 31;
-    const vu32 size =
-        lanes_select(large, q->to == ISA_S32 ? head : limit, rounded_to_odd(x) & INT32_MAX);
-    vs32 steps = to_whole(size), inexact;
-    vf32 rest = (vf32)size - to_float(steps);
-
-    /* Any narrower type has overflowed by then. */
-    if (q->to == ISA_S32) {
-        rest += (vf32)(x.tail & (vu32)large);
-        steps += to_whole((vu32)rest);
-        rest -= to_float(to_whole((vu32)rest));
-    }
-    inexact = rest > 0;
-    seen->inexact |= inexact;
-    seen->unfit |= (vs32)head >= (int32_t)(q->to == ISA_S32 ? POWER_OF_TWO(31) - 1 : FP32_INFINITY);
-    steps -= inexact &
-             rounds_away(q->env.rounding, negative, steps, (vs32)rest, (vs32)lanes_of_float(0.5f));
-    return (vs32)((vu32)(steps ^ negative) - (vu32)negative);
-}
-
-LANES_INLINE vu32 integer_word(const struct cube_quantizer *q, unsigned bits, struct exact x,
-                               vu32 offset, struct seen *seen)
-{
-    const vs32 value = rounded_to_integer(q, x, seen);
-
-    if (q->to == ISA_S32)
-        return (vu32)value;
-
-    /* The offset is one bit wider than the type. */
-    const vs32 beyond = is_beyond(value, bits + 1) != 0;
-    const vu32 word =
-        lanes_select(beyond, (vu32)(value >> 31) ^ ((1u << bits) - 1), (vu32)value) + offset;
-
-    seen->overflow |= beyond | is_beyond((vs32)word, bits);
-    return word;
-}
-
-/* Returns the flags, or else sets `*unfit`. */
-LANES_INLINE unsigned scale_as(struct cube_quantizer q, enum isa_dtype to, const uint32_t *totals,
-                               size_t count, size_t period, struct room *room, bool *unfit)
-{
-    const bool shifts = q.mode->rounding == ISA_QUANT_SHIFT;
-    const unsigned bits = isa_dtype_bits(q.to);
-    struct seen seen = {0};
-
-    q.to = to;
-    for (size_t i = 0; i < count; i += LANES) {
-        const size_t col = i & (period - 1);
-        vu32 total = lanes_load(totals + i), scale = lanes_load(room->scale + col);
-
-        if (to == ISA_S16 && shifts) {
-            total = (vu32)((vs32)total >> (vs32)lanes_load(room->addend + col));
-            seen.overflow |= is_beyond((vs32)total, bits);
-            lanes_store(room->words + i, total);
-            continue;
+            product = (vf32)finish_rounding(rounding, (vu32)product, integers ? tail + low : tail);
         }
-        if (q.relu != ISA_RELU_NONE) {
-            scale = lanes_select((vs32)total >> 31, lanes_load(room->slope + col), scale);
-            total &= (vu32)(scale != 0);
-        }
-
-        const struct exact x = q.from == ISA_S32 ? multiply(true, total, (vf32)scale)
-                                                 : multiply(false, total, (vf32)scale);
-
-        lanes_store(room->words + i,
-                    isa_dtype_is_float(to)
-                        ? float_word(&q, x, &seen)
-                        : integer_word(&q, bits, x, lanes_load(room->addend + col), &seen));
+        greatest = lanes_max(greatest, lanes_magnitude((vu32)product));
+        lanes_store(b.words + i, (vu32)product);
     }
-    *unfit = lanes_any(seen.unfit);
-    return (lanes_any(seen.inexact) ? NUM_NX : 0) |
-           (lanes_any(seen.overflow != 0) ? NUM_OF | NUM_NX : 0);
+    return greatest;
 }
 
-/* Returns false if a product is at the ends of FP32's range, or cannot be made an integer. */
-static bool scale(struct cube_quantizer *q, const uint32_t *totals, size_t count, size_t period,
-                  struct room *room)
+/* Returns false if a product is at either end of FP32's range. */
+static bool multiply(struct batch *b)
 {
-    const uint64_t saved = lanes_enter(NUM_RTZ);
+    const enum num_rounding rounding = b->q->to == ISA_FP32 ? b->q->env.rounding : NUM_RTO;
+    const uint64_t saved = lanes_enter(rounding > NUM_RTZ ? NUM_RTZ : rounding);
     unsigned flags;
-    bool unfit;
 
-#define SCALE_AS(to) scale_as(*q, to, totals, count, period, room, &unfit)
-    switch (q->to) {
-    case ISA_FP32:
-        flags = SCALE_AS(ISA_FP32);
-        break;
-    case ISA_FP16:
-        flags = SCALE_AS(ISA_FP16);
-        break;
-    case ISA_BF16:
-        flags = SCALE_AS(ISA_BF16);
-        break;
-    case ISA_E4M3:
-        flags = SCALE_AS(ISA_E4M3);
-        break;
-    case ISA_HIF8:
-        flags = SCALE_AS(ISA_HIF8);
-        break;
-    case ISA_S32:
-        flags = SCALE_AS(ISA_S32);
-        break;
-    default: /* which differ only in their bits */
-        flags = SCALE_AS(ISA_S16);
-    }
-    if ((lanes_leave(saved) & (NUM_OF | NUM_UF)) || unfit)
+    if (b->q->from == ISA_S32)
+        b->greatest = multiply_as(*b, true, NUM_RTO);
+    else if (rounding == NUM_RTO)
+        b->greatest = multiply_as(*b, false, NUM_RTO);
+    else
+        b->greatest = multiply_as(*b, false, rounding);
+    flags = lanes_leave(saved);
+    b->flags |= flags & NUM_NX;
+    /* The host has not seen an overflow that finish_rounding() makes. */
+    if ((rounding == NUM_RNA || rounding == NUM_RHB) && lanes_any(b->greatest >= FP32_INFINITY))
         return false;
-    q->env.flags |= flags;
+    return !(flags & (NUM_OF | NUM_UF));
+}
+
+/* The host's mode for round_at(). */
+static enum num_rounding host_mode(enum num_rounding rounding)
+{
+    return rounding <= NUM_RTZ ? rounding : rounding == NUM_RTO ? NUM_RTZ : NUM_RNE;
+}
+
+/*
+ * Gives the magnitude of a sum, in which `base` is so large that its last place is the one to round
+ * at. Modes that differ from the host's only in their ties move each magnitude off any tie first.
+ */
+LANES_INLINE vs32 round_at(enum num_rounding rounding, vu32 sign, vs32 magnitude, vs32 base)
+{
+    vs32 sum;
+
+    if (rounding == NUM_RHB)
+        magnitude = lanes_max(magnitude + ((vs32)sign >> 31), signed_lanes_of(0));
+    if (rounding == NUM_RHB || rounding == NUM_RNA)
+        magnitude |= 1;
+    if (rounding == NUM_RDN || rounding == NUM_RUP)
+        return lanes_magnitude((vu32)((vf32)((vu32)magnitude | sign) + (vf32)((vu32)base | sign)));
+    sum = (vs32)((vf32)magnitude + (vf32)base);
+    return rounding == NUM_RTO ? sum | (((vf32)sum - (vf32)base != (vf32)magnitude) & 1) : sum;
+}
+
+/* The least magnitude that rounds away from the odd one, `from`, to the one a `place` above it. */
+static int32_t least_to_leave(enum num_rounding rounding, bool negative, int32_t from,
+                              int32_t place)
+{
+    return from + (int32_t)lanes_least_away(rounding, negative, true, place / 2, place);
+}
+
+/* Settles each result that is not an ordinary number, as to_float() in quantize.c does. */
+static unsigned settle_overflows(const struct batch b)
+{
+    const struct cube_quantizer *q = b.q;
+    const struct num_format *format = &num_formats[q->to];
+    const int32_t place = FP32_MIN_NORMAL >> format->fraction_bits;
+    const int32_t highest =
+        q->to == ISA_HIF8 ? POWER(-format->min_exponent)
+                          : POWER(format->min_exponent - 1) + (int32_t)format->highest * place;
+    const bool saturate = q->env.saturate, early = isa_dtype_bits(q->to) != 16;
+    const uint32_t beyond = saturate ? highest : format->infinity ? FP32_INFINITY : FP32_NAN;
+    const int32_t most_flagged = FP32_INFINITY - (beyond == FP32_INFINITY);
+    int32_t least[2];
+    vs32 overflow = {0};
+
+    if (!lanes_any(b.greatest > highest))
+        return 0;
+    for (int negative = 0; negative < 2; negative++)
+        least[negative] =
+            early ? highest + 1 : least_to_leave(q->env.rounding, negative, highest, place);
+    for (size_t i = 0; i < b.count; i += LANES) {
+        const vu32 x = lanes_load(b.words + i);
+        const vs32 magnitude = lanes_magnitude(x), over = magnitude >= by_sign(x, least);
+
+        overflow |= over & (magnitude <= most_flagged);
+        lanes_store(b.words + i,
+                    lanes_select(magnitude > FP32_INFINITY, lanes_of(saturate ? 0 : FP32_NAN),
+                                 lanes_select(over, (x & FP32_SIGN) | beyond, x)));
+    }
+    return lanes_any(overflow) ? NUM_OF | NUM_NX : 0;
+}
+
+/* HiF8 has a fraction of 3 bits around 1, and a bit fewer from each of these exponents on. */
+LANES_INLINE vs32 tapered_base(vs32 magnitude)
+{
+    const vs32 power =
+        lanes_max(magnitude & FP32_INFINITY, signed_lanes_of(POWER(NUM_HIF8_LEAST_EXPONENT)));
+    const vs32 size = lanes_max(power, 2 * POWER(0) - power);
+    const vs32 fewer = (size >= POWER(4)) + (size >= POWER(8)) + (size >= POWER(16));
+
+    return power + (FP32_FRACTION - 3 - fewer) * FP32_MIN_NORMAL;
+}
+
+LANES_INLINE unsigned round_floats_as(const struct batch b, bool tapered,
+                                      enum num_rounding rounding)
+{
+    const struct num_format *format = &num_formats[b.q->to];
+    const int32_t place = FP32_MIN_NORMAL >> format->fraction_bits;
+    const int32_t min_normal = POWER(format->min_exponent);
+    const uint32_t up = (FP32_FRACTION - format->fraction_bits) << FP32_FRACTION;
+    const bool zero_has_no_sign = isa_dtype_bits(b.q->to) == 8;
+    const int32_t tiny_below[] = {least_to_leave(rounding, false, min_normal - place, place),
+                                  least_to_leave(rounding, true, min_normal - place, place)};
+    vu32 inexact = {0}, underflow = {0};
+
+    for (size_t i = 0; i < b.count; i += LANES) {
+        const vu32 x = lanes_load(b.words + i), sign = x & FP32_SIGN;
+        const vs32 finite = lanes_magnitude(x) < FP32_INFINITY, size = lanes_magnitude(x) & finite;
+        const vs32 base =
+            tapered ? tapered_base(size)
+                    : lanes_max(size & FP32_INFINITY, signed_lanes_of(min_normal)) + (int32_t)up;
+        const vs32 rounded =
+            lanes_magnitude((vu32)((vf32)round_at(rounding, sign, size, base) - (vf32)base));
+        const vu32 change = (vu32)(rounded ^ size);
+        vu32 result = x ^ change;
+
+        if (zero_has_no_sign)
+            result &= ~(vu32)((rounded == 0) & (size != 0));
+        inexact |= change;
+        underflow |= change & (vu32)(size < by_sign(x, tiny_below));
+        lanes_store(b.words + i, result);
+    }
+    return flags_if_any(inexact, NUM_NX) | flags_if_any(underflow, NUM_UF);
+}
+
+/* `changed` gets a bit wherever the result is not x. */
+LANES_INLINE vs32 clamp(vs32 x, unsigned bits, vu32 *changed)
+{
+    const vs32 highest = signed_lanes_of((1 << (bits - 1)) - 1);
+    const vs32 clamped = lanes_max(lanes_min(x, highest), ~highest);
+
+    *changed |= (vu32)(clamped ^ x);
+    return clamped;
+}
+
+/* The offset is one bit wider than the type. 2^20 overflows both, and leaves bits to round. */
+LANES_INLINE unsigned round_integers_as(const struct batch b, enum num_rounding rounding)
+{
+    const vs32 base = signed_lanes_of(POWER(FP32_FRACTION));
+    const unsigned bits = isa_dtype_bits(b.q->to);
+    const bool saturate = b.q->env.saturate;
+    vu32 inexact = {0}, overflow = {0};
+
+    for (size_t i = 0; i < b.count; i += LANES) {
+        const vu32 x = lanes_load(b.words + i);
+        const vs32 size = lanes_min(lanes_magnitude(x), signed_lanes_of(POWER(20)));
+        const vs32 steps = round_at(rounding, x & FP32_SIGN, size, base) - base;
+        const vs32 negative = (vs32)x >> 31;
+        const vs32 sum = clamp((steps ^ negative) - negative, bits + 1, &overflow) +
+                         (vs32)lanes_load(b.room->addend + (i & (b.period - 1)));
+        const vs32 clamped = clamp(sum, bits, &overflow);
+
+        inexact |= (vu32)to_float(steps) ^ (vu32)size;
+        lanes_store(b.words + i, (vu32)(saturate ? clamped : sum));
+    }
+    return flags_if_any(inexact, NUM_NX) | flags_if_any(overflow, NUM_OF | NUM_NX);
+}
+
+static unsigned round_products(const struct batch *b)
+{
+    const enum num_rounding rounding = b->q->env.rounding;
+
+    if (b->q->to == ISA_HIF8)
+        return round_floats_as(*b, true, NUM_RHB);
+    if (isa_dtype_is_float(b->q->to))
+        return rounding == NUM_RNE ? round_floats_as(*b, false, NUM_RNE)
+                                   : round_floats_as(*b, false, rounding);
+    return rounding == NUM_RNE ? round_integers_as(*b, NUM_RNE) : round_integers_as(*b, rounding);
+}
+
+static unsigned shift(const struct batch b)
+{
+    vu32 overflow = {0};
+
+    for (size_t i = 0; i < b.count; i += LANES) {
+        const vs32 count = (vs32)lanes_load(b.room->addend + (i & (b.period - 1)));
+
+        lanes_store(b.words + i,
+                    (vu32)clamp((vs32)lanes_load(b.totals + i) >> count, 16, &overflow));
+    }
+    return flags_if_any(overflow, NUM_OF | NUM_NX);
+}
+
+/* For S32 results, which only a slope gives. The low bits of each sum are its rounded product's. */
+static bool multiply_as_doubles(struct batch *b)
+{
+    const uint64_t saved = lanes_enter(NUM_RNE);
+    vs64 overflow = {0};
+
+    for (size_t i = 0; i < b->count; i += LANES) {
+        vf32 factor;
+        const vs32 total = (vs32)load_totals(b, true, i, &factor);
+        const vf64 lower = lanes_widen_integers(total, false) * lanes_widen(factor, false);
+        const vf64 upper = lanes_widen_integers(total, true) * lanes_widen(factor, true);
+
+        overflow |= (lower < INT32_MIN) | (upper < INT32_MIN);
+        lanes_store(b->words + i,
+                    lanes_low_words((vu64)(lower + 0x1.8p52), (vu64)(upper + 0x1.8p52)));
+    }
+    b->flags |= lanes_leave(saved) & NUM_NX;
+    return !lanes_any((vs32)overflow);
+}
+
+static bool writer_rounds(enum isa_dtype to, enum num_rounding rounding)
+{
+    if (to == ISA_FP16)
+        return rounding <= NUM_RTZ && !LANES_EARLY_UNDERFLOW;
+    return to == ISA_BF16 && rounding == NUM_RNE;
+}
+
+/* Returns false for totals that are left to the plain path. */
+static bool convert(struct batch *b, uint8_t *d)
+{
+    const enum isa_dtype to = b->q->to;
+    const enum num_rounding rounding = b->q->env.rounding;
+    const bool shifts = b->q->mode->rounding == ISA_QUANT_SHIFT;
+    const bool rounds = !shifts && !writer_rounds(to, rounding);
+
+    if (to == ISA_S32)
+        return multiply_as_doubles(b);
+    if (shifts)
+        b->flags |= shift(*b);
+    else if (!multiply(b))
+        return false;
+    /* No integer is infinite, and BF16's greatest numbers leave round_at() no room for its base. */
+    if (rounds && (to == ISA_BF16 || isa_dtype_is_integer(to)) &&
+        lanes_any(b->greatest >= (to == ISA_BF16 ? POWER(100) : FP32_INFINITY)))
+        return false;
+    if (isa_dtype_is_float(to))
+        b->flags |= settle_overflows(*b);
+    if (to == ISA_FP32)
+        return true;
+
+    const uint64_t saved = lanes_enter(host_mode(rounding));
+
+    b->flags |= rounds ? round_products(b) : 0;
+    b->flags |= lanes_flags(lanes_writer(to)(&(struct num_job){.to = to},
+                                             &(struct num_target){d, b->count, 1, b->count},
+                                             &(struct num_source){b->words, b->count}));
+
+    const unsigned host_flags = lanes_leave(saved);
+
+    b->flags |= to == ISA_FP16 && !rounds ? host_flags : 0;
     return true;
 }
 
+LANES_INLINE void set_column(struct room *room, const struct isa_quant_mode *mode, size_t col,
+                             uint64_t word)
+{
+    room->scale[col] = mode->parameter == ISA_PARAMETER_NONE ? FP32_ONE : isa_quant_scale(word);
+    room->addend[col] = mode->rounding == ISA_QUANT_SHIFT ? isa_quant_shift(word)
+                                                          : (uint32_t)isa_quant_offset(mode, word);
+}
+
 /* Gives the number of totals after which the parameters repeat. */
-static size_t read_parameters(const struct cube_quantizer *q, struct room *room)
+static size_t read_parameters(const struct cube_quantizer *q, struct room *restrict room)
 {
     const struct isa_quant_mode mode = *q->mode;
     const struct cube_parameter quant = q->quant, slope = q->slope;
-    const size_t last = q->columns - 1;
-    const size_t period = (quant.words || slope.words) && last >= LANES ? last + 1 : LANES;
+    const size_t cols = quant.words || slope.words ? q->columns : LANES;
 
-    for (size_t i = 0; i < period; i++) {
-        const uint64_t word = cube_parameter_at(quant, i & last);
-
-        room->scale[i] = mode.parameter == ISA_PARAMETER_NONE ? FP32_ONE : isa_quant_scale(word);
-        room->addend[i] = mode.rounding == ISA_QUANT_SHIFT
-                              ? isa_quant_shift(word)
-                              : (uint32_t)isa_quant_offset(&mode, word);
+    for (size_t i = 0; i < cols; i++)
+        set_column(room, &mode, i, cube_parameter_at(quant, i));
+    for (size_t i = 0; i < cols; i++)
+        room->slope[i] = isa_relu_slope(cube_parameter_at(slope, i));
+    for (size_t i = cols; i < LANES; i++) {
+        room->scale[i] = room->scale[i - cols];
+        room->slope[i] = room->slope[i - cols];
+        room->addend[i] = room->addend[i - cols];
     }
-    for (size_t i = 0; i < period && q->relu != ISA_RELU_NONE; i++)
-        room->slope[i] = isa_relu_slope(cube_parameter_at(slope, i & last));
-    return period;
+    return cols < LANES ? LANES : cols;
 }
 
 bool LANES_NAME(cube_scale_totals)(struct cube_quantizer *q, const uint32_t *totals, size_t count,
@@ -283,17 +383,17 @@ bool LANES_NAME(cube_scale_totals)(struct cube_quantizer *q, const uint32_t *tot
         return LANES > 4 && LANES_NARROWER(cube_scale_totals)(q, totals, count, d);
 
     struct room *room = q->room;
-    const bool shifts = q->mode->rounding == ISA_QUANT_SHIFT;
-    const size_t period = read_parameters(q, room), batch = count < BATCH ? count : BATCH;
+    struct batch b = {
+        q, room, totals, NULL, count < BATCH ? count : BATCH, read_parameters(q, room)};
 
-    if (!room->scale[0] && !shifts)
+    if (!room->scale[0] && q->mode->rounding != ISA_QUANT_SHIFT)
         return false;
-    for (size_t at = 0; at < count; at += batch) {
-        if (!scale(q, totals + at, batch, period, room))
+    for (; b.totals != totals + count; b.totals += b.count) {
+        b.words = isa_dtype_bits(q->to) == 32 ? (uint32_t *)d : room->words;
+        if (!convert(&b, d))
             return false;
-        num_array_convert(&q->env, q->to, isa_dtype_is_float(q->to) ? ISA_FP32 : ISA_S32,
-                          &(struct num_target){d + at * isa_dtype_bits(q->to) / 8, batch, 1, batch},
-                          &(struct num_source){room->words, batch});
+        d += b.count * isa_dtype_bits(q->to) / 8;
     }
+    q->env.flags |= b.flags;
     return true;
 }
