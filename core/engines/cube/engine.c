@@ -23,7 +23,7 @@ struct block {
     struct core_work *work;
     struct workspace *workspace;
     struct isa_cube_form form;
-    struct core_tile source[ISA_CUBE_SOURCES]; /* with no data where the form has none */
+    const struct core_tile *source[ISA_CUBE_SOURCES]; /* with no data where the form has none */
     size_t m, n;
     uint32_t *totals; /* m x n accumulators */
     struct num_env env;
@@ -31,24 +31,28 @@ struct block {
 
 static void bind_sources(struct block *block)
 {
+    static const struct core_tile absent;
+
+    for (unsigned i = 0; i < ISA_CUBE_SOURCES; i++)
+        block->source[i] = &absent;
     for (unsigned set = block->form.local, i = 0; set; set &= set - 1, i++)
-        block->source[__builtin_ctz(set)] = block->work->source[i];
+        block->source[__builtin_ctz(set)] = &block->work->source[i];
     for (unsigned set = block->form.shared, i = 0; set; set &= set - 1, i++)
-        block->source[__builtin_ctz(set)] = block->work->shared[i];
+        block->source[__builtin_ctz(set)] = &block->work->shared[i];
 }
 
 /* A vector of words, or else a GPR if the parameter is a scalar. */
 static struct cube_parameter parameter(const struct block *block, enum isa_cube_source vector,
                                        bool scalar, unsigned gpr)
 {
-    return (struct cube_parameter){block->source[vector].data,
+    return (struct cube_parameter){block->source[vector]->data,
                                    scalar ? block->work->in->gpr[gpr] : 0};
 }
 
 static enum isa_rule check_parameter_vectors(const struct block *block)
 {
-    const uint8_t *quant = block->source[ISA_CUBE_QUANT].data;
-    const uint8_t *slopes = block->source[ISA_CUBE_RELU].data;
+    const uint8_t *quant = block->source[ISA_CUBE_QUANT]->data;
+    const uint8_t *slopes = block->source[ISA_CUBE_RELU]->data;
     enum isa_rule rule = ISA_OK;
 
     for (size_t col = 0; quant && col < block->n && !rule; col++)
@@ -71,7 +75,7 @@ static struct cube_factor factor(const struct core_tile *values, const struct co
 
 static void add_bias(struct block *block)
 {
-    const uint8_t *bias = block->source[ISA_CUBE_BIAS].data;
+    const uint8_t *bias = block->source[ISA_CUBE_BIAS]->data;
     uint32_t sums[512];
     const size_t room = sizeof(sums) / sizeof(sums[0]);
     const size_t cols = block->n < room ? block->n : room;
@@ -92,13 +96,13 @@ static void add_bias(struct block *block)
 
 static void accumulate(struct block *block)
 {
-    const struct core_tile *c = &block->source[ISA_CUBE_C];
+    const struct core_tile *c = block->source[ISA_CUBE_C];
     const struct cube_product product = {
         .m = block->m,
         .n = block->n,
         .k = isa_cube_dimension(block->work->in, 2),
-        .a = factor(&block->source[ISA_CUBE_A], &block->source[ISA_CUBE_A_SCALES]),
-        .b = factor(&block->source[ISA_CUBE_B], &block->source[ISA_CUBE_B_SCALES]),
+        .a = factor(block->source[ISA_CUBE_A], block->source[ISA_CUBE_A_SCALES]),
+        .b = factor(block->source[ISA_CUBE_B], block->source[ISA_CUBE_B_SCALES]),
         .c = (const uint32_t *)c->data,
         .c_pitch = core_tile_pitch(c),
         .d = block->totals,
@@ -107,7 +111,7 @@ static void accumulate(struct block *block)
     };
 
     block->env.flags |= cube_multiply(&product, &block->work->cost);
-    if (block->source[ISA_CUBE_BIAS].data)
+    if (block->source[ISA_CUBE_BIAS]->data)
         add_bias(block);
 }
 
@@ -151,7 +155,7 @@ static void write_maxima(struct block *block, const struct core_tile *result, si
 
 static void merge_row_maxima(struct block *block, uint32_t *maxima)
 {
-    const struct core_tile *earlier = &block->source[ISA_CUBE_ROW_MAX_IN];
+    const struct core_tile *earlier = block->source[ISA_CUBE_ROW_MAX_IN];
 
     for (size_t row = 0; row < block->m; row++) {
         uint32_t value = num_load(earlier->data, 32, row * core_tile_pitch(earlier));
@@ -177,7 +181,7 @@ static void accumulate_and_process(struct block *block)
         totals[i] = magnitude(block, totals[i]);
     if (fpatr->row_max)
         write_maxima(block, ++result, block->n);
-    if (block->source[ISA_CUBE_ROW_MAX_IN].data)
+    if (block->source[ISA_CUBE_ROW_MAX_IN]->data)
         merge_row_maxima(block, (uint32_t *)result->data);
     if (fpatr->group_max)
         write_maxima(block, ++result, isa_fpatr_group_columns(fpatr));

@@ -2,9 +2,12 @@
 /* Each lane is one element of D and takes its terms in order, so the sums are the plain path's. */
 #include "core/engines/cube/kernel.h"
 
-/* Eight totals hide a multiply-add's latency. The tallest block has more, and so fewer loads. */
+#include "core/lanes/stage.h"
+
+/* Eight totals hide a multiply-add's latency. With more, a block needs fewer loads for each. */
 #define MOST_VECTORS 8
 #define MOST_ROWS    (LANES_REGISTERS == 32 ? 8 : 6)
+#define FOUR_BY_FOUR (LANES_REGISTERS == 32) /* whether the registers hold that block */
 #define UNROLLED     _Pragma("GCC unroll 8")
 
 /* The constants that a copy of the code is made for. */
@@ -129,6 +132,9 @@ LANES_INLINE bool multiply(const struct cube_panel *p, enum cube_terms terms, en
     switch (band->shape) {
         COVER(MOST_ROWS, 2);
         COVER(MOST_ROWS, 1);
+#if FOUR_BY_FOUR
+        COVER(4, 4);
+#endif
         COVER(4, 2);
         COVER(4, 1);
         COVER(2, 4);
@@ -187,27 +193,25 @@ static kernel_fn *kernel_for(const struct cube_panel *p)
 bool LANES_NAME(cube_kernel)(const struct cube_panel *p)
 {
     kernel_fn *kernel = kernel_for(p);
+    const size_t vectors = p->n / LANES;
     bool nan = false;
 
+    if (FOUR_BY_FOUR && p->m >= 4 && vectors >= 4)
+        return kernel(p, &(struct band){0, p->m, SHAPE(4, 4)});
     for (size_t row = 0, end; row < p->m; row = end) {
         const size_t left = p->m - row;
         const unsigned rows = left >= MOST_ROWS ? MOST_ROWS : left >= 4 ? 4 : left >= 2 ? 2 : 1;
-        const unsigned most = rows > 2 ? 2 : MOST_VECTORS >> (rows - 1);
-        const unsigned vectors = p->n / LANES < most ? p->n / LANES : most;
+        const size_t most = rows > 2 ? 2 : MOST_VECTORS >> (rows - 1);
 
         end = rows == MOST_ROWS ? p->m - left % MOST_ROWS : row + rows;
-        nan |= kernel(p, &(struct band){row, end, SHAPE(rows, vectors)});
+        nan |= kernel(p, &(struct band){row, end, SHAPE(rows, vectors < most ? vectors : most)});
     }
     return nan;
 }
 
-#define FP32_LEAST_NORMAL 0x00800000
-#define FP32_INFINITY     0x7f800000
-#define FP32_NAN          0x7fc00000
-
-LANES_INLINE vs32 has_magnitude(vu32 x, uint32_t magnitude)
+LANES_INLINE vs32 has_magnitude(vu32 x, int32_t magnitude)
 {
-    return (x & INT32_MAX) == magnitude;
+    return lanes_magnitude(x) == magnitude;
 }
 
 unsigned LANES_NAME(cube_careful_kernel)(const struct cube_panel *p)
@@ -226,11 +230,9 @@ unsigned LANES_NAME(cube_careful_kernel)(const struct cube_panel *p)
                 invalid |= (has_magnitude(a, 0) & has_magnitude(b, FP32_INFINITY)) |
                            (has_magnitude(b, 0) & has_magnitude(a, FP32_INFINITY));
                 if (LANES_EARLY_UNDERFLOW)
-                    least |= has_magnitude(total, FP32_LEAST_NORMAL);
+                    least |= has_magnitude(total, FP32_MIN_NORMAL);
             }
-            lanes_store(
-                p->d + row * p->d_pitch + 4 * col,
-                lanes_select((total & INT32_MAX) > FP32_INFINITY, lanes_of(FP32_NAN), total));
+            lanes_store(p->d + row * p->d_pitch + 4 * col, lanes_canonical((vf32)total));
         }
     }
     return (lanes_any(invalid) ? CUBE_ZERO_BY_INFINITY : 0) |

@@ -14,7 +14,8 @@ struct cube_rows {
     size_t pitch;
 };
 
-/* D = [C +] A x B, where A has k words in a row and N is 2^i vectors. C may be D itself. */
+/* D = [C +] A x B, where A has k words in a row. M and N / LANES are powers of two. C may be D
+ * itself. */
 struct cube_panel {
     enum cube_terms terms;
     enum isa_dtype b_type;

@@ -42,13 +42,11 @@ LANES_INLINE vu32 cube_load_nibbles(const uint8_t *bytes)
     return words << (28 - lane % 8 * 4);
 }
 
-/* Read as normal numbers, codes 0 and 1 would be 0.5 and 0.75. Twice that, less 1, is right. */
 LANES_INLINE vu32 cube_decode_e2m1(vu32 nibbles)
 {
-    const vu32 normal = (nibbles >> 6 & 7 << 22) + (vu32)lanes_of_float(0.5f);
-    const vu32 small = (vu32)lanes_fma((vf32)normal, lanes_of_float(2), lanes_of_float(-1));
+    static const float magnitudes[] = {0, 0.5f, 1, 1.5f, 2, 3, 4, 6};
 
-    return lanes_select((vs32)small < (vs32)normal, small, normal) | (nibbles & 1u << 31);
+    return (vu32)lanes_look_up(magnitudes, nibbles >> 28) | (nibbles & 1u << 31);
 }
 
 /* LANES elements, as FP32 or 32-bit integers. A NaN need not become canonical. */
