@@ -28,8 +28,8 @@ def decode(folder, weights, cores):
     return list(map(int, found[1].split())), logits, int(found[2]), int(found[3])
 
 
-# FP16 holds the seeded weights exactly.
-@pytest.mark.parametrize("weights, error", [("FP32", 1e-10), ("FP16", 1e-10), ("Q8_0", 2e-3)])
+# FP16 holds the seeded weights exactly. Q8_0 rounds them and the activations, for 2e-3 each.
+@pytest.mark.parametrize("weights, error", [("FP32", 1e-10), ("FP16", 1e-10), ("Q8_0", 4e-3)])
 def test_the_logits_match_and_a_growing_cache_builds_nothing(tmp_path, weights, error):
     tokens, logits, jobs, built = decode(tmp_path, weights, 2)
     model = Model(np.float64, TOKENS, **TINY)
