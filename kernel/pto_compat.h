@@ -8,6 +8,7 @@
 #ifndef PTO_COMPAT_H
 #define PTO_COMPAT_H
 
+#include <linux/device.h>
 #include <linux/dma-fence.h>
 #include <linux/fs.h>
 #include <linux/mm.h>
@@ -50,11 +51,14 @@
 #endif
 
 #ifndef PTO_HAVE_DEV_DMA_SKIP_SYNC
+static inline bool dev_dma_skip_sync(const struct device *dev)
+{
 #ifdef CONFIG_DMA_NEED_SYNC
-#define dev_dma_skip_sync(dev) ((dev)->dma_skip_sync)
+	return dev->dma_skip_sync;
 #else
-#define dev_dma_skip_sync(dev) true
+	return true;
 #endif
+}
 #endif
 
 #ifndef timer_container_of

@@ -140,7 +140,7 @@ PyObject *dlpack_unwrap(PyObject *module, PyObject *capsule)
         return NULL;
     PyCapsule_SetName(capsule, is_versioned ? "used_" VERSIONED : "used_" LEGACY);
     return Py_BuildValue(
-        "NKi(iii)NNN", owner, (unsigned long long)((uintptr_t)tensor->data + tensor->byte_offset),
+        "NKi(iii)NNN", owner, (unsigned long long)(uintptr_t)tensor->data + tensor->byte_offset,
         tensor->device_type, tensor->code, tensor->bits, tensor->lanes,
         tuple_of(tensor->shape, tensor->ndim), tuple_of(tensor->strides, tensor->ndim),
         PyBool_FromLong(is_versioned && (versioned->flags & DL_READ_ONLY)));

@@ -13,7 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PUBLIC = "libpto/include/"
-LIBRARY = ("libpto/", "libpto/error.h", "libpto/sized.h", PUBLIC, "uapi/", "isa/")
+LIBRARY = ("libpto/", "libpto/error.h", "libpto/sized.h", "libpto/thread.h", PUBLIC, "uapi/",
+           "isa/")
 
 # Each layer, and the others that it may include. A file is in the longest one that starts its path.
 LAYERS: dict[str, tuple[str, ...]] = {

@@ -169,7 +169,8 @@ void num_array_fold_rows(struct num_env *env, enum num_op op, enum isa_dtype typ
 void num_array_transpose(enum isa_dtype type, const struct num_target *target,
                          const struct num_source *source)
 {
-    const struct num_job job = {.to = type, .from = type, .target = *target, .sources = {*source}};
+    struct num_job job = {.to = type, .from = type, .target = *target};
 
+    job.sources[0] = *source;
     run(&job, NUM_ON_PATH(num_transpose), transpose_one);
 }

@@ -44,6 +44,7 @@ static inline void num_store(void *data, unsigned bits, size_t index, uint64_t v
         unsigned shift = index * bits % 8, mask = ((1u << bits) - 1) << shift;
 
         bytes += index * bits / 8;
+        /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): later calls set the byte's other bits */
         *bytes = (*bytes & ~mask) | (value << shift & mask);
     }
 }

@@ -120,8 +120,8 @@ void blas_load(void)
 {
 #ifdef __x86_64__
     /* The portable path stands for hosts without AVX-512, and meets OpenBLAS's kernels for them. */
-    const bool any = strcmp(getenv("PTO_VECTOR_PATH") ?: "", "portable") != 0 ||
-                     !__builtin_cpu_supports("avx2");
+    const bool any =
+        strcmp(getenv("PTO_VECTOR_PATH") ?: "", "portable") != 0 || !__builtin_cpu_supports("avx2");
 #else
     const bool any = true;
 #endif

@@ -26,5 +26,5 @@ def test_the_environment_cannot_slow_openblas():
 def test_a_name_chooses_a_family_of_rows():
     rows = [line.split()[0] for line in bench("--list", "gemm", "add").stdout.splitlines()]
 
-    assert rows == ["gemm-fp32", "gemm-fp16", "gemm-bf16", "gemm-int8", "add"]
+    assert rows == ["gemm-fp32", "gemm-fp16", "gemm-bf16", "gemm-int8", "add", "add-36mib"]
     assert "there is no row 'gem'" in bench("gem").stderr

@@ -22,6 +22,7 @@ def test_the_card_conforms(path, tmp_path, monkeypatch):
     taken = re.search(r"pto_realize vector path (\w+)", console.read_text())[1]
     if PATHS.index(taken) < PATHS.index(path):
         pytest.skip(f"this host's best path is {taken}")
-    vectors = sum(len(file.read_text().splitlines()) for file in Path(__file__).parent.glob("*.jsonl"))
+    files = Path(__file__).parent.glob("*.jsonl")
+    vectors = sum(len(file.read_text().splitlines()) for file in files)
     assert taken == path
     assert re.search(rf"^{vectors} passed, 0 failed$", result.stdout, re.M), result.stdout[-400:]

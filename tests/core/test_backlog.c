@@ -17,7 +17,7 @@
 #define BIG_DIMS "C.B.DIMI 64, ->LB0\n C.B.DIMI 4, ->LB1\n C.B.DIMI 64, ->LB2\n"
 #define BIG_LOAD(base)                                                                        \
     "BSTART.TLOAD S32\n" BIG_DIMS "B.IOR [" base ", a2]\n B.IOT mask=1111, last, ->t<1KB>\n " \
-                                                 "BSTOP\n"
+    "BSTOP\n"
 #define BIG_STORE(tile, base)                                                                 \
     "BSTART.TSTORE S32\n" BIG_DIMS "B.IOR [" base ", a2]\n B.IOT " tile ", mask=1111, last\n" \
     "BSTOP\n"

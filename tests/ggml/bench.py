@@ -26,7 +26,8 @@ def read(stem):
                              stem.with_suffix(".log").read_text(errors="replace")))
     for line in stem.with_suffix(".jsonl").read_text().splitlines():
         test = json.loads(line)
-        row = "Prompt" if test["n_prompt"] else "Generating", Path(test["model_filename"]).stem.upper()
+        weights = Path(test["model_filename"]).stem.upper()
+        row = "Prompt" if test["n_prompt"] else "Generating", weights
         if test["devices"] == "none":
             cpu[row] = Figure(max(test["samples_ts"]), None)
         else:
@@ -66,7 +67,8 @@ def main(folder):
     print_device("embedded", folder, cpu)
     if (folder / "card-1.jsonl").exists():
         card = print_device("card", folder, cpu)
-        print_table("One core's own time, in ms a token", ["Embedded", "Card", "Ratio", "At most"], [
+        heads = ["Embedded", "Card", "Ratio", "At most"]
+        print_table("One core's own time, in ms a token", heads, [
             [row, f"{embedded[row].device_ms:.3f}", f"{card[row].device_ms:.3f}",
              f"{card[row].device_ms / embedded[row].device_ms:.2f}x", f"{CARD_TIME_TARGET}x"]
             for row in TARGETS])

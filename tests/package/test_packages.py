@@ -69,6 +69,7 @@ def test_the_module_that_dkms_built_drives_the_card():
     script = ["set -e", "rmmod pto", shlex.join(["insmod", str(module)])]
     script += [shlex.join(["mount", "--rbind", f"/{name}", str(ROOT / name)])
                for name in ("dev", "proc", "sys")]
-    script += [shlex.join(in_root(*command, card)) for command in (GEMM, ["python3", "-c", PRODUCT])]
+    script += [shlex.join(in_root(*command, card))
+               for command in (GEMM, ["python3", "-c", PRODUCT])]
     assert "bit for bit" in run(TOP / "dev", "vm", "sh", "-c", "\n".join(script),
                                 stdin=subprocess.DEVNULL)

@@ -231,7 +231,7 @@ LANES_INLINE unsigned round_floats_as(const struct batch b, bool tapered,
 /* `changed` gets a bit wherever the result is not x. */
 LANES_INLINE vs32 clamp(vs32 x, unsigned bits, vu32 *changed)
 {
-    const vs32 highest = signed_lanes_of((1 << (bits - 1)) - 1);
+    const vs32 highest = signed_lanes_of((1 << bits) / 2 - 1);
     const vs32 clamped = lanes_max(lanes_min(x, highest), ~highest);
 
     *changed |= (vu32)(clamped ^ x);

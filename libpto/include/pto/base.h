@@ -15,7 +15,8 @@
  * its sizeof, and fill in what you need: zero is always the default. A field that this library is
  * too old to know must be zero (`-E2BIG`), and is zero on output. Of a struct that the library
  * owns, read only what its `struct_size` covers. `pto_matrix`, `pto_scalar`, `pto_tile`,
- * `pto_label`, `pto_tensor`, `pto_binding` and `pto_window` are plain values, and never change.
+ * `pto_label`, `pto_tensor`, `pto_binding`, `pto_window`, `pto_grid_tensor` and `pto_grid_frame`
+ * are plain values, and never change. Only the last, which libpto alone makes, may grow at its end.
  *
  * **Enums and flags** gain values in later releases, so expect unknown ones in what you read.
  *

@@ -44,26 +44,27 @@ unsigned packed_steps_in_tile(unsigned type)
 
 struct part {
     unsigned type;
-    unsigned elements; /* that one of its rows serves, or 0 if the block type lacks it */
+    unsigned elements; /* that one of its rows serves */
     unsigned before;   /* the bytes that earlier parts have of each block */
 };
 
 static struct part part_of(unsigned type, enum panel_part which)
 {
     const struct format *format = format_of(unpacked_type(type));
-    const unsigned block = pto_type_block_elements(type), minimum = format_has_minimum(format);
-    struct part parts[] = {
+    const unsigned block = pto_type_block_elements(type);
+    const struct part parts[] = {
         [PANEL_CODES] = {packing_of(type)->code_type, 1},
         [PANEL_SCALE] = {format->scale_type, block},
-        [PANEL_MINIMUM_SCALE] = {PTO_FP16, minimum * block},
+        [PANEL_MINIMUM_SCALE] = {PTO_FP16, block},
         [PANEL_FACTOR] = {PTO_S8, format->step},
         [PANEL_MINIMUM] = {PTO_S8, format->step},
     };
+    struct part part = parts[which];
 
-    for (const struct part *part = parts; part < parts + which; part++)
-        if (part->elements)
-            parts[which].before += block / part->elements * pto_dtype_bits(part->type) / 8;
-    return parts[which];
+    for (unsigned i = 0; i < which; i++)
+        if (i != PANEL_MINIMUM_SCALE || format_has_minimum(format))
+            part.before += block / parts[i].elements * pto_dtype_bits(parts[i].type) / 8;
+    return part;
 }
 
 /* gpr = the bytes of this many elements */
