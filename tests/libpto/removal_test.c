@@ -8,6 +8,8 @@
 
 #include "tests/libpto/runtime.h"
 
+static char node[80], remove_path[80];
+
 static void write_one(const char *path)
 {
     int fd = open(path, O_WRONLY);
@@ -22,7 +24,6 @@ static void every_wait_says_that_the_card_is_gone(void **state)
     const struct pto_device_info *info = pto_device_get_info(f->device);
     struct waiter waiters[2];
     struct pto_job *unseen;
-    char path[80];
 
     if (info->embedded || !getenv("PTO_TEST_REMOVAL"))
         skip_because("only the test bed's guest has a card that a test may remove");
@@ -33,8 +34,9 @@ static void every_wait_says_that_the_card_is_gone(void **state)
     usleep(100 * 1000);
     assert_ok(pto_device_check(f->device));
 
-    snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/remove", info->bus_id);
-    write_one(path);
+    snprintf(node, sizeof(node), "%s", info->name);
+    snprintf(remove_path, sizeof(remove_path), "/sys/bus/pci/devices/%s/remove", info->bus_id);
+    write_one(remove_path);
     for (size_t i = 0; i < COUNT(waiters); i++) {
         assert_int_equal(join_waiter(&waiters[i]), -ENODEV);
         assert_fails(finish_job(waiters[i].job), -ENODEV, "is gone");
@@ -44,13 +46,18 @@ static void every_wait_says_that_the_card_is_gone(void **state)
     assert_fails(pto_device_check(f->device), -ENODEV, "is gone");
 }
 
-/* After the close, so that the card gets its old node. */
+/* Later tests need the card's old node, which the driver frees a moment after the close. */
 static int plug_in(void **state)
 {
     fixture_close(state);
-    if (getenv("PTO_TEST_REMOVAL"))
+    for (int waited = 0; node[0] && waited < PATIENCE_MS; waited += 1000) {
         write_one("/sys/bus/pci/rescan");
-    return 0;
+        if (!access(node, F_OK))
+            return 0;
+        write_one(remove_path);
+        sleep(1);
+    }
+    return node[0] ? -1 : 0;
 }
 
 int main(void)

@@ -100,7 +100,9 @@ def test_quantised_weights(rng, dtype, options, parts):
         assert stored.nbytes == codes.nbytes
         assert_near(pto.asarray(stored).view(dtype).astype("float64").astype("float32"), restored)
         packed = pto.repack(weights)
-        assert_near(pto.linear(x, packed), a @ restored.T, 0.2)
+        # Rounding each run to 8 bits, as packed weights ask, leaves these as they are.
+        whole = np.where(np.arange(512) % 16, rng.integers(-127, 128, (3, 512)), 127) / 128
+        assert_near(pto.linear(pto.asarray(whole, "float32"), packed), whole @ restored.T, 1e-3)
         assert_same(pto.repack(packed).view("uint8"), stored)
         for wrong in (lambda: codes + 1, lambda: codes.T, lambda: codes.sum(), lambda: packed[:2],
                       lambda: np.asarray(codes), lambda: x.T @ codes[:3]):
