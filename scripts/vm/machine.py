@@ -148,7 +148,8 @@ class Machine:
                 elif event in ("RESET", "SHUTDOWN") and not self._end_reason:
                     self._end_reason = message["data"]["reason"]
                     # A monitor can undo -no-reboot, but a second boot would find no job to read.
-                    execute(self._monitor, "quit")
+                    # By signal, since a command that reaches QEMU as it exits can crash it.
+                    self._process.terminate()
 
     def end_reason(self) -> str:
         """Call this after quit()."""
