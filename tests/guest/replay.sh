@@ -7,7 +7,7 @@ export PTO_DEVICE=$card
 every=${PTO_TEST_EVERY:-10}
 model=("$PTO_BUILD/examples/llama-style" --tokens 3)
 faults=(TEXP TADD TCVT TROWSUM TRSQRT TLOAD TSTORE TMATMUL_ACC TSEL TCMPS
-    TSTORE:100 TMUL:50 TCVT:40 TLOAD:1000 TMATMUL_ACC:1000 TFMA:30 TROWSUM:20 TMULS:50 TTRANS:20 TADD:30)
+    TSTORE:100 TMUL:50 TCVT:40 TLOAD:1000 TMATMUL_ACC:1000 TFMA:10 TROWSUM:20 TMULS:50 TTRANS:20 TADD:30)
 scenes=(everything dependencies shared-work partners shared-bank two-devices wrapped)
 count=0
 
