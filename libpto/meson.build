@@ -60,7 +60,7 @@ libpto_map = meson.current_source_dir() / 'libpto.map'
 libpto_objects = static_library('pto-internal', libpto_sources,
   c_args: '-DPTO_VERSION="@0@"'.format(meson.project_version()),
   include_directories: [top_include, libpto_include],
-  dependencies: libpto_dependencies,
+  dependencies: [libpto_dependencies, xxhash_header],
   link_whole: model_library,
   gnu_symbol_visibility: 'hidden',
   pic: true,

@@ -6,5 +6,5 @@ libpto_sources += files(
   'read.c',
 )
 
-# Only its header is used, so that an application has no further library to link.
-libpto_dependencies += dependency('libxxhash').partial_dependency(compile_args: true)
+# Only its header is used, so that an application has no further library to install or link.
+xxhash_header = dependency('libxxhash').partial_dependency(compile_args: true)
