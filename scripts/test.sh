@@ -89,10 +89,10 @@ test_qtest() {
 first_board_programs='*:pto_@(libpto|jobs|traps|sync|isolation|recovery|lifecycle)'
 first_board_programs+='|*slots*|*/@(debug|doctor|kernels|libpto|ops|paused|replay).sh'
 
-# One boot for all, a second with an IOMMU and four slots for the programs named after those, and
-# a third for the first board. Its programs are named as in guest:1.0/pto_jobs.
+# A boot for the scripts, one for the kselftests, one with an IOMMU and four slots for the programs
+# named after those, and one for the first board. Its programs are named as in guest:1.0/pto_jobs.
 test_guest() {
-    local plain=() iommu=() first_board=() program
+    local scripts=() driver=() iommu=() first_board=() program
     install_packages host tests
     prepare_guest
     configure_python
@@ -102,17 +102,21 @@ test_guest() {
     for program in tests/guest/*.sh $(<"$kselftests/kselftest-list.txt"); do
         case $program in
         *iommu* | *slots*) [[ $program != *"$1"* ]] || iommu+=("$program") ;;
-        *"$1"*) plain+=("$program") ;;
+        *.sh) [[ $program != *"$1"* ]] || scripts+=("$program") ;;
+        *"$1"*) driver+=("$program") ;;
         esac
         if [[ $program == @($first_board_programs) && $1 == ?(1.0?(/*)) ]]; then
             [[ $program != *"${1##1.0?(/)}"* ]] || first_board+=("$program")
         fi
     done
-    ((${#plain[@]} + ${#iommu[@]} + ${#first_board[@]})) ||
+    ((${#scripts[@]} + ${#driver[@]} + ${#iommu[@]} + ${#first_board[@]})) ||
         die "no guest test has '$1' in its name"
-    run_in_guest guest -- "${plain[@]}"
+    # A guest keeps about one core busy, and the scripts take as long as the other boots together.
+    (trap - INT && run_in_guest guest -- "${scripts[@]}") &
+    run_in_guest guest-driver -- "${driver[@]}"
     run_in_guest guest-iommu --iommu --card=slots=4 -- "${iommu[@]}"
     grouped 1.0 run_in_guest guest --card=interface=1.0 --card=slots=4 -- "${first_board[@]}"
+    wait $!
 }
 
 # The guest suite runs the vectors only on the host's best path.
