@@ -29,6 +29,8 @@ def kernel_arguments(options: Namespace) -> list[str]:
         "hostname=guest mitigations=off nokaslr cryptomgr.notests",
         *([] if options.no_poison else ["slub_debug=FZP"]),
         *(["intel_iommu=on iommu.strict=1"] if options.iommu else []),
+        # There Linux suspends an empty port, and QEMU's cannot wake it when a card is plugged in.
+        *(["pcie_port_pm=off"] if options.arm64_root else []),
         *options.append,
     ]
 
