@@ -42,6 +42,15 @@ def test_a_program_that_ran_twice_counts_twice(tmp_path):
     assert "FAIL 1.0/program " in run.stdout and run.stdout.endswith("1 passed, 1 failed\n")
 
 
+def test_a_second_run_does_not_hide_a_failure(tmp_path):
+    for command in "false", "true":
+        subprocess.run([TALLY.with_name("record"), tmp_path, "--one-case", "program", command])
+
+    run = subprocess.run([sys.executable, TALLY, tmp_path], capture_output=True, text=True)
+
+    assert run.stdout.endswith("1 passed, 1 failed\n")
+
+
 @pytest.mark.parametrize("output", [
     "ok 1 a # SKIP no card\nok 2 b # SKIP no card\n",
     "# SKIP no card\n[  SKIPPED ] a\n# SKIP no card\n[  SKIPPED ] 2 test(s), listed below:\n",
