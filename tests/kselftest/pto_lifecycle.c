@@ -22,6 +22,7 @@ static bool suspend(void)
 TEST_F(pto, suspend_keeps_idle_parked_and_busy_contexts)
 {
 	struct client *a = &self->a, parked = sibling(a, 0, 0), busy = sibling(a, 0, 0);
+	uint64_t rounds = 10000;
 	int64_t last = 0;
 
 	REQUIRE(become_root() && strstr(read_text("/sys/power/state"), "mem"), return,
@@ -30,13 +31,16 @@ TEST_F(pto, suspend_keeps_idle_parked_and_busy_contexts)
 	memset(a->data, 0x6b, TILE_SIZE);
 	ASSERT_EQ(DRM_PTO_JOB_DONE, run(a, TILES_IN, DATA, 0));
 	ASSERT_EQ(DRM_PTO_JOB_TRAPPED, run(&parked, TRAP, WORD(100), 7));
+	/* About a second of work in all, however slow the card is. */
+	last = submit(&busy, INCREMENT, WORD(201), rounds);
+	rounds = 1 + rounds * 50 * MS / finish(&busy, last).run_ns;
 	for (int i = 0; i < 20; i++)
-		last = submit(&busy, INCREMENT, WORD(200), 200000);
+		last = submit(&busy, INCREMENT, WORD(200), rounds);
 
 	ASSERT_TRUE(suspend());
 
 	EXPECT_EQ(DRM_PTO_JOB_DONE, outcome(&busy, last));
-	EXPECT_EQ(20 * 200000, a->data[200]);
+	EXPECT_EQ(20 * rounds, a->data[200]);
 	EXPECT_EQ(DRM_PTO_JOB_DONE, run(a, SHARED_OUT, DATA + PAGE, 0));
 	EXPECT_EQ(0, memcmp(a->data, a->data + PAGE / 8, TILE_SIZE));
 	EXPECT_EQ(DRM_PTO_TRAP_POST_COMMIT, trap_get(&parked).pe[0].kind);
