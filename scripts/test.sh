@@ -87,7 +87,9 @@ test_qtest() {
 
 # What also runs on a card as small as a first board may be: interface 1.0, and four slots.
 first_board_programs='*:pto_@(libpto|jobs|traps|sync|isolation|recovery|lifecycle)'
-first_board_programs+='|*slots*|*/@(debug|doctor|kernels|libpto|ops|paused|replay).sh'
+first_board_programs+='|*slots*|*/@(doctor|kernels|paused|replay).sh'
+# These too when that boot is named. They would take the default run past 25 minutes.
+first_board_extras='*/@(debug|libpto|ops).sh'
 
 # A boot for the scripts, one for the kselftests, one with an IOMMU and four slots for the programs
 # named after those, and one for the first board. Its programs are named as in guest:1.0/pto_jobs.
@@ -99,6 +101,7 @@ test_guest() {
     build_host_tests all
     build_kselftests
     cd "$top"
+    [[ $1 != 1.0* ]] || first_board_programs+="|$first_board_extras"
     for program in tests/guest/*.sh $(<"$kselftests/kselftest-list.txt"); do
         case $program in
         *iommu* | *slots*) [[ $program != *"$1"* ]] || iommu+=("$program") ;;
