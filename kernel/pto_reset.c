@@ -82,7 +82,7 @@ static bool pto_reset_stays_wedged(struct pto_device *ptodev)
 static void pto_reset_wedged_work(struct work_struct *work)
 {
 	struct pto_device *ptodev = container_of(work, struct pto_device, wedged_work.work);
-	char *event[] = { "WEDGED=rebind,bus-reset", NULL };
+	char *event[2] = { "WEDGED=rebind,bus-reset", NULL };
 	int idx;
 
 	if (!pto_reset_stays_wedged(ptodev) || !drm_dev_enter(&ptodev->drm, &idx))
