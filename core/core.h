@@ -77,8 +77,11 @@ struct core_memory {
      * value; NULL if it is not mapped with that right. The pointer is aligned to 16 bytes, can
      * be read whatever the right, and must hold until core_run() returns. During a far block the
      * call comes on the serving core's thread, while the initiating core's thread waits.
+     *
+     * `*size` comes as CORE_PAGE_SIZE. The host may raise it by whole pages, to give out at once
+     * those that follow both there and in its own memory.
      */
-    void *(*page)(void *opaque, uint64_t address, enum core_right right);
+    void *(*page)(void *opaque, uint64_t address, enum core_right right, size_t *size);
     /*
      * NULL if two pages share their bytes only where they share a pointer. Otherwise page() sets it
      * when it gives out, for writing, a page that the host may have mapped twice.

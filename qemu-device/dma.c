@@ -28,6 +28,9 @@
  */
 #define PTO_DMA_BATCH 128
 
+/* All that is mapped for writing becomes dirty, and must be migrated again. */
+#define PTO_DMA_WRITE_RUN (16 * PTO_HW_PAGE_SIZE)
+
 /* Pages of RAM that are contiguous on the bus and in the host, or all zeros. */
 typedef struct PTODmaTarget {
     MemoryRegion *region;
@@ -245,18 +248,19 @@ static PTOIotlbKey pto_dma_key(const PTODmaPort *port, uint64_t addr,
     };
 }
 
-/* Notes a page that will be written, and returns the key's byte of it. */
-static void *pto_dma_use(PTODmaPort *port, PTOIotlbKey key, uint8_t *page)
+/* Notes pages that may be written, and returns the key's byte of the first. */
+static void *pto_dma_use(PTODmaPort *port, PTOIotlbKey key, uint8_t *page,
+                         size_t size)
 {
     GArray *written = port->written;
 
     if (key.write) {
-        struct iovec next = { page, PTO_HW_PAGE_SIZE };
+        struct iovec next = { page, size };
         struct iovec *last = written->len ?
             &g_array_index(written, struct iovec, written->len - 1) : NULL;
 
         if (last && last->iov_base + last->iov_len == page) {
-            last->iov_len += PTO_HW_PAGE_SIZE;
+            last->iov_len += size;
         } else {
             g_array_append_val(written, next);
         }
@@ -264,7 +268,8 @@ static void *pto_dma_use(PTODmaPort *port, PTOIotlbKey key, uint8_t *page)
     return page + key.addr % PTO_HW_PAGE_SIZE;
 }
 
-void *pto_dma_map_known(PTODmaPort *port, uint64_t addr, bool write)
+void *pto_dma_map_known(PTODmaPort *port, uint64_t addr, bool write,
+                        size_t *size)
 {
     PTOIotlbKey key = pto_dma_key(port, addr, write);
     uint8_t *page = pto_iotlb_find(port->iotlb, key);
@@ -273,7 +278,12 @@ void *pto_dma_map_known(PTODmaPort *port, uint64_t addr, bool write)
         pto_dma_lookup_block(port, key);
         page = pto_iotlb_find(port->iotlb, key);
     }
-    return page ? pto_dma_use(port, key, page) : NULL;
+    if (!page) {
+        return NULL;
+    }
+    *size = pto_iotlb_run(port->iotlb, key,
+                          write ? MIN(*size, PTO_DMA_WRITE_RUN) : *size);
+    return pto_dma_use(port, key, page, *size);
 }
 
 void *pto_dma_map_unknown(PTODmaPort *port, uint64_t addr, bool write,
@@ -295,12 +305,14 @@ void *pto_dma_map_unknown(PTODmaPort *port, uint64_t addr, bool write,
         return NULL;
     }
     pto_iotlb_add_pages(port->iotlb, key, answer.host);
-    return pto_dma_use(port, key, page);
+    return pto_dma_use(port, key, page, PTO_HW_PAGE_SIZE);
 }
 
 void *pto_dma_map(PTODmaPort *port, uint64_t addr, bool write)
 {
-    return pto_dma_map_known(port, addr, write) ?:
+    size_t size = PTO_HW_PAGE_SIZE;
+
+    return pto_dma_map_known(port, addr, write, &size) ?:
            pto_dma_map_unknown(port, addr, write, (PTODmaNeighbours) {});
 }
 

@@ -82,9 +82,11 @@ void *pto_dma_map(PTODmaPort *port, uint64_t addr, bool write);
 
 /*
  * Its two halves. The first gives NULL if it would have to wait for the main
- * loop. The second waits, and has the page's neighbours looked up on the way.
+ * loop. It maps up to @size bytes of whole pages, and leaves there how many.
+ * The second waits, and has the page's neighbours looked up on the way.
  */
-void *pto_dma_map_known(PTODmaPort *port, uint64_t addr, bool write);
+void *pto_dma_map_known(PTODmaPort *port, uint64_t addr, bool write,
+                        size_t *size);
 void *pto_dma_map_unknown(PTODmaPort *port, uint64_t addr, bool write,
                           PTODmaNeighbours neighbours);
 

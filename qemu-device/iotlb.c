@@ -45,6 +45,23 @@ uint8_t *pto_iotlb_find(PTOIotlb *iotlb, PTOIotlbKey key)
                         : block->pages[page];
 }
 
+size_t pto_iotlb_run(PTOIotlb *iotlb, PTOIotlbKey key, size_t most)
+{
+    const PTOIotlbBlock *block = pto_iotlb_block(iotlb, key.addr, key.write);
+    unsigned page = pto_page_in_block(key.addr);
+    size_t size = PTO_HW_PAGE_SIZE;
+
+    most = MIN(most, (PTO_BLOCK_PAGES - page) * PTO_HW_PAGE_SIZE);
+    if (block->whole) {
+        return most;
+    }
+    while (size < most && block->pages[page + size / PTO_HW_PAGE_SIZE] ==
+                          block->pages[page] + size) {
+        size += PTO_HW_PAGE_SIZE;
+    }
+    return size;
+}
+
 static void pto_block_take(PTOIotlbBlock *block, PTOIotlbKey key,
                            uint8_t *whole)
 {

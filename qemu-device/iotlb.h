@@ -32,6 +32,12 @@ void pto_iotlb_free(PTOIotlb *iotlb);
 /* The host address of the start of the key's page, or NULL. */
 uint8_t *pto_iotlb_find(PTOIotlb *iotlb, PTOIotlbKey key);
 
+/*
+ * For a key that has just been found: how many of @most bytes, in whole pages,
+ * follow one another from its page on in the host too.
+ */
+size_t pto_iotlb_run(PTOIotlb *iotlb, PTOIotlbKey key, size_t most);
+
 /* The key's whole block is contiguous in the host, from @host on. */
 void pto_iotlb_add_block(PTOIotlb *iotlb, PTOIotlbKey key, uint8_t *host);
 

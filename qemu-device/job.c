@@ -141,7 +141,8 @@ static void pto_job_report(PTOWork *work)
     }
 }
 
-static void *pto_job_page(void *mmu, uint64_t va, enum core_right right)
+static void *pto_job_page(void *mmu, uint64_t va, enum core_right right,
+                          size_t *size)
 {
     static const uint64_t rights[] = {
         [CORE_READ] = PTO_HW_PTE_READ,
@@ -149,7 +150,8 @@ static void *pto_job_page(void *mmu, uint64_t va, enum core_right right)
         [CORE_EXECUTE] = PTO_HW_PTE_EXEC,
     };
 
-    return pto_mmu_map(mmu, va, rights[right]);
+    *size = right == CORE_EXECUTE ? PTO_HW_PAGE_SIZE : PTO_HW_LARGE_SIZE;
+    return pto_mmu_map_run(mmu, va, rights[right], size);
 }
 
 static uint32_t pto_job_slice(PTOQueue *q)

@@ -155,10 +155,10 @@ static PTODmaNeighbours pto_mmu_neighbours(PTOMmu *mmu, uint64_t va,
                                 pto_count_run(entry, pte, 1, most.after) };
 }
 
-void *pto_mmu_map(PTOMmu *mmu, uint64_t va, uint64_t rights)
+void *pto_mmu_map_run(PTOMmu *mmu, uint64_t va, uint64_t rights, size_t *size)
 {
     bool write = rights & PTO_HW_PTE_WRITE;
-    uint64_t pte, size, addr;
+    uint64_t pte, page_size, addr;
     void *host;
 
     if (mmu->dma_error) {
@@ -169,15 +169,27 @@ void *pto_mmu_map(PTOMmu *mmu, uint64_t va, uint64_t rights)
         trace_pto_mmu_fault(mmu->root, va, rights, pte);
         return NULL;
     }
-    size = pte & PTO_HW_PTE_LARGE ? PTO_HW_LARGE_SIZE : PTO_HW_PAGE_SIZE;
-    addr = (pte & PTO_HW_PTE_ADDRESS) | (va & (size - 1));
-    host = pto_dma_map_known(mmu->port, addr, write) ?:
-           pto_dma_map_unknown(mmu->port, addr, write,
-                               pto_mmu_neighbours(mmu, va, pte));
+    page_size = pte & PTO_HW_PTE_LARGE ? PTO_HW_LARGE_SIZE : PTO_HW_PAGE_SIZE;
+    addr = (pte & PTO_HW_PTE_ADDRESS) | (va & (page_size - 1));
+    /* A large page is one block of the IOTLB, and a run ends with its block. */
+    *size = MIN(*size, page_size);
+    host = pto_dma_map_known(mmu->port, addr, write, size);
+    if (!host) {
+        *size = PTO_HW_PAGE_SIZE;
+        host = pto_dma_map_unknown(mmu->port, addr, write,
+                                   pto_mmu_neighbours(mmu, va, pte));
+    }
     if (!host) {
         mmu->dma_error = true;
     }
     return host;
+}
+
+static void *pto_mmu_map(PTOMmu *mmu, uint64_t va, uint64_t rights)
+{
+    size_t size = PTO_HW_PAGE_SIZE;
+
+    return pto_mmu_map_run(mmu, va, rights, &size);
 }
 
 static size_t pto_page_part(uint64_t va, size_t size)

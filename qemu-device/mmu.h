@@ -36,9 +36,10 @@ void pto_mmu_flush(PTOMmu *mmu, const PTOFlush *flush);
 
 /*
  * As pto_dma_map(), for a virtual address whose page has all of @rights
- * (PTO_HW_PTE_READ, _WRITE, _EXEC).
+ * (PTO_HW_PTE_READ, _WRITE, _EXEC). Within a large page it maps up to @size
+ * bytes of whole small ones. It leaves there how many it has mapped.
  */
-void *pto_mmu_map(PTOMmu *mmu, uint64_t va, uint64_t rights);
+void *pto_mmu_map_run(PTOMmu *mmu, uint64_t va, uint64_t rights, size_t *size);
 
 /* Copies to or from virtual memory. If a page faults, nothing is written. */
 bool pto_mmu_write(PTOMmu *mmu, uint64_t va, const void *buf, size_t size);

@@ -41,8 +41,8 @@ static uint64_t code_end(const struct core_code *code)
 static const uint8_t *executable(const struct core_code *code, uint64_t address)
 {
     const struct core_memory *memory = code->port->memory;
-    size_t offset = address % CORE_PAGE_SIZE;
-    const uint8_t *page = memory->page(memory->opaque, address - offset, CORE_EXECUTE);
+    size_t offset = address % CORE_PAGE_SIZE, size = CORE_PAGE_SIZE;
+    const uint8_t *page = memory->page(memory->opaque, address - offset, CORE_EXECUTE, &size);
 
     return page ? page + offset : NULL;
 }

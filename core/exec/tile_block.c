@@ -155,7 +155,7 @@ static enum isa_rule execute_part(struct core *core, unsigned pe, const struct p
         struct core_loan *loan = core_loan_of(&core->port.backlog, source->loan, source->data);
 
         if (loan)
-            core_loan_read(loan, false);
+            core_loan_copy_for_read(loan);
         work.source[i] = *source;
     }
     for (unsigned i = 0; i < header->shared_count; i++) {

@@ -101,15 +101,11 @@ static void count_load(struct core_port *port)
         write_all_stores(port);
 }
 
-static uintptr_t end_of(const struct core_area *area)
-{
-    return (uintptr_t)area->host + (area->rows - 1) * area->stride + area->size;
-}
-
 /* It may also say so of areas whose rows only interleave. */
 static bool may_overlap(const struct core_area *a, const struct core_area *b)
 {
-    return (uintptr_t)a->host < end_of(b) && (uintptr_t)b->host < end_of(a);
+    return core_overlap((uintptr_t)a->host, core_area_span(a), (uintptr_t)b->host,
+                        core_area_span(b));
 }
 
 static bool awaits_store(const struct core_backlog *backlog, const struct core_area *area)
@@ -143,16 +139,10 @@ unsigned core_backlog_lend(struct core_port *port, struct core_site *site,
     return index + 1;
 }
 
-/* A tile that is read again is better dense, and then no racing store can change it any more. */
-bool core_loan_read(struct core_loan *loan, bool in_place)
+void core_loan_copy_for_read(struct core_loan *loan)
 {
-    if (in_place && !loan->was_read) {
-        loan->was_read = true;
-        return true;
-    }
     copy_loan(loan);
     loan->site->debt = DEBT_OF_REREAD;
-    return false;
 }
 
 unsigned core_backlog_store(struct core_port *port, const struct core_late_store *store)

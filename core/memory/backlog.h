@@ -71,8 +71,20 @@ struct core_port;
 unsigned core_backlog_lend(struct core_port *port, struct core_site *site,
                            const struct core_area *area, uint8_t *payload);
 
-/* Call before each read of a lent tile. False if the loan has been ended, by a copy, instead. */
-bool core_loan_read(struct core_loan *loan, bool in_place);
+/* Ends a loan whose tile is about to be read from its payload. */
+void core_loan_copy_for_read(struct core_loan *loan);
+
+/*
+ * Call this or that before each read of a lent tile. A tile that is read again is copied after all:
+ * it is better dense, and then no racing store can change it any more.
+ */
+static inline void core_loan_read(struct core_loan *loan, bool in_place)
+{
+    if (in_place && !loan->was_read)
+        loan->was_read = true;
+    else
+        core_loan_copy_for_read(loan);
+}
 
 /* Stores a tile's rows, now or later. Returns a ticket, or 0. */
 unsigned core_backlog_store(struct core_port *port, const struct core_late_store *store);

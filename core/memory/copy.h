@@ -18,6 +18,23 @@ struct core_area {
     uint32_t rows, size;
 };
 
+/* Whether the rows rise and do not overlap, as an area's must. */
+static inline bool core_area_rises(const struct core_area *area)
+{
+    return area->rows == 1 || (area->stride >= area->size && area->stride <= INT32_MAX);
+}
+
+/* The bytes from the first to the last. */
+static inline size_t core_area_span(const struct core_area *area)
+{
+    return (area->rows - 1) * area->stride + area->size;
+}
+
+static inline bool core_overlap(uint64_t a, uint64_t a_size, uint64_t b, uint64_t b_size)
+{
+    return a - b < b_size || b - a < a_size;
+}
+
 /*
  * Copy an area to, or from, rows that begin `pitch` bytes apart. Each also prefetches the memory
  * that lies `ahead` bytes on, which need not be mapped.

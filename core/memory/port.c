@@ -15,6 +15,7 @@ void core_port_attach(struct core_port *port, const struct core_memory *memory,
 {
     port->generation += GENERATION_STEP;
     if (!port->generation) {
+        memset(port->extent, 0, sizeof(port->extent));
         memset(port->tlb, 0, sizeof(port->tlb));
         port->generation = GENERATION_STEP;
     }
@@ -43,11 +44,6 @@ bool core_port_fault(struct core_port *port, enum isa_rule rule, uint64_t addres
     return false;
 }
 
-static bool overlap(uint64_t a, uint64_t a_size, uint64_t b, uint64_t b_size)
-{
-    return a - b < b_size || b - a < a_size;
-}
-
 static size_t within_page(uint64_t address, size_t size)
 {
     size_t room = CORE_PAGE_SIZE - address % CORE_PAGE_SIZE;
@@ -55,10 +51,24 @@ static size_t within_page(uint64_t address, size_t size)
     return size < room ? size : room;
 }
 
+static uint8_t *find_page(struct core_port *port, uint64_t base, enum core_right right)
+{
+    size_t size = CORE_PAGE_SIZE;
+    uint8_t *page;
+
+    if (core_known_run(port, base, right, &page))
+        return page;
+    page = port->memory->page(port->memory->opaque, base, right, &size);
+    if (page && size > CORE_PAGE_SIZE)
+        *core_extent_slot(port, base, right) =
+            (struct core_extent){port->generation, base, size, page};
+    return page;
+}
+
 static uint8_t *refill(struct core_port *port, uint64_t address, enum core_right right)
 {
     uint64_t base = address - address % CORE_PAGE_SIZE;
-    uint8_t *page = port->memory->page(port->memory->opaque, base, right);
+    uint8_t *page = find_page(port, base, right);
 
     if (!page) {
         core_port_fault(port, right == CORE_WRITE ? ISA_RULE_WRITE_PAGE : ISA_RULE_READ_PAGE,
@@ -67,7 +77,7 @@ static uint8_t *refill(struct core_port *port, uint64_t address, enum core_right
         return NULL;
     }
     /* A page with code gets no write entry, so that note_store() sees every store to it. */
-    if (right == CORE_READ || !overlap(base, CORE_PAGE_SIZE, port->code_address, port->code_size))
+    if (right == CORE_READ || !core_overlap(base, CORE_PAGE_SIZE, port->code_address, port->code_size))
         *core_tlb_slot(port, address, right) =
             (struct core_tlb_entry){core_tlb_tag(port, address), page};
     return page + address % CORE_PAGE_SIZE;
@@ -110,13 +120,13 @@ static uint8_t *translate_aligned(struct core_port *port, uint64_t address, unsi
 /* Notices a store into the code, and ends each reservation that the store touches. */
 static void note_store(struct core_port *port, uint64_t address, size_t size)
 {
-    if (overlap(address, size, port->code_address, port->code_size))
+    if (core_overlap(address, size, port->code_address, port->code_size))
         *(port->deferring ? &port->log.writes_code : &port->code_written) = true;
     for (unsigned pe = 0; pe < ISA_PES; pe++) {
         struct isa_reservation *held = &port->reservations[pe];
         uint64_t granule = held->address - held->address % ISA_RESERVATION_GRANULE;
 
-        if (held->size && overlap(address, size, granule, ISA_RESERVATION_GRANULE)) {
+        if (held->size && core_overlap(address, size, granule, ISA_RESERVATION_GRANULE)) {
             *held = (struct isa_reservation){0};
             core_port_rewatch(port);
         }
@@ -462,6 +472,15 @@ bool core_write_bits(struct core_port *port, uint64_t address, uint8_t value, ui
     return host && put(port, address, host, &value, 1, bits, false);
 }
 
+/* How many of `size` bytes are known to follow in the host's memory, from one that it has. */
+static size_t run_from(struct core_port *port, uint64_t address, size_t size, enum core_right right)
+{
+    uint8_t *host;
+    uint64_t known = core_known_run(port, address, right, &host);
+
+    return !known ? within_page(address, size) : known < size ? known : size;
+}
+
 /* How many of `size` bytes from `address` on lie at `host` and after it. */
 static size_t run_at(struct core_port *port, uint64_t address, size_t size, enum core_right right,
                      uintptr_t host)
@@ -469,7 +488,7 @@ static size_t run_at(struct core_port *port, uint64_t address, size_t size, enum
     size_t done = 0;
 
     while (done < size && (uintptr_t)translate(port, address + done, right) == host + done)
-        done += within_page(address + done, size - done);
+        done += run_from(port, address + done, size - done, right);
     return done;
 }
 
@@ -482,19 +501,20 @@ bool core_find_area(struct core_port *port, uint64_t address, enum core_right ri
     area->host = translate(port, address, right);
     if (!area->host)
         return false;
-    /* An area's rows rise and do not overlap. */
-    if (stride < size || stride > INT32_MAX)
+    if (!core_area_rises(area))
         area->rows = 1;
     if (area->rows == 1)
         area->stride = 0;
-    if (area->rows == 1 && within_page(address, size) == size)
+
+    const size_t span = core_area_span(area);
+
+    if (run_from(port, address, span, right) == span)
         return true;
 
     const uintptr_t host = (uintptr_t)area->host;
 
-    if (stride <= CORE_PAGE_SIZE) {
+    if (area->rows > 1 && stride <= CORE_PAGE_SIZE) {
         /* Every page between the first byte and the last has some. */
-        size_t span = (area->rows - 1) * stride + size;
         size_t found = run_at(port, address, span, right, host);
 
         rows = found == span ? area->rows : found < size ? 0 : (found - size) / stride + 1;
@@ -517,12 +537,12 @@ void core_read_area(struct core_port *port, const struct core_area *area, uint8_
 bool core_store_area(struct core_port *port, uint64_t address, struct core_late_store *store,
                      uint8_t *ticket)
 {
-    const size_t span = (store->area.rows - 1) * store->area.stride + store->area.size;
+    const size_t span = core_area_span(&store->area);
     uint64_t reserved = 0;
 
     for (unsigned pe = 0; pe < ISA_PES; pe++)
         reserved |= port->reservations[pe].size;
-    if (reserved || overlap(address, span, port->code_address, port->code_size))
+    if (reserved || core_overlap(address, span, port->code_address, port->code_size))
         return false;
     /* A load through a mirror would not find the store in the backlog. */
     if (port->memory->mirrored && *port->memory->mirrored)

@@ -10,6 +10,9 @@
 #include "core/memory/backlog.h"
 
 #define CORE_TLB_ENTRIES 4096
+/* Behind the TLB, the latest extent is kept for each of so many aligned stretches of addresses. */
+#define CORE_EXTENTS 256
+#define CORE_STRETCH (UINT64_C(1) << 20)
 /*
  * Once consecutive stores have covered so many bytes, further ones bypass the host's caches, where
  * they would only push out more useful data.
@@ -19,6 +22,12 @@
 struct core_tlb_entry {
     uint64_t tag; /* the page number, ORed with the port's generation */
     uint8_t *page;
+};
+
+/* Pages that follow one another both in the guest's memory and in the host's. */
+struct core_extent {
+    uint64_t generation, address, size;
+    uint8_t *host;
 };
 
 /* A store that waits for its block to commit. It is at most ISA_TILE_MAX bytes. */
@@ -67,7 +76,9 @@ struct core_port {
     struct core_store_log log;
     struct core_backlog backlog;
     struct core_prefetcher prefetcher;
-    struct core_tlb_entry tlb[2][CORE_TLB_ENTRIES]; /* by CORE_READ and CORE_WRITE */
+    /* Both by CORE_READ and CORE_WRITE. */
+    struct core_extent extent[2][CORE_EXTENTS];
+    struct core_tlb_entry tlb[2][CORE_TLB_ENTRIES];
 };
 
 /* Begins a slice: forgets every page. */
@@ -141,6 +152,25 @@ bool core_write_borrowed(struct core_port *port, uint64_t address, const void *b
 /* Writes only the `bits` of one byte, for the last element of an odd row of a 4-bit type. */
 bool core_write_bits(struct core_port *port, uint64_t address, uint8_t value, uint8_t bits);
 
+static inline struct core_extent *core_extent_slot(struct core_port *port, uint64_t address,
+                                                   enum core_right right)
+{
+    return &port->extent[right][address / CORE_STRETCH % CORE_EXTENTS];
+}
+
+/* How many bytes from `address` on lie in an extent that the port knows. `*host` is the first. */
+static inline uint64_t core_known_run(struct core_port *port, uint64_t address,
+                                      enum core_right right, uint8_t **host)
+{
+    const struct core_extent *extent = core_extent_slot(port, address, right);
+    const uint64_t offset = address - extent->address;
+
+    if (extent->generation != port->generation || offset >= extent->size)
+        return 0;
+    *host = extent->host + offset;
+    return extent->size - offset;
+}
+
 /*
  * The quick way for a tile's rows. Given the stride, the rows and their size in `area`, finds them
  * in the host's memory, and cuts `rows` to those that lie as evenly there as in the guest's. False
@@ -148,6 +178,19 @@ bool core_write_bits(struct core_port *port, uint64_t address, uint8_t value, ui
  */
 bool core_find_area(struct core_port *port, uint64_t address, enum core_right right,
                     struct core_area *area);
+
+/* The same, but false unless all the rows lie so. */
+static inline bool core_find_whole_area(struct core_port *port, uint64_t address,
+                                        enum core_right right, struct core_area *area)
+{
+    const size_t rows = area->rows;
+
+    if (core_area_rises(area) &&
+        core_known_run(port, address, right, &area->host) >= core_area_span(area))
+        return true;
+    return core_find_area(port, address, right, area) && area->rows == rows;
+}
+
 /* For `ahead`, see copy.h. */
 void core_read_area(struct core_port *port, const struct core_area *area, uint8_t *to, size_t pitch,
                     uintptr_t ahead);

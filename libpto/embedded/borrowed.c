@@ -2,9 +2,13 @@
 #include "libpto/embedded/borrowed.h"
 
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "libpto/backend.h"
+
+/* Wrapped memory is checked in aligned stretches of device addresses, of this size. */
+#define STRETCH (UINT64_C(256) * CORE_PAGE_SIZE)
 
 /*
  * Two calls, whose cost does not grow with the size. The first finds a hole. A truncation takes the
@@ -18,24 +22,35 @@ static bool is_there(char *data, size_t size, enum core_right right)
            !backend_touch(data + size - 1, 1, right == CORE_WRITE);
 }
 
-void *borrowed_look_up(void *opaque, uint64_t address, enum core_right right)
+/* How many of `size` wrapped bytes are there: all, one page or none. */
+static size_t part_there(struct borrowed *borrowed, uint64_t address, enum core_right right,
+                         char *data, size_t size)
 {
-    struct borrowed *borrowed = opaque;
-    struct borrowed_range *known;
-    const struct pages_page page = pages_look_up(borrowed->pages, address, right);
-    char *data = page.data;
-    size_t size = page.left;
+    struct borrowed_range *known =
+        &borrowed->ranges[(address / STRETCH * 3 + right) % BORROWED_RANGES];
 
-    if (right == CORE_WRITE && page.origin != PAGES_PRIVATE)
-        borrowed->mirrored = true;
-    if (!data || page.origin != PAGES_WRAPPED)
-        return data;
-    known = &borrowed->ranges[(address / PAGES_STRETCH * 3 + right) % BORROWED_RANGES];
     if (known->run == borrowed->run && known->right == right && known->start <= address &&
         address < known->end)
-        return data;
+        return size;
     if (!is_there(data, size, right))
-        return is_there(data, CORE_PAGE_SIZE, right) ? data : NULL;
+        return is_there(data, CORE_PAGE_SIZE, right) ? CORE_PAGE_SIZE : 0;
     *known = (struct borrowed_range){borrowed->run, address, address + size, right};
-    return data;
+    return size;
+}
+
+void *borrowed_look_up(void *opaque, uint64_t address, enum core_right right, size_t *size)
+{
+    struct borrowed *borrowed = opaque;
+    const struct pages_page page = pages_look_up(borrowed->pages, address, right);
+    size_t there = page.left;
+
+    if (page.origin == PAGES_WRAPPED)
+        there = part_there(borrowed, address, right, page.data,
+                           MIN(page.left, STRETCH - address % STRETCH));
+    if (!there)
+        return NULL;
+    if (right == CORE_WRITE && page.origin != PAGES_PRIVATE)
+        borrowed->mirrored = true;
+    *size = there;
+    return page.data;
 }

@@ -22,6 +22,6 @@ struct borrowed {
 };
 
 /* The `page` of a struct core_memory, whose `opaque` is the struct borrowed. */
-void *borrowed_look_up(void *opaque, uint64_t address, enum core_right right);
+void *borrowed_look_up(void *opaque, uint64_t address, enum core_right right, size_t *size);
 
 #endif

@@ -8,7 +8,6 @@
 #define ENTRIES    (1u << PAGES_LEVEL_BITS)
 #define PAGE_BITS  12
 #define RIGHT_BITS 3
-#define FILE_MARK  (PAGES_STRETCH / CORE_PAGE_SIZE + 1)
 #define LEVELS     ((PAGES_ADDRESS_BITS - PAGE_BITS) / PAGES_LEVEL_BITS)
 
 /* Level 0 has the entries of pages. */
@@ -17,9 +16,14 @@ static unsigned shift_of(unsigned level)
     return PAGE_BITS + level * PAGES_LEVEL_BITS;
 }
 
+static unsigned index_of(unsigned level, uint64_t address)
+{
+    return (address >> shift_of(level)) % ENTRIES;
+}
+
 static _Atomic(void *) *entry_of(struct pages *table, unsigned level, uint64_t address)
 {
-    return &table->entries[(address >> shift_of(level)) % ENTRIES];
+    return &table->entries[index_of(level, address)];
 }
 
 /* At least as many tables as a mapping can add, in a list. NULL if out of memory. */
@@ -59,9 +63,6 @@ int pages_map(struct pages *pages, uint64_t address, void *data, uint64_t size, 
     if (!spare)
         return -ENOMEM;
     for (uint64_t offset = 0; offset < size; offset += CORE_PAGE_SIZE) {
-        uint64_t left = MIN(size - offset, PAGES_STRETCH - (address + offset) % PAGES_STRETCH);
-        uint64_t mark = origin == PAGES_FILE ? FILE_MARK : left / CORE_PAGE_SIZE;
-        uint64_t marks = rights | (origin == PAGES_PRIVATE ? 0 : mark << RIGHT_BITS);
         struct pages *table = pages;
 
         for (unsigned level = LEVELS - 1; level; level--) {
@@ -75,7 +76,9 @@ int pages_map(struct pages *pages, uint64_t address, void *data, uint64_t size, 
             }
             table = below;
         }
-        fill(table, 0, address + offset, (char *)data + offset + marks);
+        table->left[index_of(0, address + offset)] =
+            MIN((size - offset) / CORE_PAGE_SIZE, UINT32_MAX);
+        fill(table, 0, address + offset, (char *)data + offset + (rights | origin << RIGHT_BITS));
     }
     pages_free(spare);
     return 0;
@@ -121,17 +124,15 @@ void pages_free(struct pages *emptied)
 struct pages_page pages_look_up(struct pages *pages, uint64_t address, enum core_right right)
 {
     void *found = address >> PAGES_ADDRESS_BITS ? NULL : pages;
-    size_t marks, mark;
+    size_t marks;
 
-    for (unsigned level = LEVELS; found && level--;)
-        found = atomic_load_explicit(entry_of(found, level, address), memory_order_acquire);
+    for (unsigned level = LEVELS; found && level--;) {
+        pages = found;
+        found = atomic_load_explicit(entry_of(pages, level, address), memory_order_acquire);
+    }
     marks = (uintptr_t)found % CORE_PAGE_SIZE;
-    mark = marks >> RIGHT_BITS;
-    return (struct pages_page){
-        marks >> right & 1 ? (char *)found - marks : NULL,
-        mark == FILE_MARK ? PAGES_FILE
-        : mark            ? PAGES_WRAPPED
-                          : PAGES_PRIVATE,
-        mark * CORE_PAGE_SIZE,
-    };
+    if (!(marks >> right & 1))
+        return (struct pages_page){0};
+    return (struct pages_page){(char *)found - marks, marks >> RIGHT_BITS,
+                               (size_t)pages->left[index_of(0, address)] * CORE_PAGE_SIZE};
 }

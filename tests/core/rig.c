@@ -39,16 +39,27 @@ static uint64_t host_now(void *opaque)
     return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
 }
 
-static void *host_page(void *opaque, uint64_t address, enum core_right right)
+/* The page at an offset in some memory, and all that follow it with the same right. */
+static void *pages_from(uint8_t *bytes, const uint8_t *rights, size_t end, uint64_t offset,
+                        enum core_right right, size_t *size)
+{
+    uint64_t at = offset;
+
+    while (at < end && (rights[at / CORE_PAGE_SIZE] >> right & 1))
+        at += CORE_PAGE_SIZE;
+    if (at == offset)
+        return NULL;
+    *size = at - offset;
+    return bytes + offset;
+}
+
+static void *host_page(void *opaque, uint64_t address, enum core_right right, size_t *size)
 {
     struct rig *rig = opaque;
-    uint64_t offset = address - RIG_CODE;
 
-    if (address < RIG_DATA_SIZE && (rig->data_rights[address / CORE_PAGE_SIZE] >> right & 1))
-        return rig->data + address;
-    if (offset < RIG_CODE_SIZE && (rig->code_rights[offset / CORE_PAGE_SIZE] >> right & 1))
-        return rig->code + offset;
-    return NULL;
+    return pages_from(rig->data, rig->data_rights, RIG_DATA_SIZE, address, right, size)
+               ?: pages_from(rig->code, rig->code_rights, RIG_CODE_SIZE, address - RIG_CODE, right,
+                             size);
 }
 
 static void run_job(struct rig *rig)

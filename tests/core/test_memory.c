@@ -21,11 +21,20 @@ struct space {
     uint8_t expected[SPACE];
 };
 
-static void *find_page(void *opaque, uint64_t address, enum core_right right)
+static uint8_t *page_at(struct space *space, uint64_t address)
+{
+    return space->host + (address ^ space->swap * CORE_PAGE_SIZE);
+}
+
+static void *find_page(void *opaque, uint64_t address, enum core_right right, size_t *size)
 {
     struct space *space = opaque;
+    const uint64_t together = space->swap ? (space->swap & -space->swap) * CORE_PAGE_SIZE : SPACE;
 
-    return address < SPACE ? space->host + (address ^ space->swap * CORE_PAGE_SIZE) : NULL;
+    if (address >= SPACE)
+        return NULL;
+    *size = together - address % together;
+    return page_at(space, address);
 }
 
 static int set_up(void **state)
@@ -60,13 +69,13 @@ static void begin(struct space *space, uint64_t swap)
         space->expected[i] = random >> 24;
     }
     for (uint64_t address = 0; address < SPACE; address += CORE_PAGE_SIZE)
-        memcpy(find_page(space, address, CORE_WRITE), space->expected + address, CORE_PAGE_SIZE);
+        memcpy(page_at(space, address), space->expected + address, CORE_PAGE_SIZE);
 }
 
 static void assert_memory_as_expected(struct space *space)
 {
     for (uint64_t address = 0; address < SPACE; address += CORE_PAGE_SIZE)
-        assert_memory_equal(find_page(space, address, CORE_READ), space->expected + address,
+        assert_memory_equal(page_at(space, address), space->expected + address,
                             CORE_PAGE_SIZE);
 }
 

@@ -162,7 +162,7 @@ struct arena {
     _Alignas(64) uint8_t page[CORE_PAGE_SIZE];
 };
 
-static void *every_page(void *opaque, uint64_t address, enum core_right right)
+static void *every_page(void *opaque, uint64_t address, enum core_right right, size_t *size)
 {
     return ((struct arena *)opaque)->page;
 }
