@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "core/engines/elements.h"
 
+#include "core/engines/shortcut.h"
+
 enum num_op core_num_op(enum isa_function function)
 {
     static const uint8_t ops[ISA_FUNCTIONS] = {
@@ -42,13 +44,21 @@ uint64_t core_pad_value(enum isa_pad pad, enum isa_dtype dtype)
     return pad == ISA_PAD_MAX ? num_highest(dtype) : pad == ISA_PAD_MIN ? num_lowest(dtype) : 0;
 }
 
+static bool needs_pad(const struct core_work *work)
+{
+    const struct isa_tile *desc = &work->result[0].desc;
+
+    return isa_result_pad(work->header) != ISA_PAD_NULL &&
+           core_tile_valid_count(work->result) != (size_t)desc->rows * desc->columns;
+}
+
 void core_work_pad(const struct core_work *work)
 {
     const struct core_tile *result = &work->result[0];
     const struct isa_tile *desc = &result->desc;
     enum isa_pad pad = isa_result_pad(work->header);
 
-    if (pad == ISA_PAD_NULL || core_tile_valid_count(result) == (size_t)desc->rows * desc->columns)
+    if (!needs_pad(work))
         return;
     if (desc->flags & ISA_TILE_PREDICATE)
         memset(result->data, pad == ISA_PAD_MAX ? 0xff : 0, (size_t)desc->rows * desc->columns / 8);
@@ -130,4 +140,30 @@ enum isa_rule core_tile_check_values(const struct core_tile *tile)
 enum isa_rule core_tile_check_divisors(const struct core_tile *tile)
 {
     return rows_are_bad(tile, 0) ? ISA_RULE_DIVISOR_ZERO : ISA_OK;
+}
+
+static bool run_job(struct core_shortcut *shortcut, struct core_pass *pass)
+{
+    struct num_recipe *recipe = &shortcut->map.recipe;
+
+    pass->source[shortcut->map.tiles] = (uint8_t *)pass->gpr;
+    for (unsigned i = 0; i < NUM_MAX_ARITY; i++)
+        recipe->job.sources[i].data = pass->source[i];
+    recipe->job.target.data = pass->result[0];
+    recipe->env.flags = 0;
+    recipe->env.plain_steps = 0;
+
+    const bool done = recipe->run(recipe);
+
+    pass->numeric_flags = recipe->env.flags;
+    pass->cost = recipe->env.plain_steps * NUM_PLAIN_STEP_COST;
+    return done;
+}
+
+void core_shortcut_of_job(const struct core_work *work, const struct num_job *job,
+                          struct core_shortcut *shortcut)
+{
+    shortcut->map.tiles = work->header->source_count;
+    if (!needs_pad(work) && num_array_prepare(&shortcut->map.recipe, job))
+        shortcut->run = run_job;
 }

@@ -4,6 +4,7 @@
  * row or column are views of an operand, so they need no code of their own.
  */
 #include "core/engines/elements.h"
+#include "core/engines/shortcut.h"
 
 static void run_expdif(const struct core_work *work, const struct num_job *job)
 {
@@ -55,23 +56,28 @@ static bool takes_malformed_values(enum isa_function function, enum isa_reach re
            (function <= ISA_FN_REM && reach == ISA_BY_ELEMENT);
 }
 
-static enum isa_rule check_values(const struct core_work *work, enum isa_function function)
+static bool checks_values(const struct isa_header *header)
 {
-    enum isa_reach reach = isa_reach_of(work->header);
-    bool divides = function == ISA_FN_DIV || function == ISA_FN_REM;
+    const enum isa_function function = isa_function_of(header);
+    const enum isa_reach reach = isa_reach_of(header);
+
+    if (isa_dtype_is_integer(header->dtype))
+        return (function == ISA_FN_DIV || function == ISA_FN_REM) && reach != ISA_BY_SCALAR;
+    return isa_dtype_unused_bits(header->dtype) && !takes_malformed_values(function, reach);
+}
+
+static enum isa_rule check_values(const struct core_work *work)
+{
     enum isa_rule rule = ISA_OK;
 
     if (isa_dtype_is_integer(work->header->dtype))
-        return divides && reach != ISA_BY_SCALAR ? core_tile_check_divisors(&work->source[1])
-                                                 : ISA_OK;
-    if (!isa_dtype_unused_bits(work->header->dtype) || takes_malformed_values(function, reach))
-        return ISA_OK;
+        return core_tile_check_divisors(&work->source[1]);
     for (unsigned n = 0; !rule && n < work->header->source_count; n++)
         rule = core_tile_check_values(&work->source[n]);
     return rule;
 }
 
-enum isa_rule core_engine_elementwise(struct core_work *work)
+static void make_job(const struct core_work *work, struct num_env *env, struct num_job *job)
 {
     static const uint8_t relations[] = {
         [ISA_CMP_EQ] = NUM_EQUAL,
@@ -83,25 +89,44 @@ enum isa_rule core_engine_elementwise(struct core_work *work)
     };
     const enum isa_function function = isa_function_of(work->header);
     const bool compares = function == ISA_FN_CMP;
-    struct num_env env = {0};
-    struct num_job job = {
-        .env = &env,
+
+    *job = (struct num_job){
+        .env = env,
         .op = core_num_op(function),
         .to = compares ? NUM_PREDICATE : work->result[0].desc.dtype,
         .from = work->header->dtype,
         .target = core_tile_target(&work->result[0]),
         .relation = compares ? relations[work->header->datr.cmode] : 0,
     };
-    enum isa_rule rule = check_values(work, function);
+    bind_operands(work, job);
+}
+
+enum isa_rule core_engine_elementwise(struct core_work *work)
+{
+    enum isa_rule rule = checks_values(work->header) ? check_values(work) : ISA_OK;
+    struct num_env env = {0};
+    struct num_job job;
 
     if (rule)
         return rule;
-    bind_operands(work, &job);
+    make_job(work, &env, &job);
     core_work_pad(work);
-    if (function == ISA_FN_EXPDIF)
+    if (isa_function_of(work->header) == ISA_FN_EXPDIF)
         run_expdif(work, &job);
     else
         num_array_run(&job);
     core_work_account(work, &env);
     return ISA_OK;
+}
+
+void core_shortcut_elementwise(const struct core_work *work, struct core_shortcut *shortcut)
+{
+    const enum isa_function function = isa_function_of(work->header);
+    struct num_env env = {0};
+    struct num_job job;
+
+    if (function == ISA_FN_EXPDIF || function == ISA_FN_SEL || checks_values(work->header))
+        return;
+    make_job(work, &env, &job);
+    core_shortcut_of_job(work, &job, shortcut);
 }

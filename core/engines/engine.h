@@ -11,8 +11,8 @@ struct core_tile {
     struct isa_tile desc;
     uint8_t *data;
     /*
-     * Not 0 for a source that is read in place: `data` is then the guest's memory, where the rows
-     * begin so many elements apart.
+     * A source may be read in place, and `data` is then the guest's memory. Unless this is 0, the
+     * rows begin so many elements apart there.
      */
     uint32_t pitch;
     uint8_t loan, store; /* its tickets: see memory/backlog.h */
@@ -45,7 +45,7 @@ struct core_work {
      */
     struct core_tile result[ISA_RESULTS_MAX];
     struct core_port *port;
-    /* Not NULL where the block commits if its engine succeeds, so that it may use the backlog. */
+    /* Not NULL where the block commits if its engine succeeds. */
     struct core_site *site;
     struct core_scratch *scratch; /* may hold another context's data, so write before reading */
     unsigned numeric_flags;       /* starts as zero; becomes sticky at commit */

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "core/engines/engine.h"
+#include "core/engines/shortcut.h"
 #include "core/numerics/packed.h"
 #include "isa/layout.h"
 
@@ -23,13 +23,11 @@ struct rectangle {
     unsigned bits;
 };
 
-#define INLINE   static inline __attribute__((always_inline))
-#define NOINLINE static __attribute__((noinline))
-
-INLINE struct rectangle rectangle_of(const struct core_work *work, const struct core_tile *tile)
+static struct rectangle rectangle_of(const struct core_work *work, const struct core_tile *tile)
 {
     struct isa_shape shape = isa_transfer_shape(work->in, &tile->desc);
-    struct rectangle area = {
+
+    return (struct rectangle){
         .port = work->port,
         .tile = tile,
         .data = tile->data,
@@ -40,14 +38,6 @@ INLINE struct rectangle rectangle_of(const struct core_work *work, const struct 
         .columns = shape.valid_columns,
         .bits = isa_dtype_bits(tile->desc.dtype),
     };
-
-    /* Rows that are contiguous both in memory and in the tile are moved as one long row. */
-    if (tile->desc.layout == ISA_LAYOUT_ND && area.columns == tile->desc.columns &&
-        area.columns * area.bits % 8 == 0 && area.stride == area.columns * area.bits / 8) {
-        area.columns *= area.rows;
-        area.rows = 1;
-    }
-    return area;
 }
 
 /* Whether a row's bytes in memory are a run of whole bytes in the payload. */
@@ -61,31 +51,40 @@ static uint8_t *row_in_tile(const struct rectangle *area, size_t row)
     return area->data + row * area->pitch_bits / 8;
 }
 
-static bool is_aligned(const struct rectangle *area, uint64_t address)
+static unsigned alignment_of(const struct rectangle *area)
 {
-    return !(address & ((area->bits + 7) / 8 - 1));
+    return (area->bits + 7) / 8 - 1;
 }
 
 static bool check_alignment(const struct rectangle *area, uint64_t address)
 {
-    return is_aligned(area, address) ||
+    return !(address & alignment_of(area)) ||
            core_port_fault(area->port, ISA_RULE_DATA_ALIGNMENT, address);
 }
 
+/* Rows that are contiguous both in memory and in the tile are moved as one long row. */
+static inline bool rows_join(uint64_t size, uint64_t pitch, uint64_t stride)
+{
+    return size == pitch && size == stride;
+}
+
+static struct rectangle joined(struct rectangle area)
+{
+    if (rows_are_bytes(&area) &&
+        rows_join(area.columns * area.bits / 8, area.pitch_bits / 8, area.stride)) {
+        area.columns *= area.rows;
+        area.rows = 1;
+    }
+    return area;
+}
+
 /* The rows from `first` on, as far as they lie evenly in the host's memory. */
-INLINE bool find_rows(const struct rectangle *area, size_t first, enum core_right right,
-                      struct core_area *found)
+static bool find_rows(const struct rectangle *area, size_t first, struct core_area *found)
 {
     *found =
         (struct core_area){NULL, area->stride, area->rows - first, area->columns * area->bits / 8};
-    return rows_are_bytes(area) && is_aligned(area, area->base | area->stride) &&
-           core_find_area(area->port, area->base + first * area->stride, right, found);
-}
-
-/* How far on the block's next pass will probably lie. */
-static uintptr_t next_step(struct core_site *site, const struct rectangle *area)
-{
-    return site ? core_site_visit(site, area->base) : area->columns * area->bits / 8;
+    return rows_are_bytes(area) && !((area->base | area->stride) & alignment_of(area)) &&
+           core_find_area(area->port, area->base + first * area->stride, CORE_READ, found);
 }
 
 /* Each element is an access of its own, so a fault names the first that cannot be reached. */
@@ -108,18 +107,6 @@ static bool load_row_elements(const struct rectangle *area, size_t row, uint64_t
     return true;
 }
 
-/*
- * A loan stands for the whole payload. Engines check the values of some types before they use them,
- * and of the cube's 64-bit parameters, so those must not change meanwhile.
- */
-static bool can_lend(const struct rectangle *area, const struct core_area *found)
-{
-    const struct isa_tile *desc = &area->tile->desc;
-
-    return desc->capacity >= LOAN_LEAST && found->rows * found->size == desc->capacity &&
-           area->bits < 64 && !isa_dtype_unused_bits(desc->dtype);
-}
-
 static bool load_row(const struct rectangle *area, size_t row)
 {
     uint64_t address = area->base + row * area->stride;
@@ -131,42 +118,21 @@ static bool load_row(const struct rectangle *area, size_t row)
     return core_read(area->port, address, row_in_tile(area, row), area->columns * area->bits / 8);
 }
 
-/* For rows that are scattered in the host's memory or in the tile, or that fault. */
-NOINLINE enum isa_rule load_in_parts(const struct core_work *work, uintptr_t ahead)
+enum isa_rule core_engine_load(struct core_work *work)
 {
-    const struct rectangle area = rectangle_of(work, &work->result[0]);
+    const struct rectangle area = joined(rectangle_of(work, &work->result[0]));
+    const uintptr_t ahead = work->site ? (uintptr_t)work->site->step : area.columns * area.bits / 8;
     struct core_area found;
 
+    work->cost += COST_ROW * area.rows;
     for (size_t row = 0; row < area.rows; row += found.rows) {
-        if (find_rows(&area, row, CORE_READ, &found))
+        if (find_rows(&area, row, &found))
             core_read_area(work->port, &found, row_in_tile(&area, row), area.pitch_bits / 8, ahead);
         else if (load_row(&area, row))
             found.rows = 1;
         else
             return element_fault(work->port);
     }
-    return ISA_OK;
-}
-
-enum isa_rule core_engine_load(struct core_work *work)
-{
-    struct core_tile *tile = &work->result[0];
-    const struct rectangle area = rectangle_of(work, tile);
-    uintptr_t ahead = next_step(work->site, &area);
-    struct core_area found;
-
-    work->cost += COST_ROW * area.rows;
-    if (!find_rows(&area, 0, CORE_READ, &found) || found.rows != area.rows)
-        return load_in_parts(work, ahead);
-    if (work->site && can_lend(&area, &found))
-        tile->loan = core_backlog_lend(work->port, work->site, &found, tile->data);
-    /* A copy of short rows does better to prefetch as it goes. */
-    if (work->site && ahead && (tile->loan || found.size >= LOAN_LEAST)) {
-        core_prefetch_next(&work->port->prefetcher, work->site, &found);
-        ahead = 0;
-    }
-    if (!tile->loan)
-        core_read_area(work->port, &found, tile->data, area.pitch_bits / 8, ahead);
     return ISA_OK;
 }
 
@@ -184,12 +150,14 @@ static bool store_row_elements(const struct rectangle *area, size_t row, uint64_
            (!lone_nibble || core_write_bits(area->port, address + whole, bytes[whole], 0x0f));
 }
 
-NOINLINE enum isa_rule store_through_log(const struct core_work *work, const struct core_tile *tile)
+enum isa_rule core_engine_store(struct core_work *work)
 {
-    const struct rectangle area = rectangle_of(work, tile);
+    const struct core_tile *tile = work->header->shared_count ? work->shared : work->source;
+    const struct rectangle area = joined(rectangle_of(work, tile));
     bool bytes = rows_are_bytes(&area);
     size_t size = area.columns * area.bits / 8;
 
+    work->cost += COST_ROW * area.rows;
     core_port_defer(work->port);
     for (size_t row = 0; row < area.rows; row++) {
         uint64_t address = area.base + row * area.stride;
@@ -202,21 +170,6 @@ NOINLINE enum isa_rule store_through_log(const struct core_work *work, const str
     return ISA_OK;
 }
 
-enum isa_rule core_engine_store(struct core_work *work)
-{
-    struct core_tile *tile = work->header->shared_count ? work->shared : work->source;
-    const struct rectangle area = rectangle_of(work, tile);
-    struct core_late_store whole = {
-        .payload = tile->data, .ahead = next_step(work->site, &area), .pitch = area.pitch_bits / 8};
-
-    work->cost += COST_ROW * area.rows;
-    if (work->site && find_rows(&area, 0, CORE_WRITE, &whole.area) &&
-        whole.area.rows == area.rows &&
-        core_store_area(work->port, area.base, &whole, &tile->store))
-        return ISA_OK;
-    return store_through_log(work, tile);
-}
-
 /* Capacity and layout are the same on both sides. For GMOV the source is already the peer's. */
 enum isa_rule core_engine_move(struct core_work *work)
 {
@@ -224,4 +177,94 @@ enum isa_rule core_engine_move(struct core_work *work)
 
     memcpy(work->result[0].data, from->data, from->desc.capacity);
     return ISA_OK;
+}
+
+/* False unless all of this pass's rows lie evenly in the host's memory. */
+static inline __attribute__((always_inline)) bool locate(const struct core_transfer *transfer,
+                                                         struct core_pass *pass,
+                                                         enum core_right right,
+                                                         struct core_area *area)
+{
+    const uint64_t base = pass->gpr[0];
+    const uint64_t stride = transfer->has_stride ? pass->gpr[1] : transfer->dense_stride;
+
+    if (transfer->rows == 1 || rows_join(transfer->size, transfer->pitch, stride))
+        *area = (struct core_area){NULL, 0, 1, transfer->rows * transfer->size};
+    else
+        *area = (struct core_area){NULL, stride, transfer->rows, transfer->size};
+    pass->cost = COST_ROW * area->rows;
+    return !((base | area->stride) & transfer->alignment) &&
+           core_find_whole_area(pass->port, base, right, area);
+}
+
+static bool load_whole(struct core_shortcut *shortcut, struct core_pass *pass)
+{
+    const struct core_transfer *transfer = &shortcut->transfer;
+    uintptr_t ahead = core_site_visit(pass->site, pass->gpr[0]);
+    struct core_area area;
+
+    if (!locate(transfer, pass, CORE_READ, &area))
+        return false;
+    if (transfer->can_lend)
+        pass->ticket = core_backlog_lend(pass->port, pass->site, &area, pass->result[0]);
+    /* A copy of short rows does better to prefetch as it goes. */
+    if (ahead && (pass->ticket || area.size >= LOAN_LEAST)) {
+        core_prefetch_next(&pass->port->prefetcher, pass->site, &area);
+        ahead = 0;
+    }
+    if (!pass->ticket)
+        core_read_area(pass->port, &area, pass->result[0], transfer->pitch, ahead);
+    return true;
+}
+
+static bool store_whole(struct core_shortcut *shortcut, struct core_pass *pass)
+{
+    struct core_late_store store = {.payload = pass->source[0],
+                                    .ahead = core_site_visit(pass->site, pass->gpr[0]),
+                                    .pitch = shortcut->transfer.pitch};
+
+    return locate(&shortcut->transfer, pass, CORE_WRITE, &store.area) &&
+           core_store_area(pass->port, pass->gpr[0], &store, &pass->ticket);
+}
+
+/*
+ * A loan stands for the whole payload. Engines check the values of some types before they use them,
+ * and of the cube's 64-bit parameters, so those must not change meanwhile.
+ */
+static bool can_lend(const struct rectangle *area)
+{
+    const struct isa_tile *desc = &area->tile->desc;
+
+    return desc->capacity >= LOAN_LEAST &&
+           area->rows * area->columns * area->bits / 8 == desc->capacity && area->bits < 64 &&
+           !isa_dtype_unused_bits(desc->dtype);
+}
+
+static bool describe(const struct core_work *work, const struct core_tile *tile,
+                     struct core_transfer *transfer)
+{
+    const struct rectangle area = rectangle_of(work, tile);
+
+    *transfer = (struct core_transfer){
+        .rows = area.rows,
+        .size = area.columns * area.bits / 8,
+        .pitch = area.pitch_bits / 8,
+        .alignment = alignment_of(&area),
+        .has_stride = work->header->has & ISA_HAS_IOR,
+        .can_lend = can_lend(&area),
+        .dense_stride = area.stride,
+    };
+    return rows_are_bytes(&area);
+}
+
+void core_shortcut_load(const struct core_work *work, struct core_shortcut *shortcut)
+{
+    if (describe(work, work->result, &shortcut->transfer))
+        shortcut->run = load_whole;
+}
+
+void core_shortcut_store(const struct core_work *work, struct core_shortcut *shortcut)
+{
+    if (describe(work, work->source, &shortcut->transfer))
+        shortcut->run = store_whole;
 }

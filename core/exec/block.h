@@ -31,11 +31,6 @@ static inline bool core_step_ends_block(const struct core_step *step)
            step->kind == CORE_STEP_TEMPLATE;
 }
 
-static inline bool core_step_has_planner(const struct core_step *step)
-{
-    return step->kind == CORE_STEP_START && step->planner;
-}
-
 /* Where the open block goes on if `terminator` commits it. */
 static inline uint64_t core_block_continuation(const struct isa_block_state *block,
                                                const struct core_step *terminator)

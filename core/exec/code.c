@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/exec/solo.h"
+
 #define RUN_MAX 64 /* instructions in one body step */
 /* A program's chunks double in size, so that a small one takes little. */
 #define CHUNK_MIN (4u << 10)
@@ -100,6 +102,9 @@ static struct core_program *place_of(struct core_code *code, uint64_t address, u
 
 void core_code_select(struct core_code *code)
 {
+    if (code->path != num_path())
+        core_code_flush(code);
+    code->path = num_path();
     if (code->stale)
         empty(code, code->current);
     code->current = place_of(code, code->port->code_address, code->port->code_size);
@@ -288,6 +293,25 @@ static void find_first_run(struct core_code *code, struct core_step *start)
     }
 }
 
+static bool keep_tile_block(struct core_code *code, struct core_step *start,
+                            const struct isa_header *header)
+{
+    struct core_solo_block *block = allocate(code, sizeof(*block));
+
+    if (!block)
+        return false;
+    block->header = *header;
+    start->header = &block->header;
+    start->planner = &block->planner;
+    start->first_cycles = start->count;
+
+    struct core_uop *run = core_solo_init(block, start->end);
+
+    if (start->block.flags == ISA_BLOCK_OPEN)
+        start->first_run = run;
+    return true;
+}
+
 static bool decode_start(struct core_code *code, struct core_step *step,
                          const struct isa_insn *insn)
 {
@@ -311,16 +335,11 @@ static bool decode_start(struct core_code *code, struct core_step *step,
     };
     if (!step->rule && core_block_is_plain(&step->block) && header.transfer < ISA_TRANSFER_CALL)
         find_first_run(code, step);
-    step->header = core_code_keep(code, &header, sizeof(header));
     step->planner = NULL;
-    if (!step->header || step->rule || !isa_header_has_work(&header))
-        return step->header;
-
-    struct core_planner planner;
-
-    core_planner_init(&planner, &header);
-    step->planner = core_code_keep(code, &planner, sizeof(planner));
-    return step->planner;
+    if (!step->rule && isa_header_has_work(&header))
+        return keep_tile_block(code, step, &header);
+    step->header = core_code_keep(code, &header, sizeof(header));
+    return step->header;
 }
 
 /* False if out of memory. */

@@ -13,7 +13,7 @@ static struct core *core_new(struct core_machine *machine, unsigned index)
     memset(core, 0, sizeof(*core));
     core->machine = machine;
     core->index = index;
-    core->code.port = &core->port;
+    core->code.port = core->solo.pass.port = &core->port;
     core->solo.work =
         (struct core_work){.in = &core->solo.in, .port = &core->port, .scratch = &core->scratch};
     return core;

@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 
+#include "core/engines/shortcut.h"
 #include "core/exec/code.h"
 #include "core/state/slot.h"
 
@@ -22,6 +23,7 @@ struct core_far_request {
 
 /* What solo.c keeps from block to block. */
 struct core_solo {
+    struct core_pass pass;
     struct isa_operands in;
     struct core_work work;
     struct core_site site[CORE_SITES];
@@ -58,6 +60,11 @@ struct core_machine {
     atomic_uint ordering;             /* see core_order() */
     struct core *core[CORE_CORES_MAX];
 };
+
+static inline struct core *core_of_port(struct core_port *port)
+{
+    return (struct core *)((char *)port - offsetof(struct core, port));
+}
 
 /* Whether the host, the budget, another core or the code needs attention before the next step. */
 static inline bool core_must_look_up(const struct core *core)

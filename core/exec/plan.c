@@ -66,7 +66,7 @@ enum isa_rule core_plan_anew(struct core_planner *planner, const struct isa_oper
     enum isa_rule rule = isa_operation_plan(in, &planner->plan);
     unsigned bytes = 0;
 
-    planner->planned_for = 0;
+    planner->planned_for = planner->ready_for = 0;
     if (rule)
         return rule;
     /* The planner keeps no copy of Shared operands or a feature map, so it cannot compare them. */
@@ -90,7 +90,7 @@ enum isa_rule core_plan_anew(struct core_planner *planner, const struct isa_oper
 enum isa_rule core_plan(struct core_planner *planner, const struct isa_operands *in)
 {
     bool same = planner->planned_for && memcmp(planner->lb, in->lb, sizeof(in->lb)) == 0 &&
-                (!planner->with_gprs || core_plan_has_gprs(planner, in));
+                (!planner->with_gprs || core_plan_has_gprs(planner, in->gpr));
 
     for (unsigned i = 0; same && i < planner->source_count; i++)
         same = core_plan_has_source(planner, i, in->source[i]);

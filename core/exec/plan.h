@@ -26,6 +26,7 @@ struct core_planner {
     uint32_t footprint; /* of the Local results */
 
     uint8_t planned_for; /* the PEs that can read the last plan's sources; 0 with no plan */
+    uint8_t ready_for;   /* those of them that are soloists, once solo.c has prepared that plan */
     uint16_t lb[ISA_LBS];
     uint32_t cost; /* where struct core_work's starts */
     uint64_t gpr[ISA_IOR_SOURCES];
@@ -42,11 +43,9 @@ enum isa_rule core_plan(struct core_planner *planner, const struct isa_operands 
 /* The same, for a caller who has compared the operands. */
 enum isa_rule core_plan_anew(struct core_planner *planner, const struct isa_operands *in);
 
-static inline bool core_plan_has_gprs(const struct core_planner *planner,
-                                      const struct isa_operands *in)
+static inline bool core_plan_has_gprs(const struct core_planner *planner, const uint64_t *gpr)
 {
-    return planner->gpr[0] == in->gpr[0] && planner->gpr[1] == in->gpr[1] &&
-           planner->gpr[2] == in->gpr[2];
+    return planner->gpr[0] == gpr[0] && planner->gpr[1] == gpr[1] && planner->gpr[2] == gpr[2];
 }
 
 static inline bool core_plan_has_source(const struct core_planner *planner, unsigned source,

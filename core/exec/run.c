@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* A slice of a job: the PEs take turns in order, one block each. */
 #include "core/exec/block.h"
-#include "core/exec/solo.h"
 
 #define DECODE_COST 20 /* of decoding one instruction, in the budget's unit */
 
@@ -223,18 +222,14 @@ static enum progress take_turn(struct core *core, unsigned index)
     for (;;) {
         bool transaction =
             step->kind == CORE_STEP_START && (step->block.attributes & CORE_TRANSACTION);
-        struct core_step *solo =
-            core_step_has_planner(step) && !(pe->registers.block.flags & ISA_BLOCK_OPEN)
-                ? core_solo_run(core, index, step, is_alone(others))
-                : NULL;
-        enum progress progress = solo ? TURN_OVER : run_step(core, index, step, others);
+        enum progress progress = run_step(core, index, step, others);
 
         if (progress == TURN_OVER &&
             (!is_alone(others) || transaction || pe->state != ISA_PE_RUNNING))
             return TURN_OVER;
         if (core_must_look_up(core) || slot->info.turn != index)
             return progress;
-        step = core_code_follow(&core->code, solo ?: step, pe->registers.pc);
+        step = core_code_follow(&core->code, step, pe->registers.pc);
     }
 }
 

@@ -1,24 +1,131 @@
 /* SPDX-License-Identifier: MIT */
 #include "core/exec/solo.h"
 
-#include "core/exec/block.h"
 #include "core/exec/tile_block.h"
+#include "core/scalar/thread.h"
 
-#define INLINE            static inline __attribute__((always_inline))
+#define NOINLINE          static __attribute__((noinline))
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 /* With more rows a product reads B again and again, and far-apart rows crowd the host's cache. */
 #define STRIDED_PRODUCT_ROWS 4
 
+/* One pass of a block. Inlined with constant counts, the functions that take it have no loops. */
 struct solo {
     struct core *core;
-    struct core_slot *slot;
     struct core_pe *pe;
-    unsigned index;
+    struct core_solo_block *block;
+    unsigned sources, results;
 };
 
-static bool reads_in_place(const struct core_planner *planner, unsigned source,
-                           const struct core_area *area)
+CORE_INLINE struct core_tile *source_of(struct solo solo, unsigned i)
+{
+    return core_hands_at(&solo.pe->hands, solo.block->planner.selector[i]);
+}
+
+CORE_INLINE uint16_t dimension(struct solo solo, unsigned lb)
+{
+    const struct isa_header *header = &solo.block->header;
+
+    return isa_header_dim(header, lb, solo.pe->registers.x[header->dim[lb].gpr]);
+}
+
+/* Whether the operands are those of the last plan. */
+CORE_INLINE bool is_planned(struct solo solo, unsigned pe)
+{
+    const struct core_planner *planner = &solo.block->planner;
+    bool same = planner->ready_for & ISA_PE_BIT(pe);
+
+    for (unsigned lb = 0; !planner->fixed_lbs && lb < ISA_LBS; lb++)
+        same &= dimension(solo, lb) == planner->lb[lb];
+    if (planner->with_gprs)
+        same &= core_plan_has_gprs(planner, solo.core->solo.pass.gpr);
+    for (unsigned i = 0; i < solo.sources; i++)
+        same &= core_plan_has_source(planner, i, &source_of(solo, i)->desc);
+    return same;
+}
+
+/* Describes the planned block in the core's `work`. */
+static struct core_work *begin_work(struct core *core, const struct core_solo_block *block)
+{
+    const struct core_planner *planner = &block->planner;
+    struct core_work *work = &core->solo.work;
+    struct isa_operands *in = &core->solo.in;
+
+    in->header = work->header = &block->header;
+    memcpy(in->lb, planner->lb, sizeof(in->lb));
+    memcpy(in->gpr, core->solo.pass.gpr, sizeof(in->gpr));
+    for (unsigned i = 0; i < planner->source_count; i++)
+        work->source[i].desc = planner->source[i];
+    for (unsigned i = 0; i < planner->result_count; i++)
+        work->result[i].desc = planner->plan.result[i];
+    return work;
+}
+
+/* An operand that the next block lacks must be all zero. */
+static void end_work(struct core_work *work, const struct core_planner *planner)
+{
+    for (unsigned i = 0; i < planner->source_count; i++)
+        work->source[i] = (struct core_tile){0};
+    for (unsigned i = 0; i < planner->result_count; i++)
+        work->result[i] = (struct core_tile){0};
+}
+
+static core_shortcut_maker *maker_for(enum isa_family family)
+{
+    switch (family) {
+    case ISA_FAMILY_LOAD:
+        return core_shortcut_load;
+    case ISA_FAMILY_STORE:
+        return core_shortcut_store;
+    case ISA_FAMILY_ELEMENTWISE:
+        return core_shortcut_elementwise;
+    case ISA_FAMILY_CONVERT:
+        return core_shortcut_convert;
+    case ISA_FAMILY_CUBE:
+        return core_shortcut_cube;
+    default:
+        return NULL;
+    }
+}
+
+static void make_shortcut(struct core *core, struct core_solo_block *block)
+{
+    core_shortcut_maker *make = maker_for(block->planner.family);
+
+    block->shortcut.run = NULL;
+    if (!make)
+        return;
+    make(begin_work(core, block), &block->shortcut);
+    end_work(&core->solo.work, &block->planner);
+}
+
+/* Checks a block whose operands are not those of its last plan. */
+NOINLINE bool plan_anew(struct core *core, unsigned pe, struct core_solo_block *block)
+{
+    const struct solo solo = {core, &core->slot->pe[pe], block};
+    struct core_planner *planner = &block->planner;
+    struct isa_operands in = {.header = &block->header};
+
+    if (!(planner->soloists & ISA_PE_BIT(pe)))
+        return false;
+    for (unsigned lb = 0; lb < ISA_LBS; lb++)
+        in.lb[lb] = dimension(solo, lb);
+    memcpy(in.gpr, core->solo.pass.gpr, sizeof(in.gpr));
+    for (unsigned i = 0; i < planner->source_count; i++) {
+        in.source[i] = &source_of(solo, i)->desc;
+        if (isa_source_readable(in.source[i], pe))
+            return false;
+    }
+    if (core_plan_anew(planner, &in))
+        return false;
+    make_shortcut(core, block);
+    planner->ready_for = planner->planned_for & planner->soloists;
+    return true;
+}
+
+CORE_INLINE bool reads_in_place(const struct core_planner *planner, unsigned source,
+                                const struct core_area *area)
 {
     if (area->rows == 1)
         return planner->reads_in_place;
@@ -26,208 +133,192 @@ static bool reads_in_place(const struct core_planner *planner, unsigned source,
 }
 
 /* Points each source that is on loan at the guest's memory, or else has it copied. */
-static void bind_loans(struct core *core, const struct core_planner *planner)
+CORE_INLINE void bind_sources(struct solo solo)
 {
-    struct core_tile *source = core->solo.work.source;
+    struct core_pass *pass = &solo.core->solo.pass;
     struct core_loan *loans[ISA_SOURCES_MAX];
-    const unsigned count = planner->source_count;
 
     /* In two passes, since a tile that is bound twice is copied. */
-    for (unsigned i = 0; i < count; i++) {
-        loans[i] = core_loan_of(&core->port.backlog, source[i].loan, source[i].data);
+    for (unsigned i = 0; i < solo.sources; i++) {
+        const struct core_tile *tile = source_of(solo, i);
+
+        pass->source[i] = tile->data;
+        pass->stride[i] = 0;
+        loans[i] = core_loan_of(&solo.core->port.backlog, tile->loan, tile->data);
         if (loans[i])
-            core_loan_read(loans[i], reads_in_place(planner, i, &loans[i]->area));
+            core_loan_read(loans[i], reads_in_place(&solo.block->planner, i, &loans[i]->area));
     }
-    for (unsigned i = 0; i < count; i++) {
-        if (!loans[i] || !loans[i]->payload)
-            continue;
-
-        const struct core_area *area = &loans[i]->area;
-        unsigned shift = __builtin_ctz(isa_dtype_bits(source[i].desc.dtype));
-
-        source[i].data = area->host;
-        source[i].pitch = area->rows == 1 ? source[i].desc.columns : area->stride * 8 >> shift;
-    }
-}
-
-/* Checks a block whose operands are not those of its last plan. */
-static __attribute__((noinline)) bool plan_anew(struct core *core, unsigned pe,
-                                                const struct core_step *start)
-{
-    struct core_planner *planner = start->planner;
-    struct isa_operands in = core->solo.in;
-
-    for (unsigned i = 0; i < planner->source_count; i++) {
-        in.source[i] = &core->solo.work.source[i].desc;
-        if (isa_source_readable(in.source[i], pe))
-            return false;
-    }
-    return !core_plan_anew(planner, &in);
-}
-
-/* Reads the operands. Returns whether they are those of the last plan, and if any is on loan. */
-INLINE bool bind(struct solo solo, const struct core_step *start, unsigned sources, bool *lent)
-{
-    const struct isa_header *header = start->header;
-    const struct core_planner *planner = start->planner;
-    const uint64_t *x = solo.pe->registers.x;
-    struct isa_operands *in = &solo.core->solo.in;
-    struct core_work *work = &solo.core->solo.work;
-    bool same = planner->planned_for & ISA_PE_BIT(solo.index);
-
-    in->header = work->header = header;
-    if (planner->fixed_lbs && planner->planned_for) {
-        memcpy(in->lb, planner->lb, sizeof(in->lb));
-    } else {
-        for (unsigned i = 0; i < ISA_LBS; i++) {
-            in->lb[i] = isa_header_dim(header, i, x[header->dim[i].gpr]);
-            same &= in->lb[i] == planner->lb[i];
+    for (unsigned i = 0; i < solo.sources; i++) {
+        if (loans[i] && loans[i]->payload) {
+            pass->source[i] = loans[i]->area.host;
+            pass->stride[i] = loans[i]->area.stride;
         }
     }
-    for (unsigned i = 0; i < ISA_IOR_SOURCES; i++)
-        in->gpr[i] = x[header->ior_source[i]];
-    if (planner->with_gprs)
-        same &= core_plan_has_gprs(planner, in);
-    for (unsigned i = 0; i < sources; i++) {
-        const struct core_tile *entry = core_hands_entry(&solo.pe->hands, planner->selector[i]);
-
-        same &= core_plan_has_source(planner, i, &entry->desc);
-        *lent |= entry->loan;
-        work->source[i].desc = entry->desc;
-        work->source[i].data = entry->data;
-        work->source[i].loan = entry->loan;
-    }
-    return same;
 }
 
-static __attribute__((noinline)) void undo(struct core *core, unsigned results)
+NOINLINE bool run_engine(struct core *core, const struct core_solo_block *block)
 {
-    const struct core_tile *result = core->solo.work.result;
+    const struct core_planner *planner = &block->planner;
+    struct core_work *work = begin_work(core, block);
+    struct core_pass *pass = &core->solo.pass;
+
+    for (unsigned i = 0; i < planner->source_count; i++) {
+        work->source[i].data = pass->source[i];
+        if (pass->stride[i])
+            work->source[i].pitch = pass->stride[i] * 8 / isa_dtype_bits(planner->source[i].dtype);
+    }
+    for (unsigned i = 0; i < planner->result_count; i++)
+        work->result[i].data = pass->result[i];
+    work->site = pass->site;
+    work->numeric_flags = 0;
+    work->cost = 0;
+
+    const enum isa_rule rule = core_engines[planner->family](work);
 
     if (core->port.deferring)
-        core_port_abandon(&core->port);
-    for (unsigned i = 0; i < results; i++)
-        core_pool_give(&core->slot->pool, result[i].data, result[i].desc.capacity);
+        (rule ? core_port_abandon : core_port_commit)(&core->port);
+    end_work(work, planner);
+    pass->numeric_flags = work->numeric_flags;
+    pass->cost = work->cost;
+    return !rule;
 }
 
-INLINE bool execute_and_commit(struct solo solo, const struct core_planner *planner,
-                               unsigned sources, unsigned results)
+NOINLINE void give_back_results(struct core *core, const struct core_planner *planner)
+{
+    for (unsigned i = 0; i < planner->result_count; i++)
+        core_pool_give(&core->slot->pool, core->solo.pass.result[i],
+                       planner->plan.result[i].capacity);
+}
+
+CORE_INLINE bool execute(struct solo solo)
 {
     struct core *core = solo.core;
-    struct core_work *work = &core->solo.work;
-    struct core_hands *hands = &solo.pe->hands;
+    struct core_pass *pass = &core->solo.pass;
+    struct core_shortcut *shortcut = &solo.block->shortcut;
+    const struct core_planner *planner = &solo.block->planner;
     bool allocated = true;
 
-    for (unsigned i = 0; i < results; i++) {
-        work->result[i].desc = planner->plan.result[i];
-        work->result[i].data = core_payload_for(&solo.slot->pool, &planner->plan.result[i]);
-        allocated &= work->result[i].data != NULL;
+    bind_sources(solo);
+    for (unsigned i = 0; i < solo.results; i++) {
+        pass->result[i] = core_payload_for(&core->slot->pool, &planner->plan.result[i]);
+        allocated &= pass->result[i] != NULL;
     }
-    work->site = &core->solo.site[planner->site];
-    work->numeric_flags = 0;
-    work->cost = planner->cost;
+    pass->site = &core->solo.site[planner->site];
+    pass->numeric_flags = pass->cost = pass->ticket = 0;
     core_prefetch_some(&core->port.prefetcher);
-    if (RARELY(!allocated || core_engines[planner->family](work))) {
-        undo(core, results);
+    if (RARELY(!allocated || !((shortcut->run && shortcut->run(shortcut, pass)) ||
+                               run_engine(core, solo.block)))) {
+        give_back_results(core, planner);
         return false;
     }
     core_prefetch_some(&core->port.prefetcher);
-    if (RARELY(core->port.deferring))
-        core_port_commit(&core->port);
-    if (!results && work->source[0].store)
-        core_hands_at(hands, planner->selector[0])->store = work->source[0].store;
-    for (unsigned i = 0; i < results; i++)
-        core_hands_push(hands, &solo.slot->pool, &core->port.backlog, planner->hand[i],
-                        &work->result[i]);
-    solo.pe->registers.core_state |= (uint64_t)work->numeric_flags << ISA_CORE_STATE_FLAGS;
-    core->budget -= (int64_t)work->cost;
     return true;
 }
 
-/* Inlined with constant counts, this has no loops. */
-INLINE bool run_operation(struct solo solo, const struct core_step *start, unsigned sources,
-                          unsigned results)
+CORE_INLINE void commit(struct solo solo)
 {
-    struct core_work *work = &solo.core->solo.work;
-    bool lent = false;
-    bool done = bind(solo, start, sources, &lent) || plan_anew(solo.core, solo.index, start);
+    struct core *core = solo.core;
+    const struct core_pass *pass = &core->solo.pass;
+    const struct core_planner *planner = &solo.block->planner;
 
-    if (done && lent)
-        bind_loans(solo.core, start->planner);
-    done = done && execute_and_commit(solo, start->planner, sources, results);
-    /* An operand that the next block lacks must be all zero. */
-    for (unsigned i = 0; i < results; i++)
-        work->result[i] = (struct core_tile){0};
-    for (unsigned i = 0; i < sources; i++)
-        work->source[i] = (struct core_tile){0};
-    return done;
+    if (!solo.results && pass->ticket)
+        source_of(solo, 0)->store = pass->ticket;
+    for (unsigned i = 0; i < solo.results; i++)
+        core_hands_push(&solo.pe->hands, &core->slot->pool, &core->port.backlog, planner->hand[i],
+                        &planner->plan.result[i], pass->result[i], pass->ticket);
+    solo.pe->registers.core_state |= (uint64_t)pass->numeric_flags << ISA_CORE_STATE_FLAGS;
+    core->budget -= (int64_t)planner->cost + pass->cost;
 }
 
-static __attribute__((noinline)) bool run_any_operation(struct solo solo,
-                                                        const struct core_step *start)
+/* It must have room even if its results push no tile out, and the faulty unit is block.c's. */
+CORE_INLINE bool may_run(struct solo solo)
 {
-    return run_operation(solo, start, start->planner->source_count, start->planner->result_count);
+    const struct core_machine *machine = solo.core->machine;
+
+    return solo.pe->hands.footprint + solo.core->slot->shared.footprint +
+                   solo.block->planner.footprint <=
+               machine->tile_capacity &&
+           !atomic_load_explicit(&machine->wrong_result, memory_order_relaxed);
 }
 
-INLINE bool run_usual_operation(struct solo solo, const struct core_step *start)
+/* False, with no effect, for a block that faults or that this PE cannot run by itself. */
+CORE_INLINE bool run(struct solo solo, unsigned pe)
 {
-    const unsigned sources = start->planner->source_count, results = start->planner->result_count;
+    const struct isa_header *header = &solo.block->header;
 
-    if (results == 1 && sources <= 1)
-        return sources ? run_operation(solo, start, 1, 1) : run_operation(solo, start, 0, 1);
-    if (results == 1 && sources <= 3)
-        return sources == 2 ? run_operation(solo, start, 2, 1) : run_operation(solo, start, 3, 1);
-    if (!results && sources == 1)
-        return run_operation(solo, start, 1, 0);
-    return run_any_operation(solo, start);
+    for (unsigned i = 0; i < ISA_IOR_SOURCES; i++)
+        solo.core->solo.pass.gpr[i] = solo.pe->registers.x[header->ior_source[i]];
+    if (RARELY(!may_run(solo)) ||
+        (RARELY(!is_planned(solo, pe)) && !plan_anew(solo.core, pe, solo.block)) || !execute(solo))
+        return false;
+    commit(solo);
+    return true;
 }
 
-/* It must have room even if its results push no tile out. */
-INLINE bool is_solo(struct solo solo, const struct core_planner *planner)
+/* Ends the chain with the block as core_block_open() would have left it, for block.c to run. */
+NOINLINE enum core_scalar_end leave_open(struct core_solo_block *block, struct core_pe *pe,
+                                         struct core_thread *thread, uint64_t tally)
 {
-    return (planner->soloists & ISA_PE_BIT(solo.index)) &&
-           solo.pe->hands.footprint + solo.slot->shared.footprint + planner->footprint <=
-               solo.core->machine->tile_capacity;
+    core_settle(&block->uop, &pe->registers, thread, tally);
+    pe->registers.pc = block->end.uop.pc;
+    for (unsigned lb = 0; lb < ISA_LBS; lb++)
+        pe->registers.block.lb[lb] = dimension((struct solo){NULL, pe, block}, lb);
+    return CORE_SCALAR_NEXT;
 }
 
-/* What core_block_open() and core_block_retire() come to, for such a block. */
-INLINE void retire(struct solo solo, const struct core_step *start,
-                   const struct core_step *terminator)
+CORE_INLINE enum core_scalar_end handle(struct core_uop *uop, struct isa_registers *registers,
+                                        struct core_port *port, struct core_thread *thread,
+                                        uint64_t tally, unsigned sources, unsigned results)
 {
-    struct isa_registers *registers = &solo.pe->registers;
+    const struct solo solo = {core_of_port(port), (struct core_pe *)registers,
+                              (struct core_solo_block *)uop, sources, results};
+    struct core_run_end *end = &solo.block->end;
 
-    registers->block = start->block;
-    registers->block.flags = 0;
-    memcpy(registers->block.lb, start->planner->lb, sizeof(registers->block.lb));
-    registers->pc = core_block_continuation(&start->block, terminator);
-    registers->cycle += start->count + (terminator->kind == CORE_STEP_STOP);
-    solo.slot->counters.blocks++;
-    solo.slot->counters.tile_blocks++;
-    solo.core->budget -= start->count;
-    if (!core_slot_blocks_left(solo.slot))
-        solo.core->budget = 0;
+    if (RARELY(!end->link->terminator))
+        core_chain_link_tile_block(end, registers, thread);
+    if (RARELY(!end->link->terminator || !run(solo, thread->scalar->pe)))
+        return leave_open(solo.block, solo.pe, thread, tally);
+    if (RARELY(core_must_look_up(solo.core) || (uint32_t)tally >= thread->cycle_limit ||
+               !end->link->body))
+        return core_chain_leave_tile_block(end, registers, thread, tally);
+    return core_link_follow(end->link, registers, port, thread, tally);
 }
 
-struct core_step *core_solo_run(struct core *core, unsigned pe, struct core_step *start, bool alone)
-{
-    const struct solo solo = {core, core->slot, &core->slot->pe[pe], pe};
-    struct core_step *last = NULL;
+_Static_assert(!offsetof(struct core_pe, registers) && !offsetof(struct core_solo_block, uop),
+               "handle() finds each from its first member");
 
-    if (solo.slot->trace.size ||
-        atomic_load_explicit(&core->machine->wrong_result, memory_order_relaxed))
-        return NULL;
-    while (is_solo(solo, start->planner)) {
-        const struct core_step *terminator = core_code_follow(&core->code, start, start->end);
-
-        if (RARELY(!core_step_ends_block(terminator) || !run_usual_operation(solo, start)))
-            break;
-        retire(solo, start, terminator);
-        last = start;
-        if (!alone || core_must_look_up(core))
-            break;
-        start = core_code_follow(&core->code, last, solo.pe->registers.pc);
-        if (!core_step_has_planner(start))
-            break;
+#define HANDLER(name, sources, results)                                                     \
+    static enum core_scalar_end name(struct core_uop *uop, struct isa_registers *registers, \
+                                     struct core_port *port, struct core_thread *thread,    \
+                                     uint64_t tally)                                        \
+    {                                                                                       \
+        return handle(uop, registers, port, thread, tally, sources, results);               \
     }
-    return last;
+#define PLANNER (&((struct core_solo_block *)uop)->planner)
+
+HANDLER(tile_from_none, 0, 1)
+HANDLER(tile_from_one, 1, 1)
+HANDLER(tile_from_two, 2, 1)
+HANDLER(tile_from_three, 3, 1)
+HANDLER(none_from_one, 1, 0)
+HANDLER(any_from_any, PLANNER->source_count, PLANNER->result_count)
+
+static core_handler *handler_for(const struct core_planner *planner)
+{
+    static core_handler *const usual[][4] = {
+        {any_from_any, none_from_one, any_from_any, any_from_any},
+        {tile_from_none, tile_from_one, tile_from_two, tile_from_three},
+    };
+
+    return planner->result_count <= 1 && planner->source_count <= 3
+               ? usual[planner->result_count][planner->source_count]
+               : any_from_any;
+}
+
+struct core_uop *core_solo_init(struct core_solo_block *block, uint64_t end)
+{
+    core_planner_init(&block->planner, &block->header);
+    block->uop = (struct core_uop){.handler = handler_for(&block->planner)};
+    block->end = (struct core_run_end){{.pc = end}};
+    return block->planner.soloists ? &block->uop : NULL;
 }

@@ -1,19 +1,29 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The quick way through tile blocks that a PE runs by itself, on Local tiles, with no body and no
- * attribute. Each takes one step from its BSTART to its commit.
+ * attribute. Each is one uop of a chain (scalar/chain.c), so a loop of tile and scalar blocks runs
+ * as one step.
  */
 #ifndef CORE_EXEC_SOLO_H
 #define CORE_EXEC_SOLO_H
 
-#include "core/exec/machine.h"
+#include "core/engines/shortcut.h"
+#include "core/exec/plan.h"
+#include "core/scalar/uop.h"
+
+/* What is kept with a tile block, side by side, since each pass reads it all. */
+struct core_solo_block {
+    struct core_uop uop;
+    struct core_run_end end;
+    struct isa_header header;
+    struct core_planner planner;
+    struct core_shortcut shortcut;
+};
 
 /*
- * Runs the block of a step that has a planner, for a PE with no block open. If the PE is `alone`,
- * goes on through such blocks as follow. Returns the start of the last one committed, or NULL if
- * the first is of another kind or faults: it has then had no effect, and block.h must run it.
+ * Sets up a block whose header is as core_planner_init() needs it, and is followed at `end` by its
+ * terminator. Returns its run, or NULL if no PE can run it by itself.
  */
-struct core_step *core_solo_run(struct core *core, unsigned pe, struct core_step *start,
-                                bool alone);
+struct core_uop *core_solo_init(struct core_solo_block *block, uint64_t end);
 
 #endif

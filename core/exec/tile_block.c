@@ -238,7 +238,7 @@ void core_tile_commit(struct core *core, const struct isa_header *header,
          pe = core_next_pe(effects->pes, pe)) {
         for (unsigned i = 0; i < effects->result_count && !shared; i++)
             core_hands_push(&slot->pe[pe].hands, &slot->pool, &core->port.backlog, effects->hand[i],
-                            &effects->result[pe][i]);
+                            &effects->result[pe][i].desc, effects->result[pe][i].data, 0);
         slot->pe[pe].registers.core_state |= (uint64_t)effects->numeric_flags[pe]
                                              << ISA_CORE_STATE_FLAGS;
     }

@@ -4,8 +4,10 @@
 
 #define ALL_FLAGS (NUM_NV | NUM_DZ | NUM_OF | NUM_UF | NUM_NX)
 
-struct chain {
+/* A recipe keeps one as bytes. */
+struct __attribute__((may_alias)) chain {
     struct lanes_plan plan;
+    bool direct; /* its one stage does the whole job */
     unsigned host_flags; /* those that count; with none, the floating-point unit is left alone */
     enum num_rounding host_mode;
 };
@@ -194,30 +196,77 @@ static bool has_least_normal(const struct num_job *job)
     return false;
 }
 
-bool LANES_NAME(num_map)(const struct num_job *job)
+static bool make_chain(struct chain *chain, const struct num_job *job)
 {
     const unsigned bits = num_bits(job->from);
-    struct chain chain = {
+
+    *chain = (struct chain){
         {num_op_arity(job->op), num_bits(job->to), {bits, bits, num_source_bits(job, 2)}}};
+    if (bits > 32 || chain->plan.to_bits > 32 || !plan(chain, job))
+        return false;
+    chain->direct = lanes_plan_complete(&chain->plan, &job->target, job->sources);
+    return true;
+}
+
+LANES_INLINE bool run_chain(struct chain *chain, const struct num_job *job)
+{
     unsigned host_flags = 0;
     uint64_t saved = 0;
     vu32 flags;
 
-    if (LANES_NAME(num_bitwise)(job))
-        return true;
-    if (LANES > 4 && job->target.cols < LANES)
-        return LANES_NARROWER(num_map)(job);
-    if (bits > 32 || chain.plan.to_bits > 32 || !plan(&chain, job))
-        return false;
-    if (chain.host_flags)
-        saved = lanes_enter(chain.host_mode);
-    flags = lanes_plan_run(&chain.plan, job, &job->target, job->sources);
-    if (chain.host_flags)
-        host_flags = lanes_leave(saved) & chain.host_flags;
+    if (chain->host_flags)
+        saved = lanes_enter(chain->host_mode);
+    flags = chain->direct ? chain->plan.stages[0](job, &job->target, job->sources)
+                          : lanes_plan_run(&chain->plan, job, &job->target, job->sources);
+    if (chain->host_flags)
+        host_flags = lanes_leave(saved) & chain->host_flags;
     if (LANES_EARLY_UNDERFLOW && host_flags & NUM_UF && has_least_normal(job))
         return false;
     job->env->flags |= host_flags | lanes_flags(flags);
     job->env->plain_steps +=
-        (chain.plan.count - 1) * job->target.rows * job->target.cols / LANES_PER_STEP;
+        (chain->plan.count - 1) * job->target.rows * job->target.cols / LANES_PER_STEP;
     return true;
+}
+
+static bool may_be_bitwise(const struct num_job *job)
+{
+    return NUM_BITWISE_OPS >> job->op & 1;
+}
+
+static bool is_too_narrow(const struct num_job *job)
+{
+    return LANES > 4 && job->target.cols < LANES;
+}
+
+bool LANES_NAME(num_map)(const struct num_job *job)
+{
+    struct chain chain;
+
+    if (may_be_bitwise(job) && LANES_NAME(num_bitwise)(job))
+        return true;
+    if (is_too_narrow(job))
+        return LANES_NARROWER(num_map)(job);
+    return make_chain(&chain, job) && run_chain(&chain, job);
+}
+
+static bool run_recipe(struct num_recipe *recipe)
+{
+    return run_chain((struct chain *)recipe->chain, &recipe->job);
+}
+
+static bool run_unplanned(struct num_recipe *recipe)
+{
+    return LANES_NAME(num_map)(&recipe->job);
+}
+
+bool LANES_NAME(num_prepare_map)(struct num_recipe *recipe)
+{
+    _Static_assert(sizeof(struct chain) <= sizeof(recipe->chain), "room");
+
+    recipe->run = may_be_bitwise(&recipe->job) ? run_unplanned : run_recipe;
+    if (may_be_bitwise(&recipe->job))
+        return true;
+    if (is_too_narrow(&recipe->job))
+        return LANES_NARROWER(num_prepare_map)(recipe);
+    return make_chain((struct chain *)recipe->chain, &recipe->job);
 }

@@ -150,25 +150,40 @@ static void complete(struct lanes_plan *plan, const struct num_source *from)
     }
 }
 
+/* The columns that are whole vectors, if every row begins at a byte. */
+static size_t whole_columns(const struct lanes_plan *plan, const struct num_target *to,
+                            const struct num_source *from)
+{
+    size_t row_bits = to->pitch * plan->to_bits;
+
+    for (unsigned i = 0; i < plan->arity; i++)
+        row_bits |= from[i].pitch * plan->from_bits[i];
+    return to->rows > 1 && row_bits % 8 ? 0 : to->cols / LANES * LANES;
+}
+
+bool lanes_plan_complete(struct lanes_plan *plan, const struct num_target *to,
+                         const struct num_source *from)
+{
+    complete(plan, from);
+    for (unsigned i = 0; i < plan->arity; i++) {
+        if (plan->read[i])
+            return false;
+    }
+    return plan->count == 1 && whole_columns(plan, to, from) == to->cols;
+}
+
 vu32 lanes_plan_run(struct lanes_plan *plan, const struct num_job *job, const struct num_target *to,
                     const struct num_source *from)
 {
-    const size_t rows = to->rows, cols = to->cols;
-    struct run run = {plan, job, to, from};
-    size_t whole = cols / LANES * LANES, row_bits = to->pitch * plan->to_bits;
-    bool direct, bytes = plan->to_bits >= 8;
-
-    complete(plan, from);
-    direct = plan->count == 1;
-    for (unsigned i = 0; i < plan->arity; i++) {
-        row_bits |= from[i].pitch * plan->from_bits[i];
-        bytes &= plan->from_bits[i] >= 8;
-        direct &= !plan->read[i];
-    }
-    if (rows > 1 && row_bits % 8)
-        whole = 0;
-    if (direct && whole == cols)
+    if (lanes_plan_complete(plan, to, from))
         return plan->stages[0](job, to, from);
+
+    const size_t rows = to->rows, cols = to->cols, whole = whole_columns(plan, to, from);
+    struct run run = {plan, job, to, from};
+    bool bytes = plan->to_bits >= 8;
+
+    for (unsigned i = 0; i < plan->arity; i++)
+        bytes &= plan->from_bits[i] >= 8;
     if (whole)
         run_in_place(&run, (struct region){0, 0, rows, whole});
     /* The last vector may overlap the one before: its results and its flags are the same again. */

@@ -194,6 +194,7 @@ struct lanes_plan {
 #define lanes_conversions  LANES_NAME(lanes_conversions)
 #define lanes_round        LANES_NAME(lanes_round)
 #define lanes_plan_run     LANES_NAME(lanes_plan_run)
+#define lanes_plan_complete LANES_NAME(lanes_plan_complete)
 
 /*
  * codec.c: for job->from and job->to, of up to 32 bits. Each is NULL where the elements are words.
@@ -238,5 +239,8 @@ lanes_stage lanes_round;
 /* plan.c: runs the chain over a rectangle of any shape. With no stage, the words are the result. */
 vu32 lanes_plan_run(struct lanes_plan *plan, const struct num_job *job, const struct num_target *to,
                     const struct num_source *from);
+/* Its first step. Returns whether the first stage can then be given the whole rectangle. */
+bool lanes_plan_complete(struct lanes_plan *plan, const struct num_target *to,
+                         const struct num_source *from);
 
 #endif

@@ -125,6 +125,17 @@ void num_array_run(struct num_job *job)
     job->env->plain_steps += steps;
 }
 
+bool num_array_prepare(struct num_recipe *recipe, const struct num_job *job)
+{
+    num_preparer *path = NUM_ON_PATH(num_prepare_map);
+
+    recipe->env = *job->env;
+    recipe->job = *job;
+    recipe->job.env = &recipe->env;
+    join_rows(&recipe->job);
+    return job->target.rows && job->target.cols && path && path(recipe);
+}
+
 void num_array_fold(const struct num_job *job)
 {
     size_t folds = run(job, NUM_ON_PATH(num_fold), fold_one);

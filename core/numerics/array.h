@@ -125,6 +125,18 @@ static inline unsigned num_source_bits(const struct num_job *job, unsigned sourc
 /* target = op(sources[0], ...), element by element. It may reshape the job's rectangles. */
 void num_array_run(struct num_job *job);
 
+/* A job, and all that its vector path works out from the types and the shapes. */
+struct num_recipe {
+    /* False, with the target spoilt, for values that only num_array_run() can do. */
+    bool (*run)(struct num_recipe *recipe);
+    struct num_job job; /* the caller may change where the data lie, and nothing else */
+    struct num_env env;
+    _Alignas(8) uint8_t chain[80]; /* the vector path's own */
+};
+
+/* False if no vector path takes the job. The recipe may not move afterwards. */
+bool num_array_prepare(struct num_recipe *recipe, const struct num_job *job);
+
 /*
  * Folds `count` well-formed elements from the left, in index order, starting from `initial`, with
  * ADD, MUL, MIN or MAX. Along rows the target is one column, whose (r, 0) folds source (r, 0...).

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
 /*
- * Chaining: a fast path from the end of one scalar block's body to the start of the next.
+ * Chaining: a fast path from the end of one block's body to the start of the next.
  *
  * Committing a scalar block with no attributes, and opening another whose target is in its BSTART,
  * only adds to the counters and replaces the block's state. The end of each run caches that outcome
  * in a link, and uses it again whenever the committing block has the same target and control word.
+ * The same goes for a tile block once exec/solo.c has run its operation.
  *
  * No other PE can observe such a commit. So where PEs take turns, each waits at its link, and
  * follows it when its turn comes again. Their instructions run in the same order as without links.
@@ -26,14 +27,15 @@ struct core_chain {
 };
 
 static __attribute__((noinline)) void resolve(struct core_link *link, struct core_code *code,
-                                              const struct isa_block_state *block, uint64_t pc)
+                                              const struct isa_block_state *block, uint64_t pc,
+                                              bool commits)
 {
     const struct core_step *terminator = core_code_step(code, pc);
     uint64_t continuation = core_block_continuation(block, terminator);
     bool stops = terminator->kind == CORE_STEP_STOP;
 
     *link = (struct core_link){.target = block->target, .control = core_block_control(block)};
-    if (!core_block_is_plain(block) || !core_step_ends_block(terminator) || continuation % 2)
+    if (!commits || !core_step_ends_block(terminator) || continuation % 2)
         return;
     link->terminator = terminator;
 
@@ -42,7 +44,8 @@ static __attribute__((noinline)) void resolve(struct core_link *link, struct cor
     if (!start->first_run)
         return;
     link->body = start->first_run;
-    link->tally = CORE_TALLY_BLOCK + stops + start->first_cycles;
+    link->tally = CORE_TALLY_BLOCK + stops + start->first_cycles +
+                  (block->kind >= ISA_BLOCK_TEPL ? CORE_TALLY_TILE_BLOCK : 0);
     link->next_address = start->block.address;
     link->next_target = start->block.target;
     link->next_control = core_block_control(&start->block);
@@ -64,9 +67,27 @@ leave(struct core_link *link, struct isa_registers *registers, const struct core
     struct core *core = thread->chain->core;
 
     if (!core_link_fits(link, registers->block.target, core_block_control(&registers->block)))
-        resolve(link, &core->code, &registers->block, end->pc);
+        resolve(link, &core->code, &registers->block, end->pc,
+                core_block_is_plain(&registers->block));
     if (link->terminator && (uint32_t)tally < thread->cycle_limit)
         core_block_retire(core, thread->scalar->pe, link->terminator, core->index);
+    return CORE_SCALAR_NEXT;
+}
+
+void core_chain_link_tile_block(struct core_run_end *end, const struct isa_registers *registers,
+                                const struct core_thread *thread)
+{
+    resolve(end->link, &thread->chain->core->code, &registers->block, end->uop.pc, true);
+}
+
+enum core_scalar_end core_chain_leave_tile_block(const struct core_run_end *end,
+                                                 struct isa_registers *registers,
+                                                 struct core_thread *thread, uint64_t tally)
+{
+    struct core *core = thread->chain->core;
+
+    core_settle(&end->uop, registers, thread, tally);
+    core_block_retire(core, thread->scalar->pe, end->link->terminator, core->index);
     return CORE_SCALAR_NEXT;
 }
 
@@ -117,8 +138,7 @@ static struct core_thread *add_thread(struct core_chain *chain, unsigned pe)
 /* Commits the block of a PE that is waiting at a link. */
 static void stop_waiting(struct core *core, struct core_thread *thread)
 {
-    thread->registers->cycle = thread->first_cycle + (uint32_t)thread->tally;
-    thread->blocks = (uint32_t)(thread->tally / CORE_TALLY_BLOCK);
+    core_settle(&(struct core_uop){0}, thread->registers, thread, thread->tally);
     core_block_set_control(&thread->registers->block, thread->link->control);
     core_block_retire(core, thread->scalar->pe, thread->link->terminator, core->index);
     thread->link = NULL;
@@ -184,6 +204,7 @@ enum core_scalar_end core_scalar_chain(struct core *core, const struct core_step
         else
             slot->info.turn = (uint8_t)thread->scalar->pe;
         slot->counters.blocks += thread->blocks;
+        slot->counters.tile_blocks += thread->tile_blocks;
         core->budget -= (int64_t)(thread->registers->cycle - thread->first_cycle);
     }
     return end;

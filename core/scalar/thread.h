@@ -16,7 +16,7 @@ struct core_thread {
     struct core_chain *chain; /* NULL unless chaining */
     uint64_t first_cycle;
     uint32_t cycle_limit; /* after so many cycles, no further block is entered */
-    uint32_t blocks;      /* committed so far in this chain */
+    uint16_t blocks, tile_blocks; /* committed so far in this chain */
     /* Whose turn follows: this one's own for a lone PE, and NULL until the chain has got there. */
     struct core_thread *next;
     /* Where it waits for its turn, and its tally there. NULL while it has the turn. */
@@ -25,10 +25,18 @@ struct core_thread {
 };
 
 /*
- * Gives the turn to the PE after the chain's last. If that one is not at a plain block, the chain
- * ends with the last one's commit.
+ * Gives the turn to the PE after the chain's last. If a chain cannot open that one's block, this
+ * one ends with the last PE's commit.
  */
 enum core_scalar_end core_chain_extend(struct core_thread *last);
+
+/* For exec/solo.c: makes the open tile block's link, which has no terminator if it cannot commit. */
+void core_chain_link_tile_block(struct core_run_end *end, const struct isa_registers *registers,
+                                const struct core_thread *thread);
+/* Ends the chain with the commit of a tile block that has had its effects. */
+enum core_scalar_end core_chain_leave_tile_block(const struct core_run_end *end,
+                                                 struct isa_registers *registers,
+                                                 struct core_thread *thread, uint64_t tally);
 
 /* Such an instruction's right operand is the system register's address. */
 static inline bool core_names_sysreg(const struct isa_form *form)
@@ -59,7 +67,8 @@ CORE_INLINE void core_settle(const struct core_uop *uop, struct isa_registers *r
                              struct core_thread *thread, uint64_t tally)
 {
     registers->cycle = thread->first_cycle + (uint32_t)tally - uop->remaining;
-    thread->blocks = (uint32_t)(tally / CORE_TALLY_BLOCK);
+    thread->blocks = (uint16_t)(tally / CORE_TALLY_BLOCK);
+    thread->tile_blocks = (uint16_t)(tally / CORE_TALLY_TILE_BLOCK);
 }
 
 /*

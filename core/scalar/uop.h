@@ -31,13 +31,15 @@ enum core_scalar_end {
 /*
  * A handler executes one uop. To spare it two stores, the PC and the cycle count are stale between
  * handlers. The low word of `tally` counts the cycles up to the end of the current run, and its
- * high word the blocks committed; core_settle() writes them back.
+ * high word the blocks committed and, above those, the tile blocks among them. core_settle() writes
+ * them back.
  */
 typedef enum core_scalar_end core_handler(struct core_uop *uop, struct isa_registers *registers,
                                           struct core_port *port, struct core_thread *thread,
                                           uint64_t tally);
 
-#define CORE_TALLY_BLOCK (UINT64_C(1) << 32)
+#define CORE_TALLY_BLOCK      (UINT64_C(1) << 32)
+#define CORE_TALLY_TILE_BLOCK (UINT64_C(1) << 48)
 
 /* What is done to x[right] before the shift. */
 enum core_modifier {
@@ -56,7 +58,7 @@ struct core_link {
     uint64_t next_address, next_target;
     uint64_t tally;                     /* what following the link adds to a handler's tally */
     struct core_uop *body;              /* NULL if the way cannot be chained */
-    const struct core_step *terminator; /* NULL unless the committing block is plain */
+    const struct core_step *terminator; /* NULL unless a chain can commit the block */
 };
 
 struct core_uop {

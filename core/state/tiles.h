@@ -30,26 +30,23 @@ static inline const struct core_tile *core_hands_entry(const struct core_hands *
     return core_hands_at((struct core_hands *)hands, selector);
 }
 
-/*
- * Decision 026: the tile becomes #1, and the oldest entry is dropped. Takes the payload. It copies
- * member by member, as they were just written: a wider load would wait for the stores.
- */
-static inline void core_hands_push(struct core_hands *hands, struct core_pool *pool,
-                                   struct core_backlog *backlog, unsigned hand,
-                                   const struct core_tile *tile)
+/* Decision 026: the tile becomes #1, and the oldest entry is dropped. Takes the payload. */
+static inline __attribute__((always_inline)) void
+core_hands_push(struct core_hands *hands, struct core_pool *pool, struct core_backlog *backlog,
+                unsigned hand, const struct isa_tile *desc, uint8_t *data, uint8_t loan)
 {
     unsigned newest = (hands->newest[hand] + ISA_HAND_DEPTH - 1u) % ISA_HAND_DEPTH;
     struct core_tile *oldest = &hands->entry[hand][newest];
 
     hands->newest[hand] = newest;
-    if (tile->desc.capacity != oldest->desc.capacity || tile->desc.mask != oldest->desc.mask)
-        hands->footprint += isa_tile_footprint(&tile->desc) - isa_tile_footprint(&oldest->desc);
+    if (desc->capacity != oldest->desc.capacity || desc->mask != oldest->desc.mask)
+        hands->footprint += isa_tile_footprint(desc) - isa_tile_footprint(&oldest->desc);
     if (!(oldest->loan | oldest->store) || !core_backlog_drop(backlog, oldest->loan, oldest->store,
                                                               oldest->data, oldest->desc.capacity))
         core_pool_give(pool, oldest->data, oldest->desc.capacity);
-    oldest->desc = tile->desc;
-    oldest->data = tile->data;
-    oldest->loan = tile->loan;
+    oldest->desc = *desc;
+    oldest->data = data;
+    oldest->loan = loan;
     oldest->store = 0;
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A CUBE block: the product, then the bias, then B.FPATR's conversion and maxima. */
-#include "core/engines/engine.h"
+#include "core/engines/shortcut.h"
 
 #include "core/engines/cube/product.h"
 #include "core/engines/cube/quantize.h"
@@ -20,13 +20,14 @@ struct workspace {
 _Static_assert(sizeof(struct workspace) <= sizeof(struct core_scratch), "scratch memory");
 
 struct block {
-    struct core_work *work;
+    const struct core_work *work;
     struct workspace *workspace;
     struct isa_cube_form form;
     const struct core_tile *source[ISA_CUBE_SOURCES]; /* with no data where the form has none */
     size_t m, n;
     uint32_t *totals; /* m x n accumulators */
     struct num_env env;
+    uint64_t cost;
 };
 
 static void bind_sources(struct block *block)
@@ -94,10 +95,11 @@ static void add_bias(struct block *block)
     }
 }
 
-static void accumulate(struct block *block)
+static struct cube_product product_of(const struct block *block)
 {
     const struct core_tile *c = block->source[ISA_CUBE_C];
-    const struct cube_product product = {
+
+    return (struct cube_product){
         .m = block->m,
         .n = block->n,
         .k = isa_cube_dimension(block->work->in, 2),
@@ -109,8 +111,13 @@ static void accumulate(struct block *block)
         .d_pitch = block->n,
         .panels = block->workspace->panels,
     };
+}
 
-    block->env.flags |= cube_multiply(&product, &block->work->cost);
+static void accumulate(struct block *block)
+{
+    const struct cube_product product = product_of(block);
+
+    block->env.flags |= cube_multiply(&product, &block->cost);
     if (block->source[ISA_CUBE_BIAS]->data)
         add_bias(block);
 }
@@ -187,10 +194,14 @@ static void accumulate_and_process(struct block *block)
         write_maxima(block, ++result, isa_fpatr_group_columns(fpatr));
 }
 
-enum isa_rule core_engine_cube(struct core_work *work)
+static bool has_fpatr_work(const struct isa_fpatr *fpatr)
 {
-    const struct isa_fpatr *fpatr = &work->header->fpatr;
-    struct block block = {
+    return fpatr->pre_quant || fpatr->relu || fpatr->row_max || fpatr->group_max;
+}
+
+static void begin_block(struct block *block, const struct core_work *work)
+{
+    *block = (struct block){
         .work = work,
         .workspace = (struct workspace *)work->scratch,
         .form = isa_cube_form(work->header),
@@ -198,17 +209,54 @@ enum isa_rule core_engine_cube(struct core_work *work)
         .n = isa_cube_dimension(work->in, 1),
         .totals = (uint32_t *)work->result[0].data,
     };
+    bind_sources(block);
+}
+
+enum isa_rule core_engine_cube(struct core_work *work)
+{
+    struct block block;
     enum isa_rule rule;
 
-    bind_sources(&block);
+    begin_block(&block, work);
     rule = check_parameter_vectors(&block);
     if (rule)
         return rule;
-    if (fpatr->pre_quant || fpatr->relu || fpatr->row_max || fpatr->group_max)
+    if (has_fpatr_work(&work->header->fpatr))
         accumulate_and_process(&block);
     else
         accumulate(&block);
     work->numeric_flags |= block.env.flags;
-    work->cost += block.env.plain_steps * NUM_PLAIN_STEP_COST;
+    work->cost += block.cost + block.env.plain_steps * NUM_PLAIN_STEP_COST;
     return ISA_OK;
+}
+
+static bool run_product(struct core_shortcut *shortcut, struct core_pass *pass)
+{
+    struct cube_recipe *recipe = &shortcut->product.recipe;
+    struct cube_panel *panel = &recipe->panel;
+    const unsigned a = shortcut->product.has_c, b = a + 1;
+
+    panel->c.data = a ? pass->source[0] : NULL;
+    panel->a.data = pass->source[a];
+    panel->b = (struct cube_rows){pass->source[b], pass->stride[b] ?: shortcut->product.b_pitch};
+    panel->d = pass->result[0];
+    pass->cost = recipe->cost;
+    return recipe->run(panel, &pass->numeric_flags);
+}
+
+void core_shortcut_cube(const struct core_work *work, struct core_shortcut *shortcut)
+{
+    const unsigned plain = 1u << ISA_CUBE_C | 1u << ISA_CUBE_A | 1u << ISA_CUBE_B;
+    struct block block;
+
+    begin_block(&block, work);
+
+    const struct cube_product product = product_of(&block);
+
+    if (block.form.local & ~plain || has_fpatr_work(&work->header->fpatr) ||
+        !cube_prepare(&product, &shortcut->product.recipe))
+        return;
+    shortcut->product.has_c = block.form.local >> ISA_CUBE_C & 1;
+    shortcut->product.b_pitch = shortcut->product.recipe.panel.b.pitch;
+    shortcut->run = run_product;
 }

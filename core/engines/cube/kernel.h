@@ -8,24 +8,6 @@
 /* With no more rows than this, a kernel reads each element of B once. */
 #define CUBE_FEW_ROWS 4
 
-/* The pitch counts bytes. */
-struct cube_rows {
-    const uint8_t *data;
-    size_t pitch;
-};
-
-/* D = [C +] A x B, where A has k words in a row. M and N / LANES are powers of two. C may be D
- * itself. */
-struct cube_panel {
-    enum cube_terms terms;
-    enum isa_dtype b_type;
-    size_t m, n, k;
-    struct cube_rows a, b, c;
-    uint8_t *d;
-    size_t d_pitch;
-    const uint32_t *excess; /* of each row, for quads */
-};
-
 /* Whether a kernel takes B in this type, and widens it in registers. All take CUBE_WORDS. */
 LANES_INLINE bool cube_kernel_takes(enum cube_terms terms, enum isa_dtype type, size_t m)
 {

@@ -70,27 +70,42 @@ static bool takes_b_as_it_is(const struct pass *pass)
            (!pass->careful && cube_kernel_takes(pass->terms, p->b.type, p->m));
 }
 
-/* Adds a region of A, times the rows of B that it meets, to its rows of D. */
-LANES_INLINE void multiply_region(struct pass *pass, const struct cube_region *a, bool widen_b)
+LANES_INLINE void find_excess(const struct cube_panel *panel, enum isa_dtype b_type,
+                              uint32_t *excess)
+{
+    for (size_t i = 0; panel->terms == CUBE_QUADS && i < panel->m; i++)
+        excess[i] = cube_excess_of_row(panel->a.data + i * panel->a.pitch, 4 * panel->k, b_type);
+}
+
+/* All but the matrices, for a region of A and the rows of B that it meets. */
+LANES_INLINE struct cube_panel panel_for(const struct pass *pass, const struct cube_region *a,
+                                         bool widen_b)
 {
     const struct cube_product *p = pass->p;
-    uint32_t excess[CUBE_PANEL];
-    struct cube_panel panel = {
+
+    return (struct cube_panel){
         .terms = pass->terms,
         .b_type = widen_b || p->b.type == ISA_FP32 ? CUBE_WORDS : p->b.type,
         .m = a->rows,
         .n = widen_b ? at_most(p->n, CUBE_PANEL) : p->n,
         .k = a->cols >> __builtin_ctz(cube_terms_in_word(pass->terms)),
-        .a = p->a.type == cube_type_of_terms(pass->terms)
-                 ? cube_rows_of(&p->a, a)
-                 : LANES_NAME(cube_widen_left)(&pass->env, pass->terms, &p->a, a,
-                                               p->panels[0].words),
         .d_pitch = 4 * p->d_pitch,
-        .excess = excess,
     };
+}
 
-    for (size_t i = 0; pass->terms == CUBE_QUADS && i < a->rows; i++)
-        excess[i] = cube_excess_of_row(panel.a.data + i * panel.a.pitch, a->cols, p->b.type);
+/* Adds a region of A, times the rows of B that it meets, to its rows of D. */
+LANES_INLINE void multiply_region(struct pass *pass, const struct cube_region *a, bool widen_b)
+{
+    const struct cube_product *p = pass->p;
+    uint32_t excess[CUBE_PANEL];
+    struct cube_panel panel = panel_for(pass, a, widen_b);
+
+    panel.a = p->a.type == cube_type_of_terms(pass->terms)
+                  ? cube_rows_of(&p->a, a)
+                  : LANES_NAME(cube_widen_left)(&pass->env, pass->terms, &p->a, a,
+                                                p->panels[0].words);
+    panel.excess = excess;
+    find_excess(&panel, p->b.type, excess);
     for (size_t col = 0; col < p->n; col += panel.n) {
         const struct cube_region b = {a->col, col, a->cols, panel.n};
 
@@ -150,6 +165,11 @@ static bool scaling_may_overflow(const struct cube_product *p)
     return has_unsafe_scale(&p->a, p->m, blocks) || has_unsafe_scale(&p->b, blocks, p->n);
 }
 
+static bool has_doubtful_underflow(unsigned flags)
+{
+    return LANES_EARLY_UNDERFLOW && (flags & NUM_UF);
+}
+
 bool LANES_NAME(cube_multiply_panels)(const struct cube_product *p, unsigned *flags)
 {
     if (LANES > 4 && p->n < LANES)
@@ -166,7 +186,7 @@ bool LANES_NAME(cube_multiply_panels)(const struct cube_product *p, unsigned *fl
     if ((*flags & NUM_OF) && scaling_may_overflow(p))
         return false;
 
-    const bool doubtful_underflow = LANES_EARLY_UNDERFLOW && (*flags & NUM_UF);
+    const bool doubtful_underflow = has_doubtful_underflow(*flags);
 
     if (!pass.seen && !doubtful_underflow)
         return true;
@@ -174,4 +194,39 @@ bool LANES_NAME(cube_multiply_panels)(const struct cube_product *p, unsigned *fl
     *flags = multiply_floats(&pass);
     *flags |= pass.seen & CUBE_ZERO_BY_INFINITY ? NUM_NV : 0;
     return !(doubtful_underflow && (pass.seen & CUBE_LEAST_NORMAL));
+}
+
+static bool run_floats(struct cube_panel *panel, unsigned *flags)
+{
+    const uint64_t saved = lanes_enter(NUM_RNE);
+    const bool nan = LANES_NAME(cube_kernel)(panel);
+
+    *flags = lanes_leave(saved);
+    return !nan && !has_doubtful_underflow(*flags);
+}
+
+static bool run_integers(struct cube_panel *panel, unsigned *flags)
+{
+    uint32_t excess[CUBE_FEW_ROWS]; /* with more, no kernel takes integers as they are */
+
+    find_excess(panel, panel->b_type, excess);
+    panel->excess = excess;
+    LANES_NAME(cube_kernel)(panel);
+    panel->excess = NULL;
+    return true;
+}
+
+bool LANES_NAME(cube_prepare_panel)(const struct cube_product *p, struct cube_recipe *recipe)
+{
+    const struct pass pass = {p, terms_for(p)};
+    const struct cube_region all = {0, 0, p->m, p->k};
+
+    if (p->a.type != cube_type_of_terms(pass.terms) || !takes_b_as_it_is(&pass))
+        return false;
+    recipe->run = pass.terms == CUBE_FLOATS ? run_floats : run_integers;
+    recipe->panel = panel_for(&pass, &all, false);
+    recipe->panel.a.pitch = cube_pitch_of(&p->a);
+    recipe->panel.b.pitch = cube_pitch_of(&p->b);
+    recipe->panel.c.pitch = 4 * p->c_pitch;
+    return true;
 }

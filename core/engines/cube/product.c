@@ -72,3 +72,11 @@ unsigned cube_multiply(const struct cube_product *p, uint64_t *cost)
     }
     return env.flags;
 }
+
+bool cube_prepare(const struct cube_product *p, struct cube_recipe *recipe)
+{
+    cube_prepare_fn *vector_path = NUM_ON_PATH(cube_prepare_panel);
+
+    recipe->cost = p->m * p->n * p->k / VECTOR_TERMS_PER_COST;
+    return vector_path && vector_path(p, recipe);
+}

@@ -5,6 +5,7 @@
 
 #include <stddef.h>
 
+#include "core/engines/cube/panel.h"
 #include "core/numerics/vector.h"
 #include "isa/ops/cube.h"
 
@@ -48,5 +49,18 @@ unsigned cube_multiply(const struct cube_product *product, uint64_t *cost);
 /* The vector path, which returns false for a product that it cannot do. */
 typedef bool cube_multiply_fn(const struct cube_product *product, unsigned *flags);
 NUM_DECLARE_PATHS(cube_multiply_fn, cube_multiply_panels);
+
+/* A product that a kernel can do as its factors lie. */
+struct cube_recipe {
+    /* False, with D spoilt, for values that need cube_multiply(). */
+    bool (*run)(struct cube_panel *panel, unsigned *flags);
+    struct cube_panel panel; /* the caller sets where the matrices lie, and may change B's pitch */
+    uint32_t cost;
+};
+
+/* For a product with no scales, whose pointers are not needed. False if there is no recipe. */
+typedef bool cube_prepare_fn(const struct cube_product *product, struct cube_recipe *recipe);
+cube_prepare_fn cube_prepare;
+NUM_DECLARE_PATHS(cube_prepare_fn, cube_prepare_panel);
 
 #endif

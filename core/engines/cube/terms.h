@@ -3,15 +3,9 @@
 #ifndef CORE_ENGINES_CUBE_TERMS_H
 #define CORE_ENGINES_CUBE_TERMS_H
 
+#include "core/engines/cube/panel.h"
 #include "core/engines/cube/quads.h"
 #include "core/numerics/packed.h"
-
-enum cube_terms {
-    CUBE_FLOATS,  /* one FP32, which holds every floating factor exactly */
-    CUBE_SINGLES, /* one 32-bit integer */
-    CUBE_PAIRS,   /* two S16 */
-    CUBE_QUADS,   /* four S8 in A, and four U8 in B */
-};
 
 /* In place of a type, for what has been made into words already. */
 #define CUBE_WORDS ISA_U32

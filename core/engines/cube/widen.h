@@ -10,6 +10,12 @@ struct cube_region {
     size_t row, col, rows, cols;
 };
 
+/* In bytes. */
+LANES_INLINE size_t cube_pitch_of(const struct cube_factor *factor)
+{
+    return factor->pitch * isa_dtype_bits(factor->type) / 8;
+}
+
 /* The region where it lies. */
 LANES_INLINE struct cube_rows cube_rows_of(const struct cube_factor *factor,
                                            const struct cube_region *r)
@@ -18,7 +24,7 @@ LANES_INLINE struct cube_rows cube_rows_of(const struct cube_factor *factor,
 
     return (struct cube_rows){
         (const uint8_t *)factor->data + (r->row * factor->pitch + r->col) * bits / 8,
-        factor->pitch * bits / 8,
+        cube_pitch_of(factor),
     };
 }
 
