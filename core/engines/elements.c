@@ -147,8 +147,11 @@ static bool run_job(struct core_shortcut *shortcut, struct core_pass *pass)
     struct num_recipe *recipe = &shortcut->map.recipe;
 
     pass->source[shortcut->map.tiles] = (uint8_t *)pass->gpr;
-    for (unsigned i = 0; i < NUM_MAX_ARITY; i++)
+    pass->ahead[shortcut->map.tiles] = 0;
+    for (unsigned i = 0; i < NUM_MAX_ARITY; i++) {
         recipe->job.sources[i].data = pass->source[i];
+        recipe->job.sources[i].ahead = pass->ahead[i];
+    }
     recipe->job.target.data = pass->result[0];
     recipe->env.flags = 0;
     recipe->env.plain_steps = 0;

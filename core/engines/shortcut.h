@@ -16,6 +16,7 @@ struct core_pass {
     /* As in struct core_tile, but a stride is in bytes. */
     uint8_t *source[ISA_SOURCES_MAX];
     size_t stride[ISA_SOURCES_MAX];
+    int32_t ahead[ISA_SOURCES_MAX]; /* for one that is read in place: to the next pass's, or 0 */
     uint8_t *result[ISA_RESULTS_MAX];
     uint64_t gpr[ISA_IOR_SOURCES];
     struct core_port *port;

@@ -209,7 +209,7 @@ static bool load_whole(struct core_shortcut *shortcut, struct core_pass *pass)
         pass->ticket = core_backlog_lend(pass->port, pass->site, &area, pass->result[0]);
     /* A copy of short rows does better to prefetch as it goes. */
     if (ahead && (pass->ticket || area.size >= LOAN_LEAST)) {
-        core_prefetch_next(&pass->port->prefetcher, pass->site, &area);
+        core_prefetch_ahead(&pass->port->prefetcher, pass->site, &area);
         ahead = 0;
     }
     if (!pass->ticket)

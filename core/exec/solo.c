@@ -16,12 +16,8 @@ struct solo {
     struct core_pe *pe;
     struct core_solo_block *block;
     unsigned sources, results;
+    struct core_tile **source;
 };
-
-CORE_INLINE struct core_tile *source_of(struct solo solo, unsigned i)
-{
-    return core_hands_at(&solo.pe->hands, solo.block->planner.selector[i]);
-}
 
 CORE_INLINE uint16_t dimension(struct solo solo, unsigned lb)
 {
@@ -41,7 +37,7 @@ CORE_INLINE bool is_planned(struct solo solo, unsigned pe)
     if (planner->with_gprs)
         same &= core_plan_has_gprs(planner, solo.core->solo.pass.gpr);
     for (unsigned i = 0; i < solo.sources; i++)
-        same &= core_plan_has_source(planner, i, &source_of(solo, i)->desc);
+        same &= core_plan_has_source(planner, i, &solo.source[i]->desc);
     return same;
 }
 
@@ -113,7 +109,7 @@ NOINLINE bool plan_anew(struct core *core, unsigned pe, struct core_solo_block *
         in.lb[lb] = dimension(solo, lb);
     memcpy(in.gpr, core->solo.pass.gpr, sizeof(in.gpr));
     for (unsigned i = 0; i < planner->source_count; i++) {
-        in.source[i] = &source_of(solo, i)->desc;
+        in.source[i] = &core_hands_entry(&solo.pe->hands, planner->selector[i])->desc;
         if (isa_source_readable(in.source[i], pe))
             return false;
     }
@@ -140,10 +136,10 @@ CORE_INLINE void bind_sources(struct solo solo)
 
     /* In two passes, since a tile that is bound twice is copied. */
     for (unsigned i = 0; i < solo.sources; i++) {
-        const struct core_tile *tile = source_of(solo, i);
+        const struct core_tile *tile = solo.source[i];
 
         pass->source[i] = tile->data;
-        pass->stride[i] = 0;
+        pass->stride[i] = pass->ahead[i] = 0;
         loans[i] = core_loan_of(&solo.core->port.backlog, tile->loan, tile->data);
         if (loans[i])
             core_loan_read(loans[i], reads_in_place(&solo.block->planner, i, &loans[i]->area));
@@ -152,6 +148,7 @@ CORE_INLINE void bind_sources(struct solo solo)
         if (loans[i] && loans[i]->payload) {
             pass->source[i] = loans[i]->area.host;
             pass->stride[i] = loans[i]->area.stride;
+            pass->ahead[i] = loans[i]->site->step;
         }
     }
 }
@@ -222,7 +219,7 @@ CORE_INLINE void commit(struct solo solo)
     const struct core_planner *planner = &solo.block->planner;
 
     if (!solo.results && pass->ticket)
-        source_of(solo, 0)->store = pass->ticket;
+        solo.source[0]->store = pass->ticket;
     for (unsigned i = 0; i < solo.results; i++)
         core_hands_push(&solo.pe->hands, &core->slot->pool, &core->port.backlog, planner->hand[i],
                         &planner->plan.result[i], pass->result[i], pass->ticket);
@@ -245,7 +242,11 @@ CORE_INLINE bool may_run(struct solo solo)
 CORE_INLINE bool run(struct solo solo, unsigned pe)
 {
     const struct isa_header *header = &solo.block->header;
+    struct core_tile *source[ISA_SOURCES_MAX];
 
+    solo.source = source;
+    for (unsigned i = 0; i < solo.sources; i++)
+        source[i] = core_hands_at(&solo.pe->hands, solo.block->planner.selector[i]);
     for (unsigned i = 0; i < ISA_IOR_SOURCES; i++)
         solo.core->solo.pass.gpr[i] = solo.pe->registers.x[header->ior_source[i]];
     if (RARELY(!may_run(solo)) ||

@@ -13,8 +13,13 @@ static inline uint8_t *core_payload_for(struct core_pool *pool, const struct isa
 {
     uint8_t *data = core_pool_take(pool, desc->capacity);
 
-    if (data && (desc->valid_rows < desc->rows || desc->valid_columns < desc->columns ||
-                 (desc->flags & ISA_TILE_PREDICATE)))
+    if (!data || (desc->valid_rows == desc->rows && desc->valid_columns == desc->columns &&
+                  !(desc->flags & ISA_TILE_PREDICATE)))
+        return data;
+    /* Most such tiles are vectors in the least capacity, which takes no call to fill. */
+    if (desc->capacity == ISA_TILE_MIN)
+        memset(data, ISA_POISON, ISA_TILE_MIN);
+    else
         memset(data, ISA_POISON, desc->capacity);
     return data;
 }

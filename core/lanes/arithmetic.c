@@ -220,14 +220,57 @@ enum result {
     STICKY,
 };
 
+/* These are so quick that a loop's own instructions would take most of their time. */
+LANES_INLINE bool is_unrolled(enum num_op op, enum result result)
+{
+    return result == SINGLE &&
+           (op == NUM_OP_ADD || op == NUM_OP_SUB || op == NUM_OP_MUL || op == NUM_OP_FMA);
+}
+
+#define GROUP       4 /* vectors */
+#define GROUP_BYTES (GROUP * sizeof(vu32))
+#define UNROLLED    _Pragma("GCC unroll 4")
+
+/* Does the walk's row, which is whole groups. A splat is read from a group of its own. */
+LANES_INLINE void compute_row(const struct lanes_walk *w, enum num_op op, vu32 *flags)
+{
+    const uint8_t *from[NUM_MAX_ARITY];
+    vu32 splats[NUM_MAX_ARITY][GROUP];
+
+    UNROLLED
+    for (unsigned i = 0; i < w->arity; i++) {
+        from[i] = w->splat[i] ? (const uint8_t *)splats[i] : w->from[i];
+        for (unsigned j = 0; w->splat[i] && j < GROUP; j++)
+            splats[i][j] = lanes_in(w, i);
+    }
+    for (uint8_t *to = w->to, *end = to + w->cols * sizeof(float); to != end; to += GROUP_BYTES) {
+        UNROLLED
+        for (size_t at = 0; at < GROUP_BYTES; at += sizeof(vu32))
+            lanes_store(to + at,
+                        on_singles(op, NULL, lanes_load(from[0] + at), lanes_load(from[1] + at),
+                                   lanes_load(from[w->arity - 1] + at), flags));
+        UNROLLED
+        for (unsigned i = 0; i < w->arity; i++) {
+            if (w->ahead[i])
+                lanes_prefetch(from[i] + w->ahead[i], GROUP_BYTES);
+            from[i] += w->splat[i] ? 0 : GROUP_BYTES;
+        }
+    }
+}
+
 LANES_INLINE vu32 compute(const struct num_job *job, const struct num_target *to,
                           const struct num_source *from, enum num_op op, enum result result)
 {
     const struct setting setting = setting_of(job);
     const unsigned arity = num_op_arity(op);
+    struct lanes_walk w = lanes_walk(to, 32, from, 32, arity);
     vu32 flags = {0};
 
-    for (struct lanes_walk w = lanes_walk(to, 32, from, 32, arity); w.rows; lanes_next(&w)) {
+    if (is_unrolled(op, result) && w.cols * sizeof(float) % GROUP_BYTES == 0) {
+        for (; w.rows; lanes_next_row(&w))
+            compute_row(&w, op, &flags);
+    }
+    for (; w.rows; lanes_next(&w)) {
         vu32 a = lanes_in(&w, 0), b = arity > 1 ? lanes_in(&w, 1) : a,
              c = arity > 2 ? lanes_in(&w, 2) : a;
 

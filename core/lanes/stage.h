@@ -47,14 +47,16 @@ struct lanes_walk {
     const uint8_t *from[NUM_MAX_ARITY];
     size_t to_pitch, pitch[NUM_MAX_ARITY]; /* in bytes */
     bool splat[NUM_MAX_ARITY];
-    unsigned arity;
+    ptrdiff_t ahead[NUM_MAX_ARITY];
+    bool prefetches;
+    unsigned arity, from_bits;
 };
 
 LANES_INLINE struct lanes_walk lanes_walk(const struct num_target *to, unsigned to_bits,
                                           const struct num_source *from, unsigned from_bits,
                                           unsigned arity)
 {
-    struct lanes_walk w = {to->rows, 0, to->cols, to->data, .arity = arity};
+    struct lanes_walk w = {to->rows, 0, to->cols, to->data, .arity = arity, from_bits};
 
     w.to_pitch = to->pitch * to_bits / 8;
 #pragma GCC unroll 3
@@ -62,21 +64,32 @@ LANES_INLINE struct lanes_walk lanes_walk(const struct num_target *to, unsigned 
         w.from[i] = from[i].data;
         w.pitch[i] = from[i].pitch * from_bits / 8;
         w.splat[i] = from[i].splat;
+        w.ahead[i] = from[i].ahead;
+        w.prefetches |= from[i].ahead;
     }
     return w;
 }
 
-LANES_INLINE void lanes_next(struct lanes_walk *w)
+LANES_INLINE void lanes_next_row(struct lanes_walk *w)
 {
-    w->col += LANES;
-    if (__builtin_expect(w->col < w->cols, true))
-        return;
     w->col = 0;
     w->rows--;
     w->to += w->to_pitch;
 #pragma GCC unroll 3
     for (unsigned i = 0; i < w->arity; i++)
         w->from[i] += w->pitch[i];
+}
+
+LANES_INLINE void lanes_next(struct lanes_walk *w)
+{
+    if (w->prefetches) {
+#pragma GCC unroll 3
+        for (unsigned i = 0; i < w->arity; i++)
+            __builtin_prefetch(w->from[i] + w->col * w->from_bits / 8 + w->ahead[i]);
+    }
+    w->col += LANES;
+    if (__builtin_expect(w->col >= w->cols, false))
+        lanes_next_row(w);
 }
 
 /* The words of source `i` at this place. */

@@ -2,16 +2,14 @@
 #include "core/memory/backlog.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 #include "core/memory/port.h"
 
 /*
- * A loan that is copied after all costs about as much as one that is not saves. A site with too
- * much debt copies at once, and so works the debt off slowly. The limit forgives a hand's worth.
+ * A site with too much debt copies at once, and so works the debt off slowly. The limit forgives a
+ * hand's worth.
  */
-#define DEBT_OF_COPY   8
-#define DEBT_LIMIT     (ISA_HAND_DEPTH * DEBT_OF_COPY + 1)
+#define DEBT_LIMIT     (ISA_HAND_DEPTH * CORE_DEBT_OF_COPY + 1)
 #define DEBT_OF_REREAD (8 * DEBT_LIMIT)
 
 /* A loop that polls memory may be waiting for the answer to a store. */
@@ -31,7 +29,7 @@ static void copy_loan(struct core_loan *loan)
 {
     core_copy_in(loan->payload, loan->area.size, &loan->area, 0);
     loan->payload = NULL;
-    loan->site->debt += DEBT_OF_COPY;
+    loan->site->debt += CORE_DEBT_OF_COPY;
 }
 
 static void end_oldest_loan(struct core_backlog *backlog)
@@ -110,6 +108,8 @@ static bool may_overlap(const struct core_area *a, const struct core_area *b)
 
 static bool awaits_store(const struct core_backlog *backlog, const struct core_area *area)
 {
+    if (core_backlog_misses(backlog, area->host, core_area_span(area)))
+        return false;
     for (unsigned i = backlog->first_store; i != backlog->next_store; i++)
         if (may_overlap(&backlog->store[i % CORE_LATE_STORES].area, area))
             return true;
@@ -157,6 +157,12 @@ unsigned core_backlog_store(struct core_port *port, const struct core_late_store
     if (backlog->next_store - backlog->first_store == CORE_LATE_STORES)
         write_oldest_store(port);
 
+    const uintptr_t low = (uintptr_t)store->area.host, high = low + core_area_span(&store->area);
+    const bool first = !core_backlog_has_stores(backlog);
+
+    backlog->low = first ? low : MIN(low, backlog->low);
+    backlog->high = first ? high : MAX(high, backlog->high);
+
     unsigned index = backlog->next_store++ % CORE_LATE_STORES;
 
     backlog->store[index] = *store;
@@ -164,21 +170,6 @@ unsigned core_backlog_store(struct core_port *port, const struct core_late_store
     backlog->patience = PATIENCE;
     port->reads_watched = true;
     return index + 1;
-}
-
-bool core_backlog_drop(struct core_backlog *backlog, unsigned loan, unsigned store,
-                       const uint8_t *payload, unsigned capacity)
-{
-    struct core_loan *lent = core_loan_of(backlog, loan, payload);
-
-    if (lent) {
-        lent->payload = NULL;
-        lent->site->debt -= MIN(lent->site->debt, DEBT_OF_COPY);
-    }
-    if (!store || backlog->store[store - 1].payload != payload)
-        return false;
-    backlog->store[store - 1].owned = capacity;
-    return true;
 }
 
 /* The rows of each area rise and do not overlap, so one pass over both finds where they meet. */
@@ -205,8 +196,9 @@ void core_backlog_overlay(struct core_port *port, const struct core_area *area, 
                           size_t pitch)
 {
     const struct core_backlog *backlog = &port->backlog;
+    const bool misses = core_backlog_misses(backlog, area->host, core_area_span(area));
 
-    for (unsigned i = backlog->first_store; i != backlog->next_store; i++) {
+    for (unsigned i = backlog->first_store; !misses && i != backlog->next_store; i++) {
         const struct core_late_store *store = &backlog->store[i % CORE_LATE_STORES];
 
         if (may_overlap(&store->area, area))

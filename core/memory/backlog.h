@@ -16,11 +16,16 @@
 #ifndef CORE_MEMORY_BACKLOG_H
 #define CORE_MEMORY_BACKLOG_H
 
+#include <sys/param.h>
+
 #include "core/memory/pool.h"
 #include "core/memory/prefetch.h"
 
 #define CORE_LOANS       64
 #define CORE_LATE_STORES 32
+
+/* A loan that is copied after all costs about as much as one that is not saves. */
+#define CORE_DEBT_OF_COPY 8
 
 struct core_loan {
     uint8_t *payload; /* NULL once the loan has ended */
@@ -44,6 +49,7 @@ struct core_backlog {
     bool in_use; /* since it was last settled */
     unsigned first_loan, next_loan, first_store, next_store;
     unsigned patience; /* how many more loads the stores may wait for */
+    uintptr_t low, high; /* the stores that wait lie in this range */
     struct core_pool *pool;
     struct core_loan loan[CORE_LOANS];
     struct core_late_store store[CORE_LATE_STORES];
@@ -63,6 +69,23 @@ static inline struct core_loan *core_loan_of(struct core_backlog *backlog, unsig
 static inline bool core_backlog_has_stores(const struct core_backlog *backlog)
 {
     return backlog->first_store != backlog->next_store;
+}
+
+/* Whether a load of some bytes cannot meet a store that waits. */
+static inline bool core_backlog_misses(const struct core_backlog *backlog, const uint8_t *host,
+                                       size_t size)
+{
+    return (uintptr_t)host >= backlog->high || (uintptr_t)host + size <= backlog->low;
+}
+
+/* Counts a load that may go straight to memory while stores wait. False if it may not. */
+static inline bool core_backlog_lets_pass(struct core_backlog *backlog, const uint8_t *host,
+                                          size_t size)
+{
+    if (backlog->patience <= 1 || !core_backlog_misses(backlog, host, size))
+        return false;
+    backlog->patience--;
+    return true;
 }
 
 struct core_port;
@@ -90,8 +113,20 @@ static inline void core_loan_read(struct core_loan *loan, bool in_place)
 unsigned core_backlog_store(struct core_port *port, const struct core_late_store *store);
 
 /* A tile with a ticket is dropped. Returns whether the backlog has taken over its payload. */
-bool core_backlog_drop(struct core_backlog *backlog, unsigned loan, unsigned store,
-                       const uint8_t *payload, unsigned capacity);
+static inline bool core_backlog_drop(struct core_backlog *backlog, unsigned loan, unsigned store,
+                                     const uint8_t *payload, unsigned capacity)
+{
+    struct core_loan *lent = core_loan_of(backlog, loan, payload);
+
+    if (lent) {
+        lent->payload = NULL;
+        lent->site->debt -= MIN(lent->site->debt, CORE_DEBT_OF_COPY);
+    }
+    if (!store || backlog->store[store - 1].payload != payload)
+        return false;
+    backlog->store[store - 1].owned = capacity;
+    return true;
+}
 
 /* Makes rows that were just copied from an area show the stores that wait. */
 void core_backlog_overlay(struct core_port *port, const struct core_area *area, uint8_t *rows,

@@ -56,16 +56,18 @@ void core_copy_out(const struct core_area *to, const uint8_t *from, size_t pitch
         copy_plain(to->host, to->stride, from, pitch, to->rows, to->size);
 }
 
-bool core_copy_stream(const struct core_area *to, const uint8_t *from)
+bool core_copy_can_stream(const struct core_area *to)
 {
     const struct core_copier *copier = copier_for(to);
 
     /* Streaming stores need a fence afterwards, which costs more than a short copy saves. */
-    if (!copier || !copier->stream || to->rows > 1 || to->size < CORE_PAGE_SIZE ||
-        ((uintptr_t)to->host | to->size) % CORE_CACHE_LINE)
-        return false;
-    copier->stream(to->host, from, to->size);
-    return true;
+    return copier && copier->stream && to->rows == 1 && to->size >= CORE_PAGE_SIZE &&
+           ((uintptr_t)to->host | to->size) % CORE_CACHE_LINE == 0;
+}
+
+void core_copy_stream(uint8_t *to, const uint8_t *from, size_t size)
+{
+    NUM_ON_PATH(core_copier)->stream(to, from, size);
 }
 
 void core_copy_fence(void)

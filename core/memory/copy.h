@@ -43,12 +43,12 @@ void core_copy_in(uint8_t *to, size_t pitch, const struct core_area *from, uintp
 void core_copy_out(const struct core_area *to, const uint8_t *from, size_t pitch, uintptr_t ahead);
 
 /*
- * Copies with streaming stores, which bypass the host's caches and spare it reading each line
- * first. Returns false, with nothing done, if the host, the size or the alignment does not suit.
- * Later stores may overtake these until core_copy_fence(), an atomic read-modify-write or a
- * sequentially consistent store.
+ * Streaming stores bypass the host's caches, and spare it reading each line first. They copy whole
+ * lines of an area that suits the host in size and alignment. Later stores may overtake them until
+ * core_copy_fence(), an atomic read-modify-write or a sequentially consistent store.
  */
-bool core_copy_stream(const struct core_area *to, const uint8_t *from);
+bool core_copy_can_stream(const struct core_area *to);
+void core_copy_stream(uint8_t *to, const uint8_t *from, size_t size);
 void core_copy_fence(void);
 
 /* The vector paths, in lanes/copy.c. */

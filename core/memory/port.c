@@ -206,6 +206,16 @@ static bool is_one_value(const uint8_t *host, size_t size)
     return size <= 8 && !(size & (size - 1)) && !((uintptr_t)host & (size - 1));
 }
 
+/* Memory can be read meanwhile. */
+static void stream(struct core_port *port, const struct core_area *area, const uint8_t *from)
+{
+    for (size_t done = 0; done < area->size; done += CORE_PREFETCH_BYTES) {
+        core_copy_stream(area->host + done, from + done,
+                         MIN(CORE_PREFETCH_BYTES, area->size - done));
+        core_prefetch_some(&port->prefetcher);
+    }
+}
+
 void core_port_write_area(struct core_port *port, const struct core_area *area, const uint8_t *from,
                           size_t pitch, uintptr_t ahead, bool cold)
 {
@@ -214,7 +224,8 @@ void core_port_write_area(struct core_port *port, const struct core_area *area, 
         for (size_t row = 0; row < area->rows; row++)
             store_whole(area->host + row * area->stride, area->size,
                         num_load(from + row * pitch, 8 * area->size, 0));
-    } else if (cold && core_copy_stream(area, from)) {
+    } else if (cold && core_copy_can_stream(area)) {
+        stream(port, area, from);
         port->unfenced = port->watched = true;
     } else {
         core_copy_out(area, from, pitch, ahead);

@@ -1,41 +1,57 @@
 /* SPDX-License-Identifier: MIT */
 #include "core/memory/prefetch.h"
 
-#define LINES_AT_ONCE 32
+#include <sys/param.h>
 
-void core_prefetch_next(struct core_prefetcher *prefetcher, struct core_site *site,
-                        const struct core_area *area)
+void core_prefetch_ahead(struct core_prefetcher *prefetcher, struct core_site *site,
+                         const struct core_area *area)
 {
-    /* If the site's last area is still there, it and those before it would come too late. */
-    if (site->queued - prefetcher->first < prefetcher->next - prefetcher->first) {
-        prefetcher->first = site->queued + 1;
-        prefetcher->done = 0;
-    }
-    if (prefetcher->next - prefetcher->first == CORE_PREFETCH_AREAS)
-        return;
-    site->queued = prefetcher->next++;
-    prefetcher->area[site->queued % CORE_PREFETCH_AREAS] = (struct core_area){
-        (uint8_t *)((uintptr_t)area->host + site->step), // NOLINT(performance-no-int-to-ptr)
-        area->stride, area->rows, area->size};
+    /* The first-level cache has room for two passes only of a loop with one large load. */
+    const intptr_t passes = prefetcher->latest == site ? 2 : 1;
+    const uintptr_t host = (uintptr_t)area->host + passes * site->step;
+
+    prefetcher->latest = site;
+    if (prefetcher->guess[site->guess].site != site)
+        site->guess = prefetcher->newest = (prefetcher->newest + 1) % CORE_GUESSES;
+    prefetcher->guess[site->guess] = (struct core_guess){
+        site,
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        {(uint8_t *)host, area->stride, area->rows, area->size},
+    };
+    prefetcher->wanted |= 1u << site->guess;
 }
 
+static inline void prefetch_run(const uint8_t *host, size_t size)
+{
+#pragma GCC unroll 16
+    for (size_t at = 0; at < size; at += CORE_CACHE_LINE)
+        __builtin_prefetch(host + at);
+}
+
+/* The guesses take turns, so that memory is busy with them all. */
 void core_prefetch_lines(struct core_prefetcher *prefetcher)
 {
-    size_t done = prefetcher->done, room = LINES_AT_ONCE * CORE_CACHE_LINE;
+    const unsigned later = prefetcher->wanted & -2u << prefetcher->turn;
+    const unsigned turn = prefetcher->turn = __builtin_ctz(later ?: prefetcher->wanted);
+    struct core_guess *guess = &prefetcher->guess[turn];
+    struct core_area *area = &guess->area;
+    size_t room = CORE_PREFETCH_BYTES;
 
     do {
-        struct core_area *area = &prefetcher->area[prefetcher->first % CORE_PREFETCH_AREAS];
-        const size_t start = done, end = done + room < area->size ? done + room : area->size;
+        const size_t size = MIN(room, area->size - guess->done);
 
-#pragma GCC unroll 4
-        for (; done < end; done += CORE_CACHE_LINE)
-            __builtin_prefetch(area->host + done);
-        if (done < area->size)
-            break;
-        room -= done - start;
-        done = 0;
-        area->host += area->stride;
-        prefetcher->first += !--area->rows;
-    } while (room && prefetcher->first != prefetcher->next);
-    prefetcher->done = done;
+        if (size == CORE_PREFETCH_BYTES)
+            prefetch_run(area->host + guess->done, CORE_PREFETCH_BYTES);
+        else
+            prefetch_run(area->host + guess->done, size);
+        guess->done += size;
+        room -= size;
+        if (guess->done == area->size) {
+            guess->done = 0;
+            area->host += area->stride;
+            area->rows--;
+        }
+    } while (room && area->rows);
+    if (!area->rows)
+        prefetcher->wanted &= ~(1u << turn);
 }

@@ -20,6 +20,7 @@ struct num_source {
     const void *data;
     size_t pitch;
     bool splat;
+    int32_t ahead; /* if not 0, a vector path prefetches so many bytes beyond what it reads */
 };
 
 static inline uint64_t num_source_get(const struct num_source *source, unsigned bits, size_t row,
@@ -35,7 +36,7 @@ static inline struct num_source num_source_at(const struct num_source *source, u
     size_t index = row * source->pitch + (source->splat ? 0 : col);
 
     return (struct num_source){(const uint8_t *)source->data + index * bits / 8, source->pitch,
-                               source->splat};
+                               source->splat, source->ahead};
 }
 
 /* The rectangle that is written. It may not overlap a source. */

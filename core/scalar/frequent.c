@@ -109,9 +109,12 @@ CORE_INLINE bool find_direct(struct call call, uint64_t address, unsigned size,
             return false;
     }
     *host = entry->page + address % CORE_PAGE_SIZE;
-    return __builtin_expect(address % size == 0, 1) &&
-           __builtin_expect(right == CORE_WRITE ? !call.port->watched : !call.port->reads_watched,
-                            1);
+    if (__builtin_expect(address % size, 0))
+        return false;
+    if (right == CORE_WRITE)
+        return __builtin_expect(!call.port->watched, 1);
+    return __builtin_expect(!call.port->reads_watched, 1) ||
+           (!call.port->log.count && core_backlog_lets_pass(&call.port->backlog, *host, size));
 }
 
 /* Not inlined, so that its caller needs no stack frame. */

@@ -210,6 +210,9 @@ static struct figures worst_of(const struct bench *bench, const struct block_for
     for (size_t i = 0; i < count; i++) {
         double loss = slowdown(bench, forms[i]);
 
+        if (bench->verbose)
+            printf("  %-6s with PreQuant %2u: %.2fx\n", pto_dtype_name(forms[i].dtype),
+                   forms[i].pre_quant, 1 / loss);
         worst = loss > most ? forms[i] : worst;
         most = fmax(most, loss);
     }

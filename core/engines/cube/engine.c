@@ -239,6 +239,7 @@ static bool run_product(struct core_shortcut *shortcut, struct core_pass *pass)
     panel->c.data = a ? pass->source[0] : NULL;
     panel->a.data = pass->source[a];
     panel->b = (struct cube_rows){pass->source[b], pass->stride[b] ?: shortcut->product.b_pitch};
+    panel->b_ahead = pass->ahead[b];
     panel->d = pass->result[0];
     pass->cost = recipe->cost;
     return recipe->run(panel, &pass->numeric_flags);

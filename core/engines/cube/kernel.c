@@ -51,12 +51,34 @@ LANES_INLINE void add_terms(enum cube_terms terms, struct total *total, vu32 a, 
         total->integer = cube_add_quads(total->integer, a, b);
 }
 
+LANES_INLINE bool is_mixed(enum cube_terms terms, enum isa_dtype b_type, size_t vectors)
+{
+    return terms == CUBE_QUADS && cube_quads_are_mixed(b_type, vectors);
+}
+
+LANES_INLINE void unmix(struct total totals[MOST_VECTORS], struct cube_rows c, size_t row,
+                        size_t col)
+{
+    vu32 sums[MOST_VECTORS];
+
+    UNROLLED
+    for (size_t j = 0; j < MOST_VECTORS; j++)
+        sums[j] = totals[j].integer;
+    cube_unmix_totals(sums);
+    UNROLLED
+    for (size_t j = 0; j < MOST_VECTORS; j++)
+        totals[j].integer = sums[j] + first_total(c, row, col + j * LANES).integer;
+}
+
 /* Returns a mask that holds somewhere if a total is a NaN. */
 LANES_INLINE vs32 block(const struct cube_panel *p, struct form form, size_t row, size_t col)
 {
     const size_t b_rows = form.b_type == CUBE_WORDS ? 1 : cube_terms_in_word(form.terms);
     const uint8_t *a = p->a.data + row * p->a.pitch, *end = a + 4 * p->k;
     const uint8_t *b = p->b.data + col * cube_bits_of(form.b_type) / 8;
+    const size_t b_size = (size_t)form.vectors * LANES * cube_bits_of(form.b_type) / 8;
+    const ptrdiff_t ahead = p->b_ahead;
+    const bool mixed = is_mixed(form.terms, form.b_type, form.vectors);
     struct total totals[MOST_ROWS][MOST_VECTORS];
     vs32 nans = {0};
 
@@ -64,11 +86,16 @@ LANES_INLINE vs32 block(const struct cube_panel *p, struct form form, size_t row
     for (size_t i = 0; i < form.rows; i++) {
         UNROLLED
         for (size_t j = 0; j < form.vectors; j++)
-            totals[i][j] = first_total(p->c, row + i, col + j * LANES);
+            totals[i][j] = mixed ? (struct total){0} : first_total(p->c, row + i, col + j * LANES);
     }
     do {
         vu32 right[MOST_VECTORS];
 
+        if (form.rows <= 2 && b_size >= CORE_CACHE_LINE && ahead) {
+            UNROLLED
+            for (size_t i = 0; i < b_rows; i++)
+                lanes_prefetch(b + i * p->b.pitch + ahead, b_size);
+        }
         cube_load_terms(form.terms, form.b_type, b, p->b.pitch, form.vectors, right);
         UNROLLED
         for (size_t i = 0; i < form.rows; i++) {
@@ -87,6 +114,8 @@ LANES_INLINE vs32 block(const struct cube_panel *p, struct form form, size_t row
     for (size_t i = 0; i < form.rows; i++, d += d_pitch) {
         const uint32_t excess = form.terms == CUBE_QUADS ? p->excess[row + i] : 0;
 
+        if (mixed)
+            unmix(totals[i], p->c, row + i, col);
         UNROLLED
         for (size_t j = 0; j < form.vectors; j++) {
             if (form.terms != CUBE_FLOATS) {
@@ -115,6 +144,9 @@ LANES_INLINE bool cover(const struct cube_panel *p, struct form form, const stru
 
     if (form.b_type != CUBE_WORDS && !cube_kernel_takes(form.terms, form.b_type, form.rows))
         __builtin_unreachable();
+    if (form.rows > 1 && form.vectors == MOST_VECTORS &&
+        !is_mixed(form.terms, form.b_type, form.vectors))
+        __builtin_unreachable();
     for (size_t row = band->first; row != band->end; row += form.rows) {
         for (size_t col = 0; col != p->n; col += (size_t)form.vectors * LANES)
             nans |= block(p, form, row, col);
@@ -137,6 +169,7 @@ LANES_INLINE bool multiply(const struct cube_panel *p, enum cube_terms terms, en
 #endif
         COVER(4, 2);
         COVER(4, 1);
+        COVER(2, 8);
         COVER(2, 4);
         COVER(2, 2);
         COVER(2, 1);
@@ -201,7 +234,8 @@ bool LANES_NAME(cube_kernel)(const struct cube_panel *p)
     for (size_t row = 0, end; row < p->m; row = end) {
         const size_t left = p->m - row;
         const unsigned rows = left >= MOST_ROWS ? MOST_ROWS : left >= 4 ? 4 : left >= 2 ? 2 : 1;
-        const size_t most = rows > 2 ? 2 : MOST_VECTORS >> (rows - 1);
+        const bool wide = rows == 1 || is_mixed(p->terms, p->b_type, MOST_VECTORS);
+        const size_t most = rows > 2 ? 2 : wide ? MOST_VECTORS : MOST_VECTORS / 2;
 
         end = rows == MOST_ROWS ? p->m - left % MOST_ROWS : row + rows;
         nan |= kernel(p, &(struct band){row, end, SHAPE(rows, vectors < most ? vectors : most)});

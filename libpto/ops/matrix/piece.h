@@ -27,6 +27,7 @@ enum {
 struct cut {
     uint16_t tile, tiles;
     bool ragged;
+    bool for_one_row; /* and only where B's rows are plain runs of memory */
 };
 
 struct product_options {

@@ -18,10 +18,13 @@
 #define COLUMN_PIECE A(2) /* coordinates, after the batch's two */
 #define ROW_PIECE    A(3)
 
+/* One row of A uses each element of B once, and a host fetches long runs the fastest. */
+#define LONG_ROW 1024
+
 /* From the largest down. Every pair is built at once, so each new one slows the first call. */
 static const struct cut row_cuts[] = {{32, GROUP}, {32, 1}, {32, 1, true}, {8, 1, true}, {1, 1}};
 static const struct cut column_cuts[] = {
-    {PTO_PANEL_ROWS / GROUP, GROUP}, {64, 1}, {32, 1}, {16, 1}, {8, 1, true}, {1, 1}};
+    {LONG_ROW, 1, .for_one_row = true}, {PTO_PANEL_ROWS / GROUP, GROUP}, {64, 1}, {32, 1}, {16, 1}, {8, 1, true}, {1, 1}};
 
 #define ROW_CUTS    (sizeof(row_cuts) / sizeof(row_cuts[0]))
 #define COLUMN_CUTS (sizeof(column_cuts) / sizeof(column_cuts[0]))
@@ -151,6 +154,11 @@ static void locate(const struct piece *piece)
             batch_locate(b, AT(part), ARGUMENT(place[part]));
 }
 
+static bool can_pair(struct cut m, struct cut n, bool along_k, bool packed)
+{
+    return !n.for_one_row || (span_of(m) == 1 && !along_k && !packed);
+}
+
 static void build(struct pto_builder *b, const struct op_variant *variant)
 {
     struct piece piece = {b};
@@ -162,8 +170,9 @@ static void build(struct pto_builder *b, const struct op_variant *variant)
     piece.m = cuts.row[variant->shape / cuts.columns];
     piece.n = cuts.column[variant->shape % cuts.columns];
     op_use_tiles(b, cuts.tile_bytes, PTO_ALL_PES);
-    /* Packed weights have an even number of rows, so this shape is never run. */
-    if (packing_of(piece.options.b.type[CODES]) && piece.n.tile == 1)
+    /* These shapes are never run: packed weights have an even number of rows. */
+    if ((piece.options.run && piece.n.tile == 1) ||
+        !can_pair(piece.m, piece.n, piece.options.along_k, piece.options.run))
         return;
     /* A few rows of A meet all of the piece's columns at once, so that B is read in long runs. */
     if (!piece.options.along_k && piece.m.tile * PTO_PANEL_ROWS * sizeof(float) <= OP_TILE_BYTES)
@@ -204,9 +213,11 @@ static struct range rows_from(const struct cut *cuts, uint64_t first, uint64_t e
     return (struct range){first, cuts[cut].ragged ? left : left - left % size, size, cut};
 }
 
-static struct range columns_from(const struct cut *cuts, uint64_t first, uint64_t end)
+/* The same for columns, with none of the `skipped` first cuts. */
+static struct range columns_from(const struct cut *cuts, unsigned skipped, uint64_t first,
+                                 uint64_t end)
 {
-    const unsigned cut = choose_cut(cuts, end - first);
+    const unsigned cut = skipped + choose_cut(cuts + skipped, end - first);
     uint64_t left = end - first, size = span_of(cuts[cut]);
 
     while (size > left)
@@ -329,8 +340,12 @@ int product_add_stages(struct op_call *call, const struct product *product)
         error = round_rows(call, &product->a, type, &rounded);
     for (struct range m = {0}; m.first < rows && !error; m.first += m.count) {
         m = rows_from(cuts.row, m.first, rows);
+
+        const bool skips =
+            !can_pair(cuts.row[m.cut], cuts.column[0], product->along_k, type & PTO_PACKED);
+
         for (struct range n = {0}; n.first < columns && !error; n.first += n.count) {
-            n = columns_from(cuts.column, n.first, columns);
+            n = columns_from(cuts.column, skips, n.first, columns);
             error = add_stage(call, product, &rounded, &cuts, m, n);
         }
     }

@@ -12,6 +12,8 @@
 #define B_STRIDE    A(3)
 #define VALID_DEPTH A(7)
 
+#define SHORT_PASSES 32 /* from one checkpoint to the next */
+
 static unsigned bytes_of(unsigned type)
 {
     return pto_type_block_bytes(type);
@@ -114,6 +116,22 @@ pto_tile piece_zeros(const struct piece *piece)
     return pto_tmatmul(b, left, op_splat(b, type, row, pto_imm(0)));
 }
 
+/* One row's pass is so short that a checkpoint in each would take much of its time. */
+static void checkpoint(const struct piece *piece)
+{
+    struct pto_builder *b = piece->b;
+    const int64_t depth = depth_of(piece), cost = (int64_t)term_cost(piece->m, piece->n) * depth;
+
+    if (span_of(piece->m) > 1) {
+        op_checkpoint(b, cost);
+        return;
+    }
+    pto_alu(b, PTO_ALU_AND, TEMPORARY(0), pto_reg(LEFT), pto_imm((SHORT_PASSES - 1) * depth));
+    pto_if_begin(b, pto_reg(TEMPORARY(0)), PTO_EQ, pto_imm(0), NULL, 0);
+    op_checkpoint(b, SHORT_PASSES * cost);
+    pto_if_end(b, NULL, 0);
+}
+
 static void sum_tail(struct piece *piece, unsigned count)
 {
     struct pto_builder *b = piece->b;
@@ -139,7 +157,7 @@ void piece_sum_terms(struct piece *piece)
         piece->sum[i] = i && !piece->n.ragged ? piece->sum[0] : piece_zeros(piece);
     pto_while_begin(b, pto_reg(LEFT), PTO_GE, pto_imm(depth_of(piece)), piece->sum, count);
     multiply(piece, PTO_GPR_ZERO);
-    op_checkpoint(b, term_cost(piece->m, piece->n) * depth_of(piece));
+    checkpoint(piece);
     pto_loop_end(b, piece->sum, count);
     if (!format_of(type))
         sum_tail(piece, count);
