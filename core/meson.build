@@ -67,6 +67,7 @@ pto_lanes_sources = files(
   'engines/cube/kernel.c',
   'engines/cube/panels.c',
   'engines/cube/scale.c',
+  'engines/cube/small_floats.c',
   'engines/cube/widen.c',
   'lanes/arithmetic.c',
   'lanes/bitwise.c',

@@ -151,6 +151,18 @@ LANES_INLINE vf32 lanes_look_up(const float table[8], vu32 index)
     return (vf32)vqtbl2q_u8(bytes, (uint8x16_t)(index % 8 * 0x04040404 + 0x03020100));
 }
 
+LANES_INLINE vs16 lanes_clamp_16(vs16 x, int16_t most)
+{
+    return (vs16)vminq_s16(vmaxq_s16((int16x8_t)x, vdupq_n_s16(0)), vdupq_n_s16(most));
+}
+
+LANES_INLINE vs16 lanes_look_up_16(const uint8_t table[48], vs16 index)
+{
+    uint8x16x3_t bytes = {{vld1q_u8(table), vld1q_u8(table + 16), vld1q_u8(table + 32)}};
+
+    return (vs16)vqtbl3q_u8(bytes, (uint8x16_t)(index | INT16_MIN));
+}
+
 LANES_INLINE vu32 lanes_load_parts(const uint8_t *data, size_t stride)
 {
     return lanes_load(data);

@@ -262,6 +262,30 @@ LANES_INLINE vf32 lanes_look_up(const float table[8], vu32 index)
 #endif
 }
 
+LANES_INLINE vs16 lanes_clamp_16(vs16 x, int16_t most)
+{
+    return (vs16)X86(min_epi16)(X86(max_epi16)((x86_int)x, (x86_int){0}), X86(set1_epi16)(most));
+}
+
+LANES_INLINE vs16 lanes_look_up_16(const uint8_t table[48], vs16 index)
+{
+#if LANES == 16
+    return (vs16)_mm512_permutex2var_epi16(
+        _mm512_cvtepu8_epi16(_mm256_loadu_si256((const void *)table)), (x86_int)index,
+        _mm512_cvtepu8_epi16(_mm256_zextsi128_si256(x86_load_bytes(table + 32, 16))));
+#else
+    vs16 found = {0};
+
+    /* A shuffle gives zero for a byte with its top bit set. */
+#pragma GCC unroll 3
+    for (int16_t first = 0; first < 48; first += 16)
+        found |= (vs16)X86(shuffle_epi8)(
+            (x86_int)lanes_load_parts(table + first, 0),
+            X86(adds_epu8)((x86_int)(index - first), X86(set1_epi16)((int16_t)0x8070)));
+    return found;
+#endif
+}
+
 LANES_INLINE vu32 lanes_load_parts(const uint8_t *data, size_t stride)
 {
     __m128i first = x86_load_bytes(data, 16);

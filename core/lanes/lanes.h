@@ -140,6 +140,10 @@ LANES_INLINE vu32 lanes_low_words(vu64 lower, vu64 upper);
 /* table[index % 8] */
 LANES_INLINE vf32 lanes_look_up(const float table[8], vu32 index);
 
+/* In lanes of 16 bits: x within 0 to `most`, and table[index], which is anything past the end. */
+LANES_INLINE vs16 lanes_clamp_16(vs16 x, int16_t most);
+LANES_INLINE vs16 lanes_look_up_16(const uint8_t table[48], vs16 index);
+
 /* A vector is LANES_PARTS parts of 16 bytes. This loads them from so many bytes apart. */
 #define LANES_PARTS (LANES / 4)
 LANES_INLINE vu32 lanes_load_parts(const uint8_t *data, size_t stride);

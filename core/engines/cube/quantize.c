@@ -104,6 +104,43 @@ static uint64_t quantize(struct cube_quantizer *q, uint32_t total, size_t col)
     return isa_dtype_is_integer(q->to) ? to_integer(q, x, word) : to_float(q, x);
 }
 
+static struct cube_binades binades[2];
+
+const struct cube_binades *cube_binades_of(enum isa_dtype type)
+{
+    return &binades[type == ISA_HIF8];
+}
+
+/* The code of `steps` times a power of two, or 0 if the type lacks that number. */
+static uint8_t exact_code(enum isa_dtype type, unsigned steps, int exponent)
+{
+    struct num_env env = {0};
+    const uint8_t code = num_round(&env, type, num_real_make(false, steps, exponent));
+
+    return env.flags ? 0 : code;
+}
+
+static void describe_binades(enum isa_dtype type, struct cube_binades *table)
+{
+    for (int i = 0; i < CUBE_BINADES; i++) {
+        const int exponent = CUBE_LEAST_BINADE + i;
+
+        table->first[i] = exact_code(type, 1, exponent);
+        table->top[i] = table->first[i] ? 2 : exact_code(type, 2, exponent) != 0;
+        for (int bits = 1; exact_code(type, (1 << bits) + 1, exponent - bits); bits++)
+            table->top[i] = 2 << bits;
+    }
+    table->first[CUBE_BINADES - 1] = num_formats[type].infinity;
+    table->top[CUBE_BINADES - 1] = 2;
+}
+
+/* Runs before any thread or ordinary constructor can multiply, so the tables need no lock. */
+__attribute__((constructor(101))) static void describe_small_floats(void)
+{
+    describe_binades(ISA_E4M3, &binades[false]);
+    describe_binades(ISA_HIF8, &binades[true]);
+}
+
 void cube_quantize(struct cube_quantizer *q, const uint32_t *totals, size_t count, uint8_t *d)
 {
     cube_quantize_fn *vector_path = NUM_ON_PATH(cube_scale_totals);

@@ -45,4 +45,30 @@ typedef bool cube_quantize_fn(struct cube_quantizer *quantizer, const uint32_t *
                               size_t count, uint8_t *d);
 NUM_DECLARE_PATHS(cube_quantize_fn, cube_scale_totals);
 
+/* An 8-bit float's numbers, by their exponent. The last binade stands for infinity. */
+#define CUBE_BINADES      48
+#define CUBE_LEAST_BINADE (-24)
+
+struct cube_binades {
+    uint8_t first[CUBE_BINADES]; /* the code of the power of two, or 0 if the type lacks it */
+    uint8_t top[CUBE_BINADES];   /* the next power in the binade's steps, or 0 if it lacks that too */
+};
+
+/* For HiF8 or E4M3. */
+const struct cube_binades *cube_binades_of(enum isa_dtype type);
+
+/* The last pass of the vector path to those types. No product is finite and beyond the type. */
+struct cube_small_floats {
+    enum isa_dtype to;
+    bool all_finite;
+    int32_t tiny_below[2];      /* by sign: an inexact magnitude below this underflows */
+    const uint32_t *words;
+    size_t count;
+    uint8_t *d;
+};
+
+/* Returns the flags. */
+typedef unsigned cube_small_floats_fn(const struct cube_small_floats *job);
+NUM_DECLARE_PATHS(cube_small_floats_fn, cube_write_small_floats);
+
 #endif

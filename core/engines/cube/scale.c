@@ -122,12 +122,6 @@ static bool multiply(struct batch *b)
     return !(flags & (NUM_OF | NUM_UF));
 }
 
-/* The host's mode for round_at(). */
-static enum num_rounding host_mode(enum num_rounding rounding)
-{
-    return rounding <= NUM_RTZ ? rounding : rounding == NUM_RTO ? NUM_RTZ : NUM_RNE;
-}
-
 /*
  * Gives the magnitude of a sum, in which `base` is so large that its last place is the one to round
  * at. Modes that differ from the host's only in their ties move each magnitude off any tie first.
@@ -153,15 +147,24 @@ static int32_t least_to_leave(enum num_rounding rounding, bool negative, int32_t
     return from + (int32_t)lanes_least_away(rounding, negative, true, place / 2, place);
 }
 
+/* A float's greatest finite number, as FP32. */
+static int32_t highest_of(enum isa_dtype type)
+{
+    const struct num_format *format = &num_formats[type];
+
+    if (type == ISA_HIF8)
+        return POWER(-format->min_exponent);
+    return POWER(format->min_exponent - 1) +
+           (int32_t)format->highest * (FP32_MIN_NORMAL >> format->fraction_bits);
+}
+
 /* Settles each result that is not an ordinary number, as to_float() in quantize.c does. */
 static unsigned settle_overflows(const struct batch b)
 {
     const struct cube_quantizer *q = b.q;
     const struct num_format *format = &num_formats[q->to];
     const int32_t place = FP32_MIN_NORMAL >> format->fraction_bits;
-    const int32_t highest =
-        q->to == ISA_HIF8 ? POWER(-format->min_exponent)
-                          : POWER(format->min_exponent - 1) + (int32_t)format->highest * place;
+    const int32_t highest = highest_of(q->to);
     const bool saturate = q->env.saturate, early = isa_dtype_bits(q->to) != 16;
     const uint32_t beyond = saturate ? highest : format->infinity ? FP32_INFINITY : FP32_NAN;
     const int32_t most_flagged = FP32_INFINITY - (beyond == FP32_INFINITY);
@@ -185,45 +188,45 @@ static unsigned settle_overflows(const struct batch b)
     return lanes_any(overflow) ? NUM_OF | NUM_NX : 0;
 }
 
-/* HiF8 has a fraction of 3 bits around 1, and a bit fewer from each of these exponents on. */
-LANES_INLINE vs32 tapered_base(vs32 magnitude)
+/* An inexact result of a lesser magnitude underflows. */
+static int32_t least_not_tiny(enum isa_dtype type, enum num_rounding rounding, bool negative)
 {
-    const vs32 power =
-        lanes_max(magnitude & FP32_INFINITY, signed_lanes_of(POWER(NUM_HIF8_LEAST_EXPONENT)));
-    const vs32 size = lanes_max(power, 2 * POWER(0) - power);
-    const vs32 fewer = (size >= POWER(4)) + (size >= POWER(8)) + (size >= POWER(16));
+    const struct num_format *format = &num_formats[type];
+    const int32_t place = FP32_MIN_NORMAL >> format->fraction_bits;
 
-    return power + (FP32_FRACTION - 3 - fewer) * FP32_MIN_NORMAL;
+    return least_to_leave(rounding, negative, POWER(format->min_exponent) - place, place);
 }
 
-LANES_INLINE unsigned round_floats_as(const struct batch b, bool tapered,
-                                      enum num_rounding rounding)
+static unsigned write_small_floats(const struct batch *b, uint8_t *d)
+{
+    const enum isa_dtype to = b->q->to;
+    const enum num_rounding rounding = b->q->env.rounding;
+
+    return LANES_NAME(cube_write_small_floats)(&(struct cube_small_floats){
+        to, !lanes_any(b->greatest > highest_of(to)), {least_not_tiny(to, rounding, false), least_not_tiny(to, rounding, true)},
+        b->words, b->count, d});
+}
+
+LANES_INLINE unsigned round_floats_as(const struct batch b, enum num_rounding rounding)
 {
     const struct num_format *format = &num_formats[b.q->to];
-    const int32_t place = FP32_MIN_NORMAL >> format->fraction_bits;
-    const int32_t min_normal = POWER(format->min_exponent);
-    const uint32_t up = (FP32_FRACTION - format->fraction_bits) << FP32_FRACTION;
-    const bool zero_has_no_sign = isa_dtype_bits(b.q->to) == 8;
-    const int32_t tiny_below[] = {least_to_leave(rounding, false, min_normal - place, place),
-                                  least_to_leave(rounding, true, min_normal - place, place)};
+    const vs32 min_normal = signed_lanes_of(POWER(format->min_exponent));
+    const int32_t up = (FP32_FRACTION - format->fraction_bits) << FP32_FRACTION;
+    const int32_t tiny_below[] = {least_not_tiny(b.q->to, rounding, false),
+                                  least_not_tiny(b.q->to, rounding, true)};
     vu32 inexact = {0}, underflow = {0};
 
     for (size_t i = 0; i < b.count; i += LANES) {
         const vu32 x = lanes_load(b.words + i), sign = x & FP32_SIGN;
         const vs32 finite = lanes_magnitude(x) < FP32_INFINITY, size = lanes_magnitude(x) & finite;
-        const vs32 base =
-            tapered ? tapered_base(size)
-                    : lanes_max(size & FP32_INFINITY, signed_lanes_of(min_normal)) + (int32_t)up;
+        const vs32 base = lanes_max(size & FP32_INFINITY, min_normal) + up;
         const vs32 rounded =
             lanes_magnitude((vu32)((vf32)round_at(rounding, sign, size, base) - (vf32)base));
         const vu32 change = (vu32)(rounded ^ size);
-        vu32 result = x ^ change;
 
-        if (zero_has_no_sign)
-            result &= ~(vu32)((rounded == 0) & (size != 0));
         inexact |= change;
         underflow |= change & (vu32)(size < by_sign(x, tiny_below));
-        lanes_store(b.words + i, result);
+        lanes_store(b.words + i, x ^ change);
     }
     return flags_if_any(inexact, NUM_NX) | flags_if_any(underflow, NUM_UF);
 }
@@ -265,11 +268,9 @@ static unsigned round_products(const struct batch *b)
 {
     const enum num_rounding rounding = b->q->env.rounding;
 
-    if (b->q->to == ISA_HIF8)
-        return round_floats_as(*b, true, NUM_RHB);
     if (isa_dtype_is_float(b->q->to))
-        return rounding == NUM_RNE ? round_floats_as(*b, false, NUM_RNE)
-                                   : round_floats_as(*b, false, rounding);
+        return rounding == NUM_RNE ? round_floats_as(*b, NUM_RNE)
+                                   : round_floats_as(*b, rounding);
     return rounding == NUM_RNE ? round_integers_as(*b, NUM_RNE) : round_integers_as(*b, rounding);
 }
 
@@ -335,8 +336,12 @@ static bool convert(struct batch *b, uint8_t *d)
         b->flags |= settle_overflows(*b);
     if (to == ISA_FP32)
         return true;
+    if (to == ISA_HIF8 || to == ISA_E4M3) {
+        b->flags |= write_small_floats(b, d);
+        return true;
+    }
 
-    const uint64_t saved = lanes_enter(host_mode(rounding));
+    const uint64_t saved = lanes_enter(lanes_nearest_host_mode(rounding));
 
     b->flags |= rounds ? round_products(b) : 0;
     b->flags |= lanes_flags(lanes_writer(to)(&(struct num_job){.to = to},
