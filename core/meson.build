@@ -16,6 +16,7 @@ pto_core_sources = files(
   'engines/partial.c',
   'engines/rearrange.c',
   'engines/reduce.c',
+  'engines/shortcut.c',
   'engines/sort.c',
   'engines/transfer.c',
   'exec/block.c',

@@ -189,8 +189,10 @@ bench_llama_with() {
 # bench_llama_rows MODELS: keeps llama-bench's results and logs in build/bench/llama.
 bench_llama_rows() {
     local results=$build/bench/llama
-    local bench=("${stock_command[@]}" llama-bench -t 1 -p 256 -r 3 -v -o jsonl
-        -m "$1/f16.gguf" -m "$1/q8_0.gguf" -m "$1/q4_0.gguf" -m "$1/q4_k_m.gguf")
+    local models=(-m "$1/f16.gguf" -m "$1/q8_0.gguf" -m "$1/q4_0.gguf" -m "$1/q4_k_m.gguf")
+    # The models take turns, so that a slow spell of the machine spoils only one round of each.
+    local bench=("${stock_command[@]}" llama-bench -t 1 -p 256 -r 2 -v -o jsonl
+        "${models[@]}" "${models[@]}" "${models[@]}")
     rm -rf "$results"
     mkdir "$results"
     PTO_DEVICE=emu,cores=1 step "Measuring the CPU and one embedded core" \

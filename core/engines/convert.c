@@ -18,8 +18,8 @@ static bool make_conversion(const struct core_work *work, struct num_env *env, s
     bool truncates = isa_dtype_is_float(from) && isa_dtype_is_integer(to);
 
     *env = environment(work->header, truncates ? NUM_RTZ : NUM_RNE);
-    *job = (struct num_job){
-        env, NUM_OP_CONVERT, to, from, core_tile_target(result), {core_tile_source(source)}};
+    *job = (struct num_job){env,  NUM_OP_CONVERT,           to,
+                            from, core_tile_target(result), {core_tile_source(source)}};
     return source->desc.layout == ISA_LAYOUT_ND && result->desc.layout == ISA_LAYOUT_ND;
 }
 

@@ -56,9 +56,11 @@ struct core_shortcut {
     };
 };
 
-/* Each sets `run` if it can. `work` is as its engine would get it, but no tile has data. */
+/* For a block on Local tiles. `work` is as its engine would get it, but the tiles need no data. */
 typedef void core_shortcut_maker(const struct core_work *work, struct core_shortcut *shortcut);
+core_shortcut_maker core_shortcut_make;
 
+/* Each family's, which sets `run` if it can. */
 core_shortcut_maker core_shortcut_load, core_shortcut_store, core_shortcut_elementwise,
     core_shortcut_convert, core_shortcut_cube;
 

@@ -25,8 +25,8 @@ struct core_step {
     struct core_step *successor[2]; /* the steps that last followed: at `end`, and after a jump */
     struct core_step *chain;        /* the next in its hash bucket */
     /*
-     * Only for a BSTART that a chain can open: the run that follows the header, and the cycles up to
-     * its end. With no body the run is empty or, in a tile block, its operation.
+     * Only for a BSTART that a chain can open: the run that follows the header, and the cycles up
+     * to its end. With no body the run is empty or, in a tile block, its operation.
      */
     struct core_uop *first_run;
     unsigned first_cycles;
@@ -75,7 +75,7 @@ struct core_code {
     struct core_port *port;
     /* The current program has a fetch fault or is too large, and must be emptied when it can. */
     bool stale;
-    uint64_t decoded; /* instructions decoded, which the caller charges to its budget */
+    uint64_t decoded;   /* instructions decoded, which the caller charges to its budget */
     enum num_path path; /* that the tile blocks' shortcuts take */
     struct core_program *current;
     uint64_t uses;

@@ -67,35 +67,6 @@ static void end_work(struct core_work *work, const struct core_planner *planner)
         work->result[i] = (struct core_tile){0};
 }
 
-static core_shortcut_maker *maker_for(enum isa_family family)
-{
-    switch (family) {
-    case ISA_FAMILY_LOAD:
-        return core_shortcut_load;
-    case ISA_FAMILY_STORE:
-        return core_shortcut_store;
-    case ISA_FAMILY_ELEMENTWISE:
-        return core_shortcut_elementwise;
-    case ISA_FAMILY_CONVERT:
-        return core_shortcut_convert;
-    case ISA_FAMILY_CUBE:
-        return core_shortcut_cube;
-    default:
-        return NULL;
-    }
-}
-
-static void make_shortcut(struct core *core, struct core_solo_block *block)
-{
-    core_shortcut_maker *make = maker_for(block->planner.family);
-
-    block->shortcut.run = NULL;
-    if (!make)
-        return;
-    make(begin_work(core, block), &block->shortcut);
-    end_work(&core->solo.work, &block->planner);
-}
-
 /* Checks a block whose operands are not those of its last plan. */
 NOINLINE bool plan_anew(struct core *core, unsigned pe, struct core_solo_block *block)
 {
@@ -115,7 +86,8 @@ NOINLINE bool plan_anew(struct core *core, unsigned pe, struct core_solo_block *
     }
     if (core_plan_anew(planner, &in))
         return false;
-    make_shortcut(core, block);
+    core_shortcut_make(begin_work(core, block), &block->shortcut);
+    end_work(&core->solo.work, planner);
     planner->ready_for = planner->planned_for & planner->soloists;
     return true;
 }

@@ -7,7 +7,7 @@
 /* A recipe keeps one as bytes. */
 struct __attribute__((may_alias)) chain {
     struct lanes_plan plan;
-    bool direct; /* its one stage does the whole job */
+    bool direct;         /* its one stage does the whole job */
     unsigned host_flags; /* those that count; with none, the floating-point unit is left alone */
     enum num_rounding host_mode;
 };

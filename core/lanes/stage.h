@@ -199,14 +199,14 @@ struct lanes_plan {
 };
 
 /* Each path has its own. */
-#define lanes_reader       LANES_NAME(lanes_reader)
-#define lanes_float_reader LANES_NAME(lanes_float_reader)
-#define lanes_writer       LANES_NAME(lanes_writer)
-#define lanes_kernels      LANES_NAME(lanes_kernels)
-#define lanes_elementary   LANES_NAME(lanes_elementary)
-#define lanes_conversions  LANES_NAME(lanes_conversions)
-#define lanes_round        LANES_NAME(lanes_round)
-#define lanes_plan_run     LANES_NAME(lanes_plan_run)
+#define lanes_reader        LANES_NAME(lanes_reader)
+#define lanes_float_reader  LANES_NAME(lanes_float_reader)
+#define lanes_writer        LANES_NAME(lanes_writer)
+#define lanes_kernels       LANES_NAME(lanes_kernels)
+#define lanes_elementary    LANES_NAME(lanes_elementary)
+#define lanes_conversions   LANES_NAME(lanes_conversions)
+#define lanes_round         LANES_NAME(lanes_round)
+#define lanes_plan_run      LANES_NAME(lanes_plan_run)
 #define lanes_plan_complete LANES_NAME(lanes_plan_complete)
 
 /*

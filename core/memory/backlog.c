@@ -197,12 +197,18 @@ void core_backlog_overlay(struct core_port *port, const struct core_area *area, 
 {
     const struct core_backlog *backlog = &port->backlog;
     const bool misses = core_backlog_misses(backlog, area->host, core_area_span(area));
+    bool met = false;
 
     for (unsigned i = backlog->first_store; !misses && i != backlog->next_store; i++) {
         const struct core_late_store *store = &backlog->store[i % CORE_LATE_STORES];
 
-        if (may_overlap(&store->area, area))
+        if (may_overlap(&store->area, area)) {
             overlay_store(store, area, rows, pitch);
+            met = true;
+        }
     }
+    /* Scalar code that reads one element of a stored tile usually goes on to read the others. */
+    if (met && core_area_span(area) <= sizeof(uint64_t))
+        write_all_stores(port);
     count_load(port);
 }

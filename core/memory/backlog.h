@@ -48,7 +48,7 @@ struct core_late_store {
 struct core_backlog {
     bool in_use; /* since it was last settled */
     unsigned first_loan, next_loan, first_store, next_store;
-    unsigned patience; /* how many more loads the stores may wait for */
+    unsigned patience;   /* how many more loads the stores may wait for */
     uintptr_t low, high; /* the stores that wait lie in this range */
     struct core_pool *pool;
     struct core_loan loan[CORE_LOANS];

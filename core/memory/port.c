@@ -77,7 +77,8 @@ static uint8_t *refill(struct core_port *port, uint64_t address, enum core_right
         return NULL;
     }
     /* A page with code gets no write entry, so that note_store() sees every store to it. */
-    if (right == CORE_READ || !core_overlap(base, CORE_PAGE_SIZE, port->code_address, port->code_size))
+    if (right == CORE_READ ||
+        !core_overlap(base, CORE_PAGE_SIZE, port->code_address, port->code_size))
         *core_tlb_slot(port, address, right) =
             (struct core_tlb_entry){core_tlb_tag(port, address), page};
     return page + address % CORE_PAGE_SIZE;

@@ -10,7 +10,7 @@
 
 #include "core/memory/copy.h"
 
-#define CORE_GUESSES 8
+#define CORE_GUESSES        8
 #define CORE_PREFETCH_BYTES (16 * CORE_CACHE_LINE) /* at once */
 
 /* What the core has learnt of one TLOAD or TSTORE in the code. No result depends on it. */

@@ -15,9 +15,9 @@ NUM_DECLARE_PATHS(num_job_path, num_transpose);
 
 /* num_map() tries this first, for these operations. */
 NUM_DECLARE_PATHS(num_job_path, num_bitwise);
-#define NUM_BITWISE_OPS                                                                           \
-    (1u << NUM_OP_COPY | 1u << NUM_OP_NOT | 1u << NUM_OP_NEG | 1u << NUM_OP_ABS | 1u << NUM_OP_AND | \
-     1u << NUM_OP_OR | 1u << NUM_OP_XOR | 1u << NUM_OP_SHL | 1u << NUM_OP_SHR)
+#define NUM_BITWISE_OPS                                                           \
+    (1u << NUM_OP_COPY | 1u << NUM_OP_NOT | 1u << NUM_OP_NEG | 1u << NUM_OP_ABS | \
+     1u << NUM_OP_AND | 1u << NUM_OP_OR | 1u << NUM_OP_XOR | 1u << NUM_OP_SHL | 1u << NUM_OP_SHR)
 
 /* Completes a recipe that has its job. */
 typedef bool num_preparer(struct num_recipe *recipe);

@@ -48,9 +48,9 @@ struct core;
 /*
  * The same for the PE that has the turn, in a job with no trace and no trapped PE. `step` is a
  * CORE_STEP_BODY, or has a `first_run`. It goes on for a while through the blocks that follow and
- * have one and, unless the PE is `alone`, through the turns of the others. The result is that of the
- * PE that then has the turn, which is over if its block is not open. It counts blocks and charges
- * the budget, and makes no commit after the one at which a job must pause.
+ * have one and, unless the PE is `alone`, through the turns of the others. The result is that of
+ * the PE that then has the turn, which is over if its block is not open. It counts blocks and
+ * charges the budget, and makes no commit after the one at which a job must pause.
  */
 enum core_scalar_end core_scalar_chain(struct core *core, const struct core_step *step, bool alone);
 

@@ -15,7 +15,7 @@ struct core_thread {
     struct isa_registers *registers;
     struct core_chain *chain; /* NULL unless chaining */
     uint64_t first_cycle;
-    uint32_t cycle_limit; /* after so many cycles, no further block is entered */
+    uint32_t cycle_limit;         /* after so many cycles, no further block is entered */
     uint16_t blocks, tile_blocks; /* committed so far in this chain */
     /* Whose turn follows: this one's own for a lone PE, and NULL until the chain has got there. */
     struct core_thread *next;
@@ -30,7 +30,8 @@ struct core_thread {
  */
 enum core_scalar_end core_chain_extend(struct core_thread *last);
 
-/* For exec/solo.c: makes the open tile block's link, which has no terminator if it cannot commit. */
+/* For exec/solo.c: makes the open tile block's link, which has no terminator if it cannot commit.
+ */
 void core_chain_link_tile_block(struct core_run_end *end, const struct isa_registers *registers,
                                 const struct core_thread *thread);
 /* Ends the chain with the commit of a tile block that has had its effects. */

@@ -23,8 +23,8 @@ enum pages_origin {
 struct pages {
     _Atomic(void *) entries[1 << PAGES_LEVEL_BITS];
     uint32_t left[1 << PAGES_LEVEL_BITS]; /* the pages from each entry's to its mapping's end */
-    unsigned used;      /* entries that are not NULL */
-    struct pages *next; /* in a list of emptied tables */
+    unsigned used;                        /* entries that are not NULL */
+    struct pages *next;                   /* in a list of emptied tables */
 };
 
 /* `rights` has bit n for enum core_right n. Returns 0, or -ENOMEM with nothing mapped. */

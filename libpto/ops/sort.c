@@ -17,6 +17,12 @@
 #define KEY_BYTES  8
 #define SIFT_COST  (1 << 14)
 
+#define INFINITY_BITS 0x7f800000
+
+/* Where a tile's ranks, and its groups' best ones, end in local memory. */
+#define RANKS_END OP_TILE_BYTES
+#define BESTS_END (RANKS_END + GROUPS * WORD)
+
 #define DIGITS      3 /* of a rank; the last has its sign */
 #define DIGIT_BITS  11
 #define TABLE_BYTES (KEY_BYTES << DIGIT_BITS) /* for each digit, in local memory */
@@ -40,12 +46,12 @@ enum {
 #define INDEX     A(5)
 #define GROUP_END A(6)
 #define SLOT      A(6) /* before there is a group */
-#define TILE_END  A(7)
+#define NEXT      A(7) /* the address of a rank in the group */
 #define ROW       S(0)
 #define HEAP      S(1)
 #define HEAP_LAST S(2)
 #define ROOT      S(3) /* a copy of the root's key */
-#define BEST      S(4) /* the address of the current group's best element */
+#define BEST      S(4) /* the address of the next group's best rank */
 #define COLUMNS   S(5)
 #define OUT       S(6)
 #define SOURCE    S(7)
@@ -79,6 +85,11 @@ static void alu(struct pto_builder *b, enum pto_alu_op op, enum pto_gpr gpr, enu
     pto_alu(b, op, gpr, pto_reg(x), y);
 }
 
+static int64_t integer_flip(const uint32_t *option)
+{
+    return (option[WORD_TYPE] == PTO_U32 ? INT32_MIN : 0) ^ -(int64_t)option[DESCENDING];
+}
+
 /* KEY = the key that the word at an address has at INDEX. */
 static void load_key(struct pto_builder *b, const uint32_t *option, pto_scalar address)
 {
@@ -88,16 +99,28 @@ static void load_key(struct pto_builder *b, const uint32_t *option, pto_scalar a
         pto_emit(b,
                  "C.BSTART.STD FALL; bxu a0, 0, 31, ->x0; srai a0, 63, ->x2\n"
                  "xor x0, x2, ->t; sub %s, ->a0\n"
-                 "hl.liu 0x7f800000, ->t; cmp.lt t#1, x0, ->x0; hl.liu 0x7fffffff, ->t\n"
+                 "hl.liu %d, ->t; cmp.lt t#1, x0, ->x0; hl.liu 0x7fffffff, ->t\n"
                  "csel x0, t#1, a0, ->a0; C.BSTOP",
-                 option[DESCENDING] ? "x2, t#1" : "t#1, x2");
+                 option[DESCENDING] ? "x2, t#1" : "t#1, x2", INFINITY_BITS);
     } else {
-        int64_t flip =
-            (option[WORD_TYPE] == PTO_U32 ? INT32_MIN : 0) ^ -(int64_t)option[DESCENDING];
-
-        alu(b, PTO_ALU_XOR, KEY, KEY, pto_imm(flip));
+        alu(b, PTO_ALU_XOR, KEY, KEY, pto_imm(integer_flip(option)));
     }
     pto_emit(b, "C.BSTART.STD FALL; add a5, a0<<31, ->t; add t#1, a0<<31, ->a0; C.BSTOP");
+}
+
+/* The ranks that load_key() gives, for a tile of words that was loaded as S32. */
+static pto_tile ranks_of(struct pto_builder *b, const uint32_t *option, pto_tile words)
+{
+    if (option[WORD_TYPE] != PTO_FP32)
+        return pto_txors(b, words, pto_imm(integer_flip(option)));
+
+    pto_tile size = pto_tands(b, words, pto_imm(INT32_MAX)),
+             sign = pto_tshrs(b, words, pto_imm(31));
+    pto_tile flipped = pto_txor(b, size, sign);
+    pto_tile ranks = option[DESCENDING] ? pto_tsub(b, sign, flipped) : pto_tsub(b, flipped, sign);
+
+    return pto_tsels(b, pto_tcmps(b, size, PTO_LE, pto_imm(INFINITY_BITS)), ranks,
+                     pto_imm(INT32_MAX));
 }
 
 /*
@@ -145,10 +168,10 @@ static void make_heap(struct pto_builder *b, const uint32_t *option)
     pto_loop_end(b, NULL, 0);
 }
 
-/* Offers the heap each element from INDEX to `end`. */
-static void offer(struct pto_builder *b, const uint32_t *option, enum pto_gpr end)
+/* Offers the heap each element from INDEX on. */
+static void offer_rest(struct pto_builder *b, const uint32_t *option)
 {
-    pto_while_begin(b, pto_reg(INDEX), PTO_LT, pto_reg(end), NULL, 0);
+    pto_while_begin(b, pto_reg(INDEX), PTO_LT, pto_reg(COLUMNS), NULL, 0);
     load_key_at_index(b, option);
     pto_add(b, INDEX, pto_reg(INDEX), pto_imm(1));
     pto_if_begin(b, pto_reg(KEY), PTO_LT, pto_reg(ROOT), NULL, 0);
@@ -157,31 +180,63 @@ static void offer(struct pto_builder *b, const uint32_t *option, enum pto_gpr en
     pto_loop_end(b, NULL, 0);
 }
 
+/*
+ * Begins code that runs for each rank from `cursor` to `end` that beats the root's, which an equal
+ * one cannot, having a later index. There KEY is the rank, and `cursor` has passed it.
+ */
+static void begin_better_ranks(struct pto_builder *b, enum pto_gpr cursor, pto_scalar end)
+{
+    const char *at = pto_gpr_name(cursor);
+
+    pto_while_begin(b, pto_reg(cursor), PTO_LT, end, NULL, 0);
+    pto_set(b, TEMPORARY, end);
+    alu(b, PTO_ALU_SHR, CHILD, ROOT, pto_imm(32));
+    pto_emit(b,
+             "again: BSTART.STD COND, again; lwi [%s], ->a0; addi %s, 4, ->%s\n"
+             "cmp.ge a0, a3, ->x0; cmp.lt %s, a1, ->x2; setc.and x0, x2; C.BSTOP",
+             at, at, at, at);
+    pto_if_begin(b, pto_reg(KEY), PTO_LT, pto_reg(CHILD), NULL, 0);
+}
+
+static void end_better_ranks(struct pto_builder *b)
+{
+    pto_if_end(b, NULL, 0);
+    pto_loop_end(b, NULL, 0);
+}
+
 /* Takes up to a tile of whole groups, of which there is at least one. */
 static void offer_tile(struct pto_builder *b, const uint32_t *option)
 {
+    const int64_t group_bytes = (int64_t)GROUP * WORD;
+
     op_checkpoint(b, SIFT_COST * GROUP);
     alu(b, PTO_ALU_SUB, CHILD, COLUMNS, pto_reg(INDEX));
     alu(b, PTO_ALU_DIVU, CHILD, CHILD, pto_imm(GROUP));
     alu(b, PTO_ALU_MIN, CHILD, CHILD, pto_imm(GROUPS));
-    pto_madd(b, TILE_END, pto_reg(CHILD), pto_imm(GROUP), pto_reg(INDEX));
     pto_madd(b, TEMPORARY, pto_reg(INDEX), pto_imm(WORD), pto_reg(ROW));
-    pto_set(b, BEST, op_local(0));
+    pto_madd(b, INDEX, pto_reg(CHILD), pto_imm(GROUP), pto_reg(INDEX));
+    pto_madd(b, NEXT, pto_reg(CHILD), pto_imm(-group_bytes), op_local(RANKS_END));
+    pto_madd(b, BEST, pto_reg(CHILD), pto_imm(-WORD), op_local(BESTS_END));
 
-    pto_tile groups = op_load(b, option[WORD_TYPE], (struct op_window){GROUPS, GROUP, CHILD},
-                              pto_reg(TEMPORARY), pto_imm((int64_t)GROUP * WORD));
+    pto_tile ranks = ranks_of(b, option,
+                              op_load(b, PTO_S32, (struct op_window){GROUPS, GROUP, CHILD},
+                                      pto_reg(TEMPORARY), pto_imm(group_bytes)));
 
-    pto_tstore(b, option[DESCENDING] ? pto_trowmax(b, groups) : pto_trowmin(b, groups),
-               pto_reg(BEST), pto_imm(WORD));
-    pto_while_begin(b, pto_reg(INDEX), PTO_LT, pto_reg(TILE_END), NULL, 0);
-    load_key(b, option, pto_reg(BEST));
-    pto_add(b, GROUP_END, pto_reg(INDEX), pto_imm(GROUP));
-    pto_if_begin(b, pto_reg(KEY), PTO_LT, pto_reg(ROOT), NULL, 0);
-    offer(b, option, GROUP_END);
-    pto_if_end(b, NULL, 0);
-    pto_set(b, INDEX, pto_reg(GROUP_END));
-    pto_add(b, BEST, pto_reg(BEST), pto_imm(WORD));
-    pto_loop_end(b, NULL, 0);
+    pto_tstore(b, ranks, pto_reg(NEXT), pto_imm(group_bytes));
+    pto_tstore(b, pto_trowmin(b, ranks), pto_reg(BEST), pto_imm(WORD));
+    begin_better_ranks(b, BEST, op_local(BESTS_END));
+    alu(b, PTO_ALU_SUB, GROUP_END, BEST, op_local(BESTS_END));
+    pto_madd(b, GROUP_END, pto_reg(GROUP_END), pto_imm(GROUP), op_local(RANKS_END));
+    pto_add(b, NEXT, pto_reg(GROUP_END), pto_imm(-group_bytes));
+    begin_better_ranks(b, NEXT, pto_reg(GROUP_END));
+    /* The index is counted back from INDEX, which is already at the tile's end. */
+    alu(b, PTO_ALU_SUB, TEMPORARY, NEXT, op_local(RANKS_END + WORD));
+    alu(b, PTO_ALU_SHR, TEMPORARY, TEMPORARY, pto_imm(__builtin_ctz(WORD)));
+    pto_add(b, TEMPORARY, pto_reg(TEMPORARY), pto_reg(INDEX));
+    pto_madd(b, KEY, pto_reg(KEY), pto_imm(INT64_C(1) << 32), pto_reg(TEMPORARY));
+    sink(b, pto_imm(KEY_BYTES));
+    end_better_ranks(b);
+    end_better_ranks(b);
 }
 
 /* TEMPORARY = base + index * the stride at an offset in the arguments */
@@ -336,7 +391,7 @@ static void build(struct pto_builder *b, const struct op_variant *variant)
     pto_while_begin(b, pto_reg_plus(INDEX, GROUP), PTO_LE, pto_reg(COLUMNS), NULL, 0);
     offer_tile(b, variant->option);
     pto_loop_end(b, NULL, 0);
-    offer(b, variant->option, COLUMNS);
+    offer_rest(b, variant->option);
     drain_heap(b, variant->option);
 }
 

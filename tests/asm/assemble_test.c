@@ -8,8 +8,7 @@
 #include <cmocka.h>
 
 #include "tests/asm/listing.h"
-
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#include "tests/count.h"
 
 static struct isa_assembly assemble(const char *text)
 {

@@ -30,6 +30,7 @@ double seconds(void);
 
 /* In seconds. */
 double time_of(struct task task);
+double best_of(unsigned runs, struct task task);
 
 /*
  * The least time that each task takes. They run by turns, so that a busy moment on the machine

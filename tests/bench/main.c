@@ -3,6 +3,7 @@
 #include <argp.h>
 #include <errno.h>
 #include <error.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -124,6 +125,17 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     }
 }
 
+/* What a row's runs come to. */
+struct summary {
+    struct figures
+        median; /* the whole run with the median ratio: its two were taken side by side */
+    /*
+     * The greatest rates. Those of another process were not taken in turn with these, so only each
+     * one's best moment compares.
+     */
+    struct figures best;
+};
+
 /* The file passes figures between two runs of this one program. */
 static void transfer_figures(const char *path, bool write, struct figures figures[ROW_COUNT])
 {
@@ -142,8 +154,11 @@ static void print_ratio(double measured, double baseline, const char *name)
         printf(" %9.2f %7.3fx  %-21s", baseline, measured / baseline, name);
 }
 
-static void print_row(const struct row *row, struct figures here, struct figures host)
+static void print_row(const struct row *row, struct summary summary, struct figures host)
 {
+    const struct figures here =
+        host.measured && row->flags & (NATIVE | IOMMU) ? summary.best : summary.median;
+
     printf("%-13s %9.2f %-13s", row->name, here.measured, row->unit);
     print_ratio(here.measured, here.baseline, row->baseline);
     if (row->flags & NATIVE) {
@@ -164,15 +179,16 @@ static int by_ratio(const void *a, const void *b)
     return (difference > 0) - (difference < 0);
 }
 
-/* Gives the whole run whose ratio is the median, since its two figures were taken side by side. */
-static struct figures measure(const struct bench *bench, const struct row *row, unsigned count)
+/* Sorts the runs. */
+static struct summary summarise(struct figures *runs, unsigned count)
 {
-    struct figures runs[RUNS_MAX];
+    struct figures best = {0};
 
     for (unsigned i = 0; i < count; i++)
-        runs[i] = row->measure(bench, row->variant);
+        best = (struct figures){fmax(best.measured, runs[i].measured),
+                                fmax(best.baseline, runs[i].baseline)};
     qsort(runs, count, sizeof(*runs), by_ratio);
-    return runs[count / 2];
+    return (struct summary){runs[count / 2], best};
 }
 
 static bool is_chosen(const struct options *options, size_t row)
@@ -214,13 +230,35 @@ static void close_device(const struct bench *bench)
     pto_device_close(bench->device);
 }
 
+/* The rows take turns, so that a slow spell of the machine spoils only one run of each. */
+static void measure_rows(const struct bench *bench, const struct options *options,
+                         const struct figures host[ROW_COUNT], struct figures best[ROW_COUNT])
+{
+    static struct figures runs[ROW_COUNT][RUNS_MAX];
+
+    for (unsigned run = 0; run < options->runs; run++) {
+        for (size_t i = 0; i < ROW_COUNT; i++) {
+            if (!is_chosen(options, i) || rows[i].flags & (bench->on_card ? HOST_ONLY : CARD_ONLY))
+                continue;
+            runs[i][run] = rows[i].measure(bench, rows[i].variant);
+            if (run + 1 < options->runs)
+                continue;
+
+            const struct summary summary = summarise(runs[i], options->runs);
+
+            print_row(&rows[i], summary, host[i]);
+            best[i] = summary.best;
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct argp_option known[] = {
         {"device", 'd', "DEVICE", 0, "emu, or a card's node"},
         {"list", 'l', NULL, 0, "Only name the rows, and where each runs"},
-        {"verbose", 'v', NULL, 0, "In the ops rows, print each pair of operation and type"},
-        {"runs", 'r', "N", 0, "Measure each row N times, and give the median run"},
+        {"verbose", 'v', NULL, 0, "In the ops and cube rows, print each form too"},
+        {"runs", 'r', "N", 0, "Measure the rows N times over"},
         {"save", 's', "FILE", 0, "Save the figures"},
         {"baseline", 'b', "FILE", 0, "Also compare with the figures that another run saved"},
         {"null-disk", 'n', "NODE", 0, "The disk whose reads are the latency's baseline"},
@@ -249,12 +287,7 @@ int main(int argc, char **argv)
     bench.verbose = options.verbose;
     printf("On %s\n%-13s %9s %-13s %9s %8s\n", pto_device_get_info(bench.device)->name, "row",
            "measured", "", "baseline", "ratio");
-    for (size_t i = 0; i < ROW_COUNT; i++) {
-        if (!is_chosen(&options, i) || rows[i].flags & (bench.on_card ? HOST_ONLY : CARD_ONLY))
-            continue;
-        figures[i] = measure(&bench, &rows[i], options.runs);
-        print_row(&rows[i], figures[i], host[i]);
-    }
+    measure_rows(&bench, &options, host, figures);
     if (options.save)
         transfer_figures(options.save, true, figures);
     close_device(&bench);

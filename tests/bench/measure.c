@@ -32,6 +32,15 @@ double time_of(struct task task)
     return seconds() - start;
 }
 
+double best_of(unsigned runs, struct task task)
+{
+    double best = INFINITY;
+
+    while (runs--)
+        best = fmin(best, time_of(task));
+    return best;
+}
+
 struct figures best_times(struct task first, struct task second)
 {
     struct figures best = {INFINITY, second.run ? INFINITY : 0};

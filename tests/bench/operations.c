@@ -159,15 +159,6 @@ static void set_program(struct meter *meter, const struct pair *pair)
     pto_launch_set_gpr(launch, PTO_GPR_A5, BLOCKS);
 }
 
-static double best_of(unsigned runs, struct task task)
-{
-    double best = INFINITY;
-
-    while (runs--)
-        best = fmin(best, time_of(task));
-    return best;
-}
-
 /* In nanoseconds an element. What seems slower than `suspect` is measured again. */
 static double time_pair(struct meter *meter, const struct pair *pair, double suspect)
 {

@@ -9,8 +9,7 @@
 
 #include "tests/bench/bench.h"
 #include "tests/bench/native.h"
-
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#include "tests/count.h"
 
 #define ONE_ROW_SIDE ((size_t)3072) /* B is 36 MiB */
 
@@ -190,12 +189,9 @@ static void free_block_jobs(const struct block_jobs *jobs)
 static double slowdown(const struct bench *bench, struct block_form form)
 {
     const struct block_jobs jobs = make_block_jobs(bench, form);
-    double with = INFINITY, without = INFINITY;
+    const double with = best_of(TRIALS, (struct task){run_job, &jobs.with});
+    const double without = best_of(TRIALS, (struct task){run_job, &jobs.without});
 
-    for (unsigned i = 0; i < TRIALS; i++) {
-        with = fmin(with, time_of((struct task){run_job, &jobs.with}));
-        without = fmin(without, time_of((struct task){run_job, &jobs.without}));
-    }
     free_block_jobs(&jobs);
     return with / without;
 }

@@ -14,7 +14,7 @@
 
 #include <pto/pto.h>
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#include "tests/count.h"
 
 #define assert_ok(call) assert_string_equal((call) ? pto_last_error() : "", "")
 

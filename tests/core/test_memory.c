@@ -75,8 +75,7 @@ static void begin(struct space *space, uint64_t swap)
 static void assert_memory_as_expected(struct space *space)
 {
     for (uint64_t address = 0; address < SPACE; address += CORE_PAGE_SIZE)
-        assert_memory_equal(page_at(space, address), space->expected + address,
-                            CORE_PAGE_SIZE);
+        assert_memory_equal(page_at(space, address), space->expected + address, CORE_PAGE_SIZE);
 }
 
 /* Inverts memory from `address` on, `size` bytes to a block. Returns where it stopped. */

@@ -54,6 +54,35 @@ static void a_chain_of_blocks_pauses_at_every_count(void **state)
     }
 }
 
+/* Each pass has two scalar blocks and two tile blocks, and doubles the newest tile. */
+static void a_chain_with_tile_blocks_pauses_at_every_count(void **state)
+{
+    struct rig *rig = *state;
+
+    rig_assemble(rig, LOAD("1111", "t") "again:" COUNT ADD_HEAD DOUBLE_T1 STORE(
+                          "t#1", "1111") "BSTART.STD DIRECT, again\n BSTOP\n");
+    for (unsigned pes = 1; pes <= ISA_PES; pes *= ISA_PES) {
+        rig->launch.pe_mask = pes == 1 ? ISA_PE_BIT(0) : ISA_ALL_PES;
+        for (uint64_t count = pes; count < 1200; count++) {
+            uint64_t tile_blocks = 0;
+
+            rig->launch.pause_at = count;
+            rig_run(rig);
+            assert_job(rig, ISA_SLOT_PAUSED, count);
+            for (unsigned pe = 0; pe < pes; pe++) {
+                const uint64_t in_loop = (count + pes - 1 - pe) / pes - 1;
+                const uint64_t adds = (in_loop + 2) / 4, stores = (in_loop + 1) / 4;
+                const uint32_t factor = adds < 32 ? 1u << adds : 0;
+
+                assert_int_equal(rig_gpr(rig, pe, A4), (in_loop + 3) / 4);
+                assert_words(rig_tile(rig, pe, HAND_T, 1)->data, 32, 32 * pe * factor, factor);
+                tile_blocks += 1 + adds + stores;
+            }
+            assert_int_equal(rig->result.counters.tile_blocks, tile_blocks);
+        }
+    }
+}
+
 static void a_count_is_exact_whatever_the_slices(void **state)
 {
     struct rig *rig = *state;
@@ -258,6 +287,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(a_chain_of_blocks_pauses_at_every_count),
+        SCENE_TEST(a_chain_with_tile_blocks_pauses_at_every_count),
         SCENE_TEST(a_count_is_exact_whatever_the_slices),
         SCENE_TEST(each_step_is_one_pe_unless_they_meet),
         SCENE_TEST(a_count_already_reached_runs_nothing),

@@ -301,6 +301,33 @@ static void slices_change_no_result(void **state)
     assert_true(compared > MUTANTS / 40);
 }
 
+/* With a faulty unit, even one that never fails, every tile block takes the general way. */
+static void chains_and_shortcuts_change_no_result(void **state)
+{
+    struct trial *trial = *state;
+    struct rig *general = rig_new(NULL);
+    unsigned compared = 0;
+    uint64_t never;
+
+    assert_true(core_wrong_result_parse("TEXP:4000000000", &never));
+    core_machine_set_wrong_result(general->machine->machine, never);
+    for (unsigned i = 0; i < MUTANTS; i++) {
+        choose(trial);
+        if (i % 2)
+            specimen_mutate(&trial->specimen, trial->seed);
+        finishes_soon(trial, trial->rig);
+        if (core_slot_state(trial->rig->slot) == ISA_SLOT_RUNNING)
+            continue;
+        finishes(trial, general, 100000, 10);
+        expect(trial, snapshot_matches(snapshot_take(trial->rig), general), "its result changed");
+        expect(trial, !memcmp(&trial->rig->result, &general->result, sizeof(general->result)),
+               "it ended in another way");
+        compared += general->result.counters.tile_blocks != 0;
+    }
+    assert_true(compared > MUTANTS / 4);
+    rig_free(general);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -308,6 +335,7 @@ int main(void)
         cmocka_unit_test(a_faulting_tile_atomic_or_far_block_changes_nothing),
         cmocka_unit_test(far_and_atomic_change_no_result),
         cmocka_unit_test(slices_change_no_result),
+        cmocka_unit_test(chains_and_shortcuts_change_no_result),
     };
 
     return cmocka_run_group_tests(tests, setup, teardown);

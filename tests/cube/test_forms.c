@@ -11,10 +11,9 @@
 #include <cmocka.h>
 
 #include "core/numerics/vector.h"
+#include "tests/count.h"
 #include "tests/cube/paths.h"
 #include "tests/numerics/sample.h"
-
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 static const enum isa_dtype floats[] = {ISA_FP16,   ISA_BF16,   ISA_E4M3, ISA_E5M2,
                                         ISA_E2M1X2, ISA_E1M2X2, ISA_FP32, ISA_TF32,

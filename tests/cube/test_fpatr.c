@@ -267,6 +267,40 @@ static void converts_in_every_mode(void **state)
     }
 }
 
+static void check_unscaled_total(const struct mode *mode, uint32_t total, bool saturate)
+{
+    const unsigned n = 32;
+    const struct expectation expected =
+        expect(mode, (struct num_env){mode->rounding, saturate}, total, &(struct column){1});
+    struct block_tile *c = open_with_totals(ISA_FP32, 1, n);
+
+    for (unsigned col = 0; col < n; col++)
+        block_set(c, 0, col, total);
+    block.header.fpatr = (struct isa_fpatr){.pre_quant = mode->code};
+    block.in.gpr[0] = 0x3f800000;
+    block_datr(&block, ISA_DTYPE_NONE, 0, saturate);
+    block_result(&block, mode->to, n);
+    run_on_every_path(&block);
+    if (!oracle_matches(oracle_type(mode->to), block_get(&block.result[0], 0, n - 1), expected) ||
+        block.flags != expected.flags)
+        fail_msg("mode %u, sat %d, total %#x", mode->code, saturate, total);
+}
+
+/* At, below and above each quarter of the least step, in every binade and some beyond. */
+static void rounds_to_8_bits_at_every_boundary(void **state)
+{
+    for (const struct mode *mode = modes; mode < modes + sizeof(modes) / sizeof(*mode); mode++) {
+        if (mode->parameter != SCALAR || (mode->to != ISA_HIF8 && mode->to != ISA_E4M3))
+            continue;
+        for (uint32_t x = (127 - 27) << 23; x < (127 + 26) << 23; x += 1 << 18) {
+            for (uint32_t i = 0; i < 6; i++)
+                check_unscaled_total(mode, (x - 1 + i / 2) | i << 31, sample_below(2));
+        }
+        for (uint32_t i = 0; i < 12; i++)
+            check_unscaled_total(mode, (uint32_t[]){0, 1, 0x7f800000}[i / 4] | i << 31, i & 2);
+    }
+}
+
 static double total_at(const struct block_tile *tile, size_t row, size_t col, bool absolute)
 {
     MPFR_DECL_INIT(x, ORACLE_PRECISION);
@@ -414,6 +448,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(converts_in_every_mode),
+        cmocka_unit_test(rounds_to_8_bits_at_every_boundary),
         cmocka_unit_test(reduces_the_totals_before_activation),
         cmocka_unit_test(an_omitted_ior_scales_by_zero),
         cmocka_unit_test(rounding_away_from_zero_may_overflow),

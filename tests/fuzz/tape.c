@@ -3,8 +3,8 @@
 
 #include "isa/form.h"
 #include "isa/ops/cube.h"
+#include "tests/count.h"
 
-#define COUNT(array)   (sizeof(array) / sizeof((array)[0]))
 #define STATEMENTS_MAX 24
 #define STATEMENT_ROOM 256
 #define SELDOM         0xfa

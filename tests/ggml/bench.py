@@ -18,8 +18,13 @@ TWO_CORES_TARGET = 1.6
 CARD_TIME_TARGET = 1.15
 
 
+def keep_best(figures, row, new):
+    old = figures.get(row, new)
+    figures[row] = Figure(max(old.rate, new.rate), min(old.device_ms, new.device_ms))
+
+
 def read(stem):
-    """Gives the figures of the CPU and those of the device, by row. Each is the best repetition."""
+    """Gives the figures of the CPU and those of the device, by row. Each is the best of all rounds."""
     cpu, device = {}, {}
     # Each test has a back end of its own, which logs this as it is freed.
     totals = iter(re.findall(r"ran ([1-9]\d*) graphs.* took ([\d.]+) ms",
@@ -28,12 +33,13 @@ def read(stem):
         test = json.loads(line)
         weights = Path(test["model_filename"]).stem.upper()
         row = "Prompt" if test["n_prompt"] else "Generating", weights
+        rate = max(test["samples_ts"])
         if test["devices"] == "none":
-            cpu[row] = Figure(max(test["samples_ts"]), None)
+            keep_best(cpu, row, Figure(rate, 0))
         else:
             # A graph is the whole prompt, or one generated token.
             graphs, ms = map(float, next(totals))
-            device[row] = Figure(max(test["samples_ts"]), ms / graphs / (test["n_prompt"] or 1))
+            keep_best(device, row, Figure(rate, ms / graphs / (test["n_prompt"] or 1)))
     return cpu, device
 
 

@@ -7,6 +7,7 @@
 
 #include <cmocka.h>
 
+#include "core/engines/shortcut.h"
 #include "core/numerics/packed.h"
 #include "tests/numerics/host_mode.h"
 
@@ -101,6 +102,33 @@ void block_result(struct block *block, enum isa_dtype type, size_t elements)
     block->header.destination_count++;
 }
 
+/* A shortcut that does a block must give what the engine has given, on a second pass too. */
+static void check_shortcut(const struct core_work *work, enum isa_rule rule)
+{
+    static _Alignas(64) uint8_t result[ISA_TILE_MAX];
+    const size_t capacity = work->result[0].desc.capacity;
+    struct core_shortcut shortcut;
+
+    core_shortcut_make(work, &shortcut);
+    for (int again = 0; shortcut.run && again < 2; again++) {
+        struct core_pass pass = {.result = {memset(result, ISA_POISON, capacity)}};
+
+        for (unsigned i = 0; i < work->header->source_count; i++)
+            pass.source[i] = work->source[i].data;
+        memcpy(pass.gpr, work->in->gpr, sizeof(pass.gpr));
+        host_mode_disturb();
+
+        const bool done = shortcut.run(&shortcut, &pass);
+
+        assert_true(host_mode_restore());
+        if (!done)
+            return;
+        assert_int_equal(rule, ISA_OK);
+        assert_int_equal(memcmp(result, work->result[0].data, capacity), 0);
+        assert_int_equal(pass.numeric_flags, work->numeric_flags);
+    }
+}
+
 static enum isa_rule execute(struct block *block, const struct isa_plan *plan)
 {
     static struct core_scratch scratch;
@@ -120,6 +148,8 @@ static enum isa_rule execute(struct block *block, const struct isa_plan *plan)
     rule = engines[block->header.operation->family](&work);
     assert_true(host_mode_restore());
     block->flags = work.numeric_flags;
+    if (!block->header.shared_count)
+        check_shortcut(&work, rule);
     return rule;
 }
 

@@ -13,10 +13,9 @@
 #include "core/numerics/array.h"
 #include "core/numerics/format.h"
 #include "core/numerics/vector.h"
+#include "tests/count.h"
 #include "tests/numerics/host_mode.h"
 #include "tests/numerics/sample.h"
-
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 #define ROOM   8192
 #define WIDEST 16 /* lanes */

@@ -4,8 +4,7 @@
 #define TESTS_SCALAR_PROGRAM_H
 
 #include "tests/core/scene.h"
-
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#include "tests/count.h"
 
 enum {
     S0 = RA + 1,

@@ -12,8 +12,7 @@
 
 #include "isa/operation.h"
 #include "tests/core/rig.h"
-
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#include "tests/count.h"
 
 /* Loaded values lie from here up, so that a test has the memory below to itself. */
 #define SCRIPT_VALUES 0x4000

@@ -27,7 +27,8 @@ struct cube_panel {
     enum isa_dtype b_type;
     size_t m, n, k;
     struct cube_rows a, b, c;
-    ptrdiff_t b_ahead; /* if not 0, a kernel for a few rows prefetches so far beyond what it reads */
+    ptrdiff_t
+        b_ahead; /* if not 0, a kernel for a few rows prefetches so far beyond what it reads */
     uint8_t *d;
     size_t d_pitch;
     const uint32_t *excess; /* of each row, for quads */

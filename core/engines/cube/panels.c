@@ -100,10 +100,10 @@ LANES_INLINE void multiply_region(struct pass *pass, const struct cube_region *a
     uint32_t excess[CUBE_PANEL];
     struct cube_panel panel = panel_for(pass, a, widen_b);
 
-    panel.a = p->a.type == cube_type_of_terms(pass->terms)
-                  ? cube_rows_of(&p->a, a)
-                  : LANES_NAME(cube_widen_left)(&pass->env, pass->terms, &p->a, a,
-                                                p->panels[0].words);
+    panel.a =
+        p->a.type == cube_type_of_terms(pass->terms)
+            ? cube_rows_of(&p->a, a)
+            : LANES_NAME(cube_widen_left)(&pass->env, pass->terms, &p->a, a, p->panels[0].words);
     panel.excess = excess;
     find_excess(&panel, p->b.type, excess);
     for (size_t col = 0; col < p->n; col += panel.n) {

@@ -154,8 +154,8 @@ LANES_INLINE void cube_load_quads(enum isa_dtype type, const uint8_t *row, size_
 #else
 #define cube_host_has_quads()                             false
 #define cube_add_quads(total, a, b)                       (total)
-#define cube_quads_are_mixed(type, vectors) false
-#define cube_unmix_totals(totals) __builtin_unreachable()
+#define cube_quads_are_mixed(type, vectors)               false
+#define cube_unmix_totals(totals)                         __builtin_unreachable()
 #define cube_excess_of_row(a, count, b_type)              0
 #define cube_load_quads(type, row, pitch, vectors, words) __builtin_unreachable()
 #endif

@@ -51,7 +51,7 @@ NUM_DECLARE_PATHS(cube_quantize_fn, cube_scale_totals);
 
 struct cube_binades {
     uint8_t first[CUBE_BINADES]; /* the code of the power of two, or 0 if the type lacks it */
-    uint8_t top[CUBE_BINADES];   /* the next power in the binade's steps, or 0 if it lacks that too */
+    uint8_t top[CUBE_BINADES]; /* the next power in the binade's steps, or 0 if it lacks that too */
 };
 
 /* For HiF8 or E4M3. */
@@ -61,7 +61,7 @@ const struct cube_binades *cube_binades_of(enum isa_dtype type);
 struct cube_small_floats {
     enum isa_dtype to;
     bool all_finite;
-    int32_t tiny_below[2];      /* by sign: an inexact magnitude below this underflows */
+    int32_t tiny_below[2]; /* by sign: an inexact magnitude below this underflows */
     const uint32_t *words;
     size_t count;
     uint8_t *d;

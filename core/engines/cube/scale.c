@@ -203,8 +203,12 @@ static unsigned write_small_floats(const struct batch *b, uint8_t *d)
     const enum num_rounding rounding = b->q->env.rounding;
 
     return LANES_NAME(cube_write_small_floats)(&(struct cube_small_floats){
-        to, !lanes_any(b->greatest > highest_of(to)), {least_not_tiny(to, rounding, false), least_not_tiny(to, rounding, true)},
-        b->words, b->count, d});
+        to,
+        !lanes_any(b->greatest > highest_of(to)),
+        {least_not_tiny(to, rounding, false), least_not_tiny(to, rounding, true)},
+        b->words,
+        b->count,
+        d});
 }
 
 LANES_INLINE unsigned round_floats_as(const struct batch b, enum num_rounding rounding)
@@ -269,8 +273,7 @@ static unsigned round_products(const struct batch *b)
     const enum num_rounding rounding = b->q->env.rounding;
 
     if (isa_dtype_is_float(b->q->to))
-        return rounding == NUM_RNE ? round_floats_as(*b, NUM_RNE)
-                                   : round_floats_as(*b, rounding);
+        return rounding == NUM_RNE ? round_floats_as(*b, NUM_RNE) : round_floats_as(*b, rounding);
     return rounding == NUM_RNE ? round_integers_as(*b, NUM_RNE) : round_integers_as(*b, rounding);
 }
 

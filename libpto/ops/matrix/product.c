@@ -23,8 +23,13 @@
 
 /* From the largest down. Every pair is built at once, so each new one slows the first call. */
 static const struct cut row_cuts[] = {{32, GROUP}, {32, 1}, {32, 1, true}, {8, 1, true}, {1, 1}};
-static const struct cut column_cuts[] = {
-    {LONG_ROW, 1, .for_one_row = true}, {PTO_PANEL_ROWS / GROUP, GROUP}, {64, 1}, {32, 1}, {16, 1}, {8, 1, true}, {1, 1}};
+static const struct cut column_cuts[] = {{LONG_ROW, 1, .for_one_row = true},
+                                         {PTO_PANEL_ROWS / GROUP, GROUP},
+                                         {64, 1},
+                                         {32, 1},
+                                         {16, 1},
+                                         {8, 1, true},
+                                         {1, 1}};
 
 #define ROW_CUTS    (sizeof(row_cuts) / sizeof(row_cuts[0]))
 #define COLUMN_CUTS (sizeof(column_cuts) / sizeof(column_cuts[0]))

@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef TESTS_COUNT_H
+#define TESTS_COUNT_H
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+#endif
