@@ -2,6 +2,7 @@
 #include "core/memory/backlog.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "core/memory/port.h"
 

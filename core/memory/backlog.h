@@ -16,8 +16,6 @@
 #ifndef CORE_MEMORY_BACKLOG_H
 #define CORE_MEMORY_BACKLOG_H
 
-#include <sys/param.h>
-
 #include "core/memory/pool.h"
 #include "core/memory/prefetch.h"
 
@@ -120,7 +118,8 @@ static inline bool core_backlog_drop(struct core_backlog *backlog, unsigned loan
 
     if (lent) {
         lent->payload = NULL;
-        lent->site->debt -= MIN(lent->site->debt, CORE_DEBT_OF_COPY);
+        lent->site->debt -=
+            lent->site->debt < CORE_DEBT_OF_COPY ? lent->site->debt : CORE_DEBT_OF_COPY;
     }
     if (!store || backlog->store[store - 1].payload != payload)
         return false;

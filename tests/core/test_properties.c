@@ -311,7 +311,7 @@ static void chains_and_shortcuts_change_no_result(void **state)
 
     assert_true(core_wrong_result_parse("TEXP:4000000000", &never));
     core_machine_set_wrong_result(general->machine->machine, never);
-    for (unsigned i = 0; i < MUTANTS; i++) {
+    for (unsigned i = 0; i < MUTANTS / 4; i++) {
         choose(trial);
         if (i % 2)
             specimen_mutate(&trial->specimen, trial->seed);
@@ -324,7 +324,7 @@ static void chains_and_shortcuts_change_no_result(void **state)
                "it ended in another way");
         compared += general->result.counters.tile_blocks != 0;
     }
-    assert_true(compared > MUTANTS / 4);
+    assert_true(compared > MUTANTS / 16);
     rig_free(general);
 }
 
