@@ -38,6 +38,13 @@ double best_of(unsigned runs, struct task task);
  */
 struct figures best_times(struct task first, struct task second);
 
+/*
+ * Measures with every thread on one CPU. The CPUs of a shared host differ in speed, and native code
+ * would otherwise run on one and the embedded core on another.
+ */
+struct figures on_one_cpu(struct figures (*measure)(const struct bench *bench, int variant),
+                          const struct bench *bench, int variant);
+
 /* Sorts the samples. */
 double median(double *samples, size_t count);
 

@@ -240,7 +240,9 @@ static void measure_rows(const struct bench *bench, const struct options *option
         for (size_t i = 0; i < ROW_COUNT; i++) {
             if (!is_chosen(options, i) || rows[i].flags & (bench->on_card ? HOST_ONLY : CARD_ONLY))
                 continue;
-            runs[i][run] = rows[i].measure(bench, rows[i].variant);
+            runs[i][run] = rows[i].flags & NATIVE && !bench->on_card
+                               ? on_one_cpu(rows[i].measure, bench, rows[i].variant)
+                               : rows[i].measure(bench, rows[i].variant);
             if (run + 1 < options->runs)
                 continue;
 

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
+#include <dirent.h>
+#include <errno.h>
 #include <error.h>
 #include <math.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -52,6 +55,37 @@ struct figures best_times(struct task first, struct task second)
             best.baseline = fmin(best.baseline, time_of(second));
     }
     return best;
+}
+
+static void confine_threads(const cpu_set_t *cpus)
+{
+    DIR *threads = opendir("/proc/self/task");
+
+    if (!threads)
+        error(EXIT_FAILURE, errno, "cannot list the threads");
+    for (const struct dirent *each; (each = readdir(threads));) {
+        if (each->d_name[0] != '.' &&
+            sched_setaffinity((pid_t)strtol(each->d_name, NULL, 10), sizeof(*cpus), cpus) &&
+            errno != ESRCH)
+            error(EXIT_FAILURE, errno, "cannot move a thread");
+    }
+    closedir(threads);
+}
+
+struct figures on_one_cpu(struct figures (*measure)(const struct bench *bench, int variant),
+                          const struct bench *bench, int variant)
+{
+    cpu_set_t all, one;
+    struct figures figures;
+
+    if (sched_getaffinity(0, sizeof(all), &all))
+        error(EXIT_FAILURE, errno, "cannot list the CPUs");
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    confine_threads(&one);
+    figures = measure(bench, variant);
+    confine_threads(&all);
+    return figures;
 }
 
 static int by_value(const void *a, const void *b)

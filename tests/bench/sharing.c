@@ -16,8 +16,10 @@
 #define FILES    8
 #define JOBS_MAX 16 /* in one file */
 
-#define WINDOW_US   2000000
-#define WINDOWS     3
+#define SHARE_US    4000000
+#define WINDOW_US   200000 /* ten time slices */
+#define WINDOWS     5      /* of each load */
+#define LOADS       5
 #define SETTLING_US 200000
 #define EMPTY_JOBS  100
 
@@ -150,7 +152,7 @@ struct figures bench_share_users(const struct bench *bench, int variant)
     struct load *many = load_start(bench, HOG, FILES), *one = load_start(bench, BYSTANDER, 1);
     double of_many = -rounds_of(many), of_one = -rounds_of(one);
 
-    usleep(2 * WINDOW_US);
+    usleep(SHARE_US);
     of_many += rounds_of(many);
     of_one += rounds_of(one);
     load_stop(many);
@@ -158,24 +160,33 @@ struct figures bench_share_users(const struct bench *bench, int variant)
     return (struct figures){100 * of_one / (of_one + of_many), 100 * of_many / (of_one + of_many)};
 }
 
-/* In millions of rounds a second, over all cores. */
-static double speed_with(const struct bench *bench, unsigned files)
+/* In millions of rounds a second, over all cores. A delay in reading them can only lower it. */
+static double speed_of(const struct load *load)
 {
-    struct load *load = load_start(bench, HOG, files);
-    double rounds = -rounds_of(load), time = -seconds();
+    double time = -seconds(), rounds = -rounds_of(load);
 
     usleep(WINDOW_US);
     rounds += rounds_of(load);
     time += seconds();
-    load_stop(load);
     return 1e-6 * rounds / time;
+}
+
+static double speed_with(const struct bench *bench, unsigned files)
+{
+    struct load *load = load_start(bench, HOG, files);
+    double best = 0;
+
+    for (unsigned i = 0; i < WINDOWS; i++)
+        best = fmax(best, speed_of(load));
+    load_stop(load);
+    return best;
 }
 
 struct figures bench_share_cost(const struct bench *bench, int variant)
 {
     struct figures best = {0};
 
-    for (unsigned i = 0; i < WINDOWS; i++) {
+    for (unsigned i = 0; i < LOADS; i++) {
         best.measured = fmax(best.measured, speed_with(bench, FILES));
         best.baseline = fmax(best.baseline, speed_with(bench, 1));
     }
