@@ -179,11 +179,9 @@ enum isa_rule core_engine_move(struct core_work *work)
     return ISA_OK;
 }
 
-/* False unless all of this pass's rows lie evenly in the host's memory. */
-static inline __attribute__((always_inline)) bool locate(const struct core_transfer *transfer,
-                                                         struct core_pass *pass,
-                                                         enum core_right right,
-                                                         struct core_area *area)
+/* This pass's rows, with no `host` yet. False if they are not aligned. */
+static inline __attribute__((always_inline)) bool
+shape_of(const struct core_transfer *transfer, struct core_pass *pass, struct core_area *area)
 {
     const uint64_t base = pass->gpr[0];
     const uint64_t stride = transfer->has_stride ? pass->gpr[1] : transfer->dense_stride;
@@ -193,8 +191,20 @@ static inline __attribute__((always_inline)) bool locate(const struct core_trans
     else
         *area = (struct core_area){NULL, stride, transfer->rows, transfer->size};
     pass->cost = COST_ROW * area->rows;
-    return !((base | area->stride) & transfer->alignment) &&
-           core_find_whole_area(pass->port, base, right, area);
+    return !((base | area->stride) & transfer->alignment);
+}
+
+/* An area's rows may not overlap, so such rows are each one of their own. */
+static bool load_overlapping(struct core_pass *pass, const struct core_area *rows, size_t pitch)
+{
+    struct core_area row = {NULL, 0, 1, core_area_span(rows)};
+
+    if (!core_find_whole_area(pass->port, pass->gpr[0], CORE_READ, &row))
+        return false;
+    row.size = rows->size;
+    for (size_t i = 0; i < rows->rows; i++, row.host += rows->stride)
+        core_read_area(pass->port, &row, pass->result[0] + i * pitch, 0, 0);
+    return true;
 }
 
 static bool load_whole(struct core_shortcut *shortcut, struct core_pass *pass)
@@ -203,7 +213,11 @@ static bool load_whole(struct core_shortcut *shortcut, struct core_pass *pass)
     uintptr_t ahead = core_site_visit(pass->site, pass->gpr[0]);
     struct core_area area;
 
-    if (!locate(transfer, pass, CORE_READ, &area))
+    if (!shape_of(transfer, pass, &area))
+        return false;
+    if (area.rows > 1 && area.stride < area.size)
+        return load_overlapping(pass, &area, transfer->pitch);
+    if (!core_find_whole_area(pass->port, pass->gpr[0], CORE_READ, &area))
         return false;
     if (transfer->can_lend)
         pass->ticket = core_backlog_lend(pass->port, pass->site, &area, pass->result[0]);
@@ -223,7 +237,7 @@ static bool store_whole(struct core_shortcut *shortcut, struct core_pass *pass)
                                     .ahead = core_site_visit(pass->site, pass->gpr[0]),
                                     .pitch = shortcut->transfer.pitch};
 
-    return locate(&shortcut->transfer, pass, CORE_WRITE, &store.area) &&
+    return shape_of(&shortcut->transfer, pass, &store.area) &&
            core_store_area(pass->port, pass->gpr[0], &store, &pass->ticket);
 }
 

@@ -16,11 +16,12 @@ static inline uint8_t *core_payload_for(struct core_pool *pool, const struct isa
     if (!data || (desc->valid_rows == desc->rows && desc->valid_columns == desc->columns &&
                   !(desc->flags & ISA_TILE_PREDICATE)))
         return data;
-    /* Most such tiles are vectors in the least capacity, which takes no call to fill. */
-    if (desc->capacity == ISA_TILE_MIN)
-        memset(data, ISA_POISON, ISA_TILE_MIN);
-    else
-        memset(data, ISA_POISON, desc->capacity);
+    /* Most such tiles are vectors of the least capacity, which a few stores fill with no call. */
+    if (desc->capacity > ISA_TILE_MIN)
+        return memset(data, ISA_POISON, desc->capacity);
+#pragma GCC unroll 8
+    for (size_t at = 0; at < ISA_TILE_MIN; at += 16)
+        memset(data + at, ISA_POISON, 16);
     return data;
 }
 

@@ -47,8 +47,8 @@ static bool must_wait(const struct core_backlog *backlog, const struct core_late
 
 static void write_store(struct core_port *port, const struct core_late_store *store)
 {
-    core_port_write_area(port, &store->area, store->payload, store->pitch, store->ahead,
-                         store->cold);
+    core_port_write_area(port, &store->area, store->payload + store->offset, store->pitch,
+                         store->ahead, store->cold);
 }
 
 static void write_oldest_store(struct core_port *port)
@@ -185,7 +185,8 @@ static void overlay_store(const struct core_late_store *store, const struct core
 
         if (start < end)
             memcpy(rows + i * pitch + (start - loaded),
-                   store->payload + j * store->pitch + (start - stored), end - start);
+                   store->payload + store->offset + j * store->pitch + (start - stored),
+                   end - start);
         if (end == loaded + area->size)
             i++;
         else

@@ -36,9 +36,9 @@ struct core_late_store {
     uint8_t *payload; /* NULL once it has been written */
     struct core_area area;
     uintptr_t ahead;
-    unsigned after; /* the number of the first loan that is younger */
-    uint16_t pitch;
-    uint16_t owned; /* the payload's capacity, if its tile has been dropped */
+    unsigned after;         /* the number of the first loan that is younger */
+    uint16_t offset, pitch; /* of the area's rows in the payload */
+    uint16_t owned;         /* the payload's capacity, if its tile has been dropped */
     bool cold;
 };
 
@@ -107,7 +107,8 @@ static inline void core_loan_read(struct core_loan *loan, bool in_place)
         core_loan_copy_for_read(loan);
 }
 
-/* Stores a tile's rows, now or later. Returns a ticket, or 0. */
+/* Stores some of a tile, now or later. Returns a ticket, or 0, which stands for earlier parts too.
+ */
 unsigned core_backlog_store(struct core_port *port, const struct core_late_store *store);
 
 /* A tile with a ticket is dropped. Returns whether the backlog has taken over its payload. */

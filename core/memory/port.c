@@ -95,7 +95,7 @@ static inline uint8_t *translate(struct core_port *port, uint64_t address, enum 
 }
 
 /*
- * Translates the start of an access that has been probed, and cuts `*size` to the part that is
+ * Translates the start of an access, and cuts `*size` to the part that is
  * contiguous in the host's memory.
  */
 static inline uint8_t *translate_piece(struct core_port *port, uint64_t address, size_t *size,
@@ -547,20 +547,53 @@ void core_read_area(struct core_port *port, const struct core_area *area, uint8_
     overlay(port, area, to, pitch);
 }
 
+static uint8_t store_late(struct core_port *port, uint64_t address, struct core_late_store *store)
+{
+    /* A load through a mirror would not find the store in the backlog. */
+    if (port->memory->mirrored && *port->memory->mirrored)
+        core_port_settle(port);
+    store->cold = extend_sweep(port, address, core_area_span(&store->area));
+    return core_backlog_store(port, store);
+}
+
+/* For one row on pages that lie apart in the host's memory. */
+static bool store_in_parts(struct core_port *port, uint64_t address, struct core_late_store *store,
+                           uint8_t *ticket)
+{
+    struct core_area parts[ISA_TILE_MAX / CORE_PAGE_SIZE + 1];
+    size_t count = 0;
+
+    for (size_t done = 0, size; done < store->area.size; done += size) {
+        size = store->area.size - done;
+
+        uint8_t *host = translate_piece(port, address + done, &size, CORE_WRITE);
+
+        if (!host)
+            return false;
+        parts[count++] = (struct core_area){host, 0, 1, size};
+    }
+    for (size_t i = 0; i < count; store->offset += parts[i++].size) {
+        store->area = parts[i];
+        *ticket = store_late(port, address + store->offset, store);
+    }
+    return true;
+}
+
 bool core_store_area(struct core_port *port, uint64_t address, struct core_late_store *store,
                      uint8_t *ticket)
 {
-    const size_t span = core_area_span(&store->area);
+    const struct core_area wanted = store->area;
     uint64_t reserved = 0;
 
     for (unsigned pe = 0; pe < ISA_PES; pe++)
         reserved |= port->reservations[pe].size;
-    if (reserved || core_overlap(address, span, port->code_address, port->code_size))
+    if (reserved || !core_area_rises(&wanted) ||
+        core_overlap(address, core_area_span(&wanted), port->code_address, port->code_size))
         return false;
-    /* A load through a mirror would not find the store in the backlog. */
-    if (port->memory->mirrored && *port->memory->mirrored)
-        core_port_settle(port);
-    store->cold = extend_sweep(port, address, span);
-    *ticket = core_backlog_store(port, store);
-    return true;
+    if (core_find_whole_area(port, address, CORE_WRITE, &store->area)) {
+        *ticket = store_late(port, address, store);
+        return true;
+    }
+    store->area = wanted;
+    return wanted.rows == 1 && store_in_parts(port, address, store, ticket);
 }

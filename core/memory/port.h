@@ -195,8 +195,8 @@ static inline bool core_find_whole_area(struct core_port *port, uint64_t address
 void core_read_area(struct core_port *port, const struct core_area *area, uint8_t *to, size_t pitch,
                     uintptr_t ahead);
 /*
- * Commits a block's only store, whose `payload`, `area`, `ahead` and `pitch` are given, and gives
- * its ticket. False, with nothing done, if it needs core_write().
+ * Commits a block's only store, and gives its ticket. `payload`, `ahead`, `pitch` and the area but
+ * for its `host` are given. False, with nothing done, if it needs core_write().
  */
 bool core_store_area(struct core_port *port, uint64_t address, struct core_late_store *store,
                      uint8_t *ticket);

@@ -3,6 +3,8 @@
 
 #include "libpto/ops/sheet.h"
 
+#define PAGE_BYTES 4096
+
 pto_scalar op_argument(size_t offset)
 {
     return pto_reg_plus(PTO_GPR_RA, (int64_t)(sizeof(struct sheet_header) + offset));
@@ -13,9 +15,10 @@ void op_fetch(struct pto_builder *b, enum pto_gpr gpr, size_t offset)
     pto_scalar_load(b, gpr, PTO_U64, op_argument(offset));
 }
 
+/* It begins at a page, so that few of its tiles lie on two. */
 pto_scalar op_local(size_t offset)
 {
-    return pto_reg_plus(PTO_GPR_SP, (int64_t)offset - OP_LOCAL_BYTES - SHEET_ALIGNMENT);
+    return pto_reg_plus(PTO_GPR_SP, (int64_t)offset - OP_LOCAL_BYTES - PAGE_BYTES);
 }
 
 struct op_place op_place_of(const struct op_view *view)

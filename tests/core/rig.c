@@ -57,6 +57,9 @@ static void *host_page(void *opaque, uint64_t address, enum core_right right, si
 {
     struct rig *rig = opaque;
 
+    if (rig->scatter && address < RIG_DATA_SIZE)
+        return pages_from(rig->data, rig->data_rights, RIG_DATA_SIZE, address ^ rig->scatter, right,
+                          &(size_t){0});
     return pages_from(rig->data, rig->data_rights, RIG_DATA_SIZE, address, right, size)
                ?: pages_from(rig->code, rig->code_rights, RIG_CODE_SIZE, address - RIG_CODE, right,
                              size);

@@ -38,7 +38,8 @@ struct rig {
     uint8_t *data; /* RIG_DATA_SIZE zeroed bytes; may be pointed at another rig's */
     uint8_t data_rights[RIG_DATA_SIZE / CORE_PAGE_SIZE];
     uint8_t code_rights[RIG_CODE_SIZE / CORE_PAGE_SIZE];
-    bool mirrored;             /* see struct core_memory */
+    uint64_t scatter; /* a byte of data lies at its address with these bits of the page inverted */
+    bool mirrored;    /* see struct core_memory */
     struct core_launch launch; /* PE0 alone, with zero GPRs, by default */
     struct core_resume resume;
     unsigned core;

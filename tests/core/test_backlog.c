@@ -170,7 +170,7 @@ static void load_random_program(struct rig *rig, struct model *model, unsigned s
     model->source = open_memstream(&text, &size);
     assert_non_null(model->source);
     for (size_t i = 0; i < RIG_DATA_SIZE; i++)
-        rig->data[i] = model->memory[i] = below(model, 256);
+        rig->data[i ^ rig->scatter] = model->memory[i] = below(model, 256);
     while (!model->pushed[0])
         model_transfer(model, false);
     for (unsigned i = 0; i < 400; i++) {
@@ -200,13 +200,15 @@ static void random_programs_match_a_model(void **state)
         rig->launch.pause_at = seed % 4 ? 0 : 100 + seed;
         rig->budget = seed % 7 ? INT32_MAX : 5000;
         rig->slices = UINT64_MAX;
+        rig->scatter = seed % 6 == 2 || seed % 6 == 4 ? CORE_PAGE_SIZE : 0;
         load_random_program(rig, &model, seed);
         assert_int_equal(rig_run(rig), ISA_OK);
         if (rig->launch.pause_at) {
             rig_reload(rig);
             assert_int_equal(rig_unpause(rig), ISA_OK);
         }
-        assert_memory_equal(rig->data, model.memory, RIG_DATA_SIZE);
+        for (size_t at = 0; at < RIG_DATA_SIZE; at += CORE_PAGE_SIZE)
+            assert_memory_equal(rig->data + (at ^ rig->scatter), model.memory + at, CORE_PAGE_SIZE);
         assert_int_equal(rig_gpr(rig, 0, A7), model.sum);
         for (unsigned hand = 0; hand < 2; hand++)
             for (unsigned age = 1; age <= ISA_HAND_DEPTH && age <= model.pushed[hand]; age++)

@@ -66,6 +66,18 @@ static void a_deep_product(void **state)
     assert_several_jobs_give(50000, (size_t)128 * 256);
 }
 
+/* Only some of its passes have a checkpoint. */
+static void a_deep_product_of_one_row(void **state)
+{
+    const struct pto_matmul_params p = {sizeof(p), .out = matrix(2, 1, 256, false),
+                                        .a = matrix(0, 1, FLOATS, true),
+                                        .b = matrix(1, FLOATS, 256, true)};
+
+    skip_on_a_card();
+    assert_ok(pto_matmul(stream, &p));
+    assert_several_jobs_give(FLOATS, 256);
+}
+
 static void attention_over_many_keys(void **state)
 {
     const struct pto_attend_params p = {
@@ -83,6 +95,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(a_deep_product, open_hasty, close_hasty),
+        cmocka_unit_test_setup_teardown(a_deep_product_of_one_row, open_hasty, close_hasty),
         cmocka_unit_test_setup_teardown(attention_over_many_keys, open_hasty, close_hasty),
     };
 

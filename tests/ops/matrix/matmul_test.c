@@ -226,6 +226,19 @@ static void every_cut_of_rows_and_columns(void **state)
     }
 }
 
+/* One row has a cut of its own, and here also follows a whole piece of rows. */
+static void one_row_by_long_rows(void **state)
+{
+    for (unsigned round = 0; round < 4; round++) {
+        struct sizes s = {{1, 1}, round % 2 ? 33 : 1, 2 * 1024 + 256 + 3, round % 2 ? 7 : 71};
+        struct problem p = random_problem(s, PTO_FP32, 0);
+
+        p.flags &= ~PTO_MATMUL_TRANSPOSE_B;
+        add_right(&p, s, round < 2 ? PTO_FP32 : PTO_FP16);
+        check(&p);
+    }
+}
+
 static void integer_sums_wrap(void **state)
 {
     static const unsigned types[][2] = {{PTO_S8, PTO_S16}, {PTO_U8, PTO_U16}};
@@ -472,6 +485,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_shape_layout_and_floating_type),
         cmocka_unit_test(every_cut_of_rows_and_columns),
+        cmocka_unit_test(one_row_by_long_rows),
         cmocka_unit_test(integer_sums_wrap),
         cmocka_unit_test(every_quantized_type),
         cmocka_unit_test(every_packed_type_multiplies_and_comes_back),
