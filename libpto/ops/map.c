@@ -13,6 +13,8 @@
 #define ROWS    (OP_GRID_MAX - 2)
 #define COLUMNS (OP_GRID_MAX - 1)
 
+#define MANY_PIECES 32
+
 #define VALID_ROWS    A(5)
 #define COLUMNS_LEFT  A(6)
 #define VALID_COLUMNS A(7)
@@ -333,6 +335,14 @@ static uint64_t element_cost(const struct map *map)
     return operations * OP_ELEMENT_COST;
 }
 
+/* A piece's end empties the core's pipeline of tiles. So a large map has larger ones. */
+static uint64_t piece_cost(const struct map *map)
+{
+    const bool large = op_elements(&map->out) >= MANY_PIECES * OP_PIECE_COST / element_cost(map);
+
+    return large ? 4 * OP_PIECE_COST : OP_PIECE_COST;
+}
+
 int map_add_stage(struct op_call *call, const struct map *map)
 {
     struct arguments arguments = {0};
@@ -353,7 +363,7 @@ int map_add_stage(struct op_call *call, const struct map *map)
     struct op_window window = window_of(&options, stage.variant.shape);
     uint64_t column_cost = MIN(window.rows, arguments.rows) * element_cost(map);
 
-    arguments.span = window.columns * op_divide_up(OP_PIECE_COST, column_cost * window.columns);
+    arguments.span = window.columns * op_divide_up(piece_cost(map), column_cost * window.columns);
     for (unsigned d = 0; d < OP_GRID_MAX; d++) {
         uint64_t piece = d == ROWS ? window.rows : d == COLUMNS ? arguments.span : 1;
 

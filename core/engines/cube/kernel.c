@@ -88,6 +88,7 @@ LANES_INLINE vs32 block(const struct cube_panel *p, struct form form, size_t row
         for (size_t j = 0; j < form.vectors; j++)
             totals[i][j] = mixed ? (struct total){0} : first_total(p->c, row + i, col + j * LANES);
     }
+#pragma GCC unroll 2
     do {
         vu32 right[MOST_VECTORS];
 
