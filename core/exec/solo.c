@@ -134,7 +134,8 @@ NOINLINE bool run_engine(struct core *core, const struct core_solo_block *block)
     for (unsigned i = 0; i < planner->source_count; i++) {
         work->source[i].data = pass->source[i];
         if (pass->stride[i])
-            work->source[i].pitch = pass->stride[i] * 8 / isa_dtype_bits(planner->source[i].dtype);
+            work->source[i].pitch =
+                pass->stride[i] * 8 >> __builtin_ctz(isa_dtype_bits(planner->source[i].dtype));
     }
     for (unsigned i = 0; i < planner->result_count; i++)
         work->result[i].data = pass->result[i];
@@ -190,7 +191,7 @@ CORE_INLINE void commit(struct solo solo)
     const struct core_pass *pass = &core->solo.pass;
     const struct core_planner *planner = &solo.block->planner;
 
-    if (!solo.results && pass->ticket)
+    if (solo.sources && !solo.results && pass->ticket)
         solo.source[0]->store = pass->ticket;
     for (unsigned i = 0; i < solo.results; i++)
         core_hands_push(&solo.pe->hands, &core->slot->pool, &core->port.backlog, planner->hand[i],

@@ -232,9 +232,10 @@ LANES_INLINE bool is_unrolled(enum num_op op, enum result result)
 #define UNROLLED    _Pragma("GCC unroll 4")
 
 /* Does the walk's row, which is whole groups. A splat is read from a group of its own. */
-LANES_INLINE void compute_row(const struct lanes_walk *w, enum num_op op, vu32 *flags)
+LANES_INLINE void compute_row(const struct lanes_walk *w, enum num_op op, const struct setting *s,
+                              vu32 *flags)
 {
-    const uint8_t *from[NUM_MAX_ARITY];
+    const uint8_t *from[NUM_MAX_ARITY] = {0};
     vu32 splats[NUM_MAX_ARITY][GROUP];
 
     UNROLLED
@@ -247,7 +248,7 @@ LANES_INLINE void compute_row(const struct lanes_walk *w, enum num_op op, vu32 *
         UNROLLED
         for (size_t at = 0; at < GROUP_BYTES; at += sizeof(vu32))
             lanes_store(to + at,
-                        on_singles(op, NULL, lanes_load(from[0] + at), lanes_load(from[1] + at),
+                        on_singles(op, s, lanes_load(from[0] + at), lanes_load(from[1] + at),
                                    lanes_load(from[w->arity - 1] + at), flags));
         UNROLLED
         for (unsigned i = 0; i < w->arity; i++) {
@@ -268,7 +269,7 @@ LANES_INLINE vu32 compute(const struct num_job *job, const struct num_target *to
 
     if (is_unrolled(op, result) && w.cols * sizeof(float) % GROUP_BYTES == 0) {
         for (; w.rows; lanes_next_row(&w))
-            compute_row(&w, op, &flags);
+            compute_row(&w, op, &setting, &flags);
     }
     for (; w.rows; lanes_next(&w)) {
         vu32 a = lanes_in(&w, 0), b = arity > 1 ? lanes_in(&w, 1) : a,

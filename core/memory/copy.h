@@ -30,6 +30,7 @@ static inline size_t core_area_span(const struct core_area *area)
     return (area->rows - 1) * area->stride + area->size;
 }
 
+/* Of two ranges of addresses, which may wrap. */
 static inline bool core_overlap(uint64_t a, uint64_t a_size, uint64_t b, uint64_t b_size)
 {
     return a - b < b_size || b - a < a_size;

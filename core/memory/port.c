@@ -94,9 +94,7 @@ static inline uint8_t *translate(struct core_port *port, uint64_t address, enum 
     return refill(port, address, right);
 }
 
-/*
- * Translates the start of an access, and cuts `*size` to the part that is
- * contiguous in the host's memory.
+/* Translates the start of an access, and cuts `*size` to the part that is contiguous in the host.
  */
 static inline uint8_t *translate_piece(struct core_port *port, uint64_t address, size_t *size,
                                        enum core_right right)
@@ -208,7 +206,7 @@ static bool is_one_value(const uint8_t *host, size_t size)
     return size <= 8 && !(size & (size - 1)) && !((uintptr_t)host & (size - 1));
 }
 
-/* Memory can be read meanwhile. */
+/* Streaming stores read nothing, which leaves the host's memory time for the prefetcher. */
 static void stream(struct core_port *port, const struct core_area *area, const uint8_t *from)
 {
     for (size_t done = 0; done < area->size; done += CORE_PREFETCH_BYTES) {

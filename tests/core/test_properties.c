@@ -320,8 +320,11 @@ static void chains_and_shortcuts_change_no_result(void **state)
             continue;
         finishes(trial, general, 100000, 10);
         expect(trial, snapshot_matches(snapshot_take(trial->rig), general), "its result changed");
-        expect(trial, !memcmp(&trial->rig->result, &general->result, sizeof(general->result)),
-               "it ended in another way");
+        assert_memory_equal(&trial->rig->result.counters, &general->result.counters,
+                            sizeof(struct core_counters));
+        for (unsigned pe = 0; pe < ISA_PES; pe++)
+            assert_memory_equal(&trial->rig->result.pe[pe].trap, &general->result.pe[pe].trap,
+                                sizeof(struct isa_trap));
         compared += general->result.counters.tile_blocks != 0;
     }
     assert_true(compared > MUTANTS / 16);

@@ -8,7 +8,7 @@
 #define STACK_SIZE (1u << 20)
 #define PAINT      0xa7
 
-/* A sanitizer pads frames, and without optimisation each scalar instruction of a chain has one. */
+/* A sanitizer pads frames, and without optimisation each uop of a chain has one. */
 #if defined(__has_feature)
 #define SANITIZED (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
 #elif defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -56,8 +56,9 @@ static void a_long_chain_and_every_vector_fit(void **state)
 
     assert_ptr_not_equal(stack, MAP_FAILED);
     assert_true(corpus_read(workload.corpus, CORPUS_ALL));
-    rig_assemble(workload.rig, "again: BSTART.STD DIRECT, again\n ldi [a0, 0], ->t\n"
-                               "mul t#1, a4, ->a4\n sdi a4, [a1, 0]\n BSTOP\n");
+    rig_assemble(workload.rig, "again:" LOAD("1111", "t") ADD_HEAD DOUBLE_T1 STORE(
+                                   "t#1", "1111") "BSTART.STD DIRECT, again\n ldi [a0, 0], ->t\n"
+                                                  "mul t#1, a4, ->a4\n sdi a4, [a1, 0]\n BSTOP\n");
     memset(stack, PAINT, STACK_SIZE);
     pthread_attr_init(&attributes);
     assert_int_equal(pthread_attr_setstack(&attributes, stack, STACK_SIZE), 0);

@@ -24,7 +24,7 @@ def keep_best(figures, row, new):
 
 
 def read(stem):
-    """Gives the figures of the CPU and those of the device, by row. Each is the best of all rounds."""
+    """Gives the best figures of the CPU and those of the device, by row."""
     cpu, device = {}, {}
     # Each test has a back end of its own, which logs this as it is freed.
     totals = iter(re.findall(r"ran ([1-9]\d*) graphs.* took ([\d.]+) ms",

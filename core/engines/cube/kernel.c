@@ -56,6 +56,7 @@ LANES_INLINE bool is_mixed(enum cube_terms terms, enum isa_dtype b_type, size_t 
     return terms == CUBE_QUADS && cube_quads_are_mixed(b_type, vectors);
 }
 
+/* Puts a row's mixed totals in order, and only then adds C: see quads.h. */
 LANES_INLINE void unmix(struct total totals[MOST_VECTORS], struct cube_rows c, size_t row,
                         size_t col)
 {
