@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A graph keeps each step's parameters and checked views. A run plans them again, which builds
- * nothing and takes a microsecond or so a step, and queues them together, as one batch.
+ * A graph keeps each step's parameters, checked views and stages. A run queues copies together, as
+ * one batch. It plans a step again if it binds an operand, or if the stream or its working memory
+ * is another. That builds nothing, and takes a microsecond or so.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -62,7 +63,8 @@ static bool is_same_tensor(const struct pto_tensor *x, const struct pto_tensor *
            !memcmp(x->stride, y->stride, x->rank * sizeof(x->stride[0]));
 }
 
-static int bind_operand(struct step *step, unsigned index, const struct bindings *bindings)
+static int bind_operand(struct step *step, unsigned index, const struct bindings *bindings,
+                        bool *bound)
 {
     struct pto_tensor *tensor = step_tensor(step, index);
 
@@ -72,7 +74,7 @@ static int bind_operand(struct step *step, unsigned index, const struct bindings
             if (tensor_is_absent(&bindings->binding[i].actual))
                 return op_refuse(&step->call, "binding %zu gives no tensor for %s", i,
                                  step->call.view[index].name);
-            bindings->used[i] = true;
+            *bound = bindings->used[i] = true;
             *tensor = bindings->binding[i].actual;
             return step_resolve(step, index);
         }
@@ -83,14 +85,19 @@ static int bind_operand(struct step *step, unsigned index, const struct bindings
 static int replay(struct step *step, const struct step *recorded, const struct bindings *bindings)
 {
     int error = recorded->launch ? program_keep_launch(step, &recorded->launch->launch) : 0;
+    bool bound = false;
 
     step->call = recorded->call;
     memcpy(step->label, recorded->label, sizeof(step->label));
     memcpy(step->params, recorded->params, step->kind->params_size);
     for (unsigned i = 0; i < OP_OPERANDS_MAX && !error; i++)
         if (step->call.view[i].name)
-            error = bind_operand(step, i, bindings);
-    return error ?: step_plan(step);
+            error = bind_operand(step, i, bindings, &bound);
+    if (error)
+        return error;
+    if (bound || step->type != STEP_OPERATION || recorded->epoch != step->stream->epoch)
+        return step_plan(step);
+    return step_copy_plan(step, recorded);
 }
 
 static int replay_all(struct pto_stream *stream, const struct pto_graph *graph,

@@ -69,8 +69,8 @@ struct op_kind {
     const char *params_name;
     size_t params_size, oldest_size; /* as for pto_sized_read() */
     /*
-     * It runs in the default floating-point environment, and again for each run of a graph. So it
-     * takes tensors from call->view alone, and the parameters hold no pointer.
+     * It runs in the default floating-point environment, and may again for each run of a graph. So
+     * it takes tensors from call->view alone, and the parameters hold no pointer.
      */
     int (*plan)(struct op_call *call, const void *params);
     struct op_operand operand[OP_OPERANDS_MAX];

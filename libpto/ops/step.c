@@ -84,6 +84,7 @@ int step_plan(struct step *step)
     struct op_call checked = step->call;
     fenv_t callers;
 
+    step->epoch = step->stream->epoch;
     /* The caller's rounding mode and flags neither matter nor change. */
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
@@ -96,6 +97,21 @@ int step_plan(struct step *step)
     if (step->alias)
         step->call.name = step->alias->name;
     return error ?: view_check_overlaps(&step->call, step->kind);
+}
+
+int step_copy_plan(struct step *step, const struct step *planned)
+{
+    for (const struct stage *stage = STAILQ_FIRST(&planned->stages); stage;
+         stage = STAILQ_NEXT(stage, link)) {
+        struct stage *copy = malloc(sizeof(*stage) + stage->size);
+
+        if (!copy)
+            return pto_fail_memory();
+        memcpy(copy, stage, sizeof(*stage) + stage->size);
+        STAILQ_INSERT_TAIL(&step->stages, copy, link);
+    }
+    step->epoch = planned->epoch;
+    return 0;
 }
 
 static int prepare(struct step *step, const void *params, const struct pto_launch *launch)
@@ -203,6 +219,7 @@ static int grow_scratch(struct pto_stream *stream, uint64_t bytes)
     }
     scratch->older = stream->scratch;
     stream->scratch = scratch;
+    stream->epoch = stream_new_epoch();
     return 0;
 }
 

@@ -46,6 +46,7 @@ struct step {
     struct pto_event *event;
     STAILQ_HEAD(, stage) stages;
     uint64_t scratch; /* bytes that it has taken */
+    uint64_t epoch;   /* the stream's, when planning began */
     max_align_t params[];
 };
 
@@ -61,6 +62,8 @@ int step_resolve(struct step *step, unsigned index);
 struct pto_tensor *step_tensor(struct step *step, unsigned index);
 /* Checks the views together, and makes the stages. */
 int step_plan(struct step *step);
+/* The same, by copying from a step that was planned with the same operands in this epoch. */
+int step_copy_plan(struct step *step, const struct step *planned);
 /* Reads, checks and queues or records an operation or, with a launch, a program. */
 int step_queue(struct pto_stream *stream, const struct op_kind *kind, const void *params,
                const struct op_alias *alias, const struct pto_launch *launch);

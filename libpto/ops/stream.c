@@ -25,6 +25,13 @@ int stream_lock(struct pto_stream *stream)
     return stream_check_process(stream->process) ?: -pthread_mutex_lock(&stream->lock);
 }
 
+uint64_t stream_new_epoch(void)
+{
+    static _Atomic uint64_t epochs;
+
+    return ++epochs;
+}
+
 int pto_stream_new(struct pto_device *device, const struct pto_stream_params *params,
                    struct pto_stream **stream)
 {
@@ -48,6 +55,7 @@ int pto_stream_new(struct pto_device *device, const struct pto_stream_params *pa
         .device = device,
         .process = getpid(),
         .deferred = p.flags & PTO_STREAM_DEFERRED,
+        .epoch = stream_new_epoch(),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .work = PTHREAD_COND_INITIALIZER,
         .idle = PTHREAD_COND_INITIALIZER,

@@ -42,6 +42,7 @@ struct pto_stream {
 
     struct routines routines;
     struct scratch *scratch;
+    uint64_t epoch; /* names those two, which stages point into. No two streams have the same */
     struct pto_stream_counters counters;
     char label[PTO_LABEL_MAX + 1];
     pto_step_handler trace;
@@ -57,6 +58,7 @@ struct pto_graph {
 /* Fails in a child of fork(). */
 int stream_check_process(pid_t process);
 int stream_lock(struct pto_stream *stream);
+uint64_t stream_new_epoch(void);
 /* Queues or records the steps, or frees them if there is an error. Gives the error. */
 int stream_submit_and_unlock(struct pto_stream *stream, struct step_list *steps, int error);
 

@@ -284,6 +284,44 @@ static void a_growing_size_builds_nothing_and_takes_one_job_a_core(void **state)
     pto_graph_free(graph);
 }
 
+/* Sorts the first floats, in working memory of its size, to indices in the second half. */
+static int sort_floats(struct pto_stream *on, uint64_t count)
+{
+    const struct pto_argsort_params params = {
+        sizeof(params), 0, pto_tensor_dense(buffer, FLOATS / 2 * sizeof(float), PTO_S32, 1, &count),
+        vector(0, count)};
+
+    return pto_argsort(on, &params);
+}
+
+static void assert_graph_sorts_three(const struct pto_graph *graph, int32_t least)
+{
+    const int32_t expected[] = {least, (least + 1) % 3, (least + 2) % 3};
+
+    for (int i = 0; i < 3; i++)
+        floats[expected[i]] = (float)i;
+    assert_ok(pto_stream_run_graph(stream, graph, NULL, 0));
+    assert_ok(pto_stream_wait(stream, PTO_FOREVER));
+    assert_memory_equal(floats + FLOATS / 2, expected, sizeof(expected));
+}
+
+static void a_graph_outlasts_its_working_memory_and_its_stream(void **state)
+{
+    struct pto_graph *graph;
+
+    assert_ok(pto_stream_begin_graph(stream));
+    assert_ok(sort_floats(stream, 3));
+    assert_ok(pto_stream_end_graph(stream, &graph));
+    assert_graph_sorts_three(graph, 1);
+    assert_ok(sort_floats(stream, 10000));
+    assert_ok(pto_stream_wait(stream, PTO_FOREVER));
+    assert_graph_sorts_three(graph, 2);
+    pto_stream_free(stream);
+    assert_ok(pto_stream_new(device_on[0], NULL, &stream));
+    assert_graph_sorts_three(graph, 0);
+    pto_graph_free(graph);
+}
+
 static void note_step(const struct pto_step_record *record, void *text)
 {
     bool timed = record->device_ns && record->end_ns > record->start_ns;
@@ -365,6 +403,7 @@ int main(void)
         TEST(an_event_orders_two_streams_and_carries_a_failure),
         TEST(cancelling_and_freeing_stop_a_stream),
         TEST(a_graph_runs_again_with_new_addresses_and_sizes),
+        TEST(a_graph_outlasts_its_working_memory_and_its_stream),
         TEST(a_growing_size_builds_nothing_and_takes_one_job_a_core),
         TEST(a_new_scalar_builds_nothing),
         TEST(a_trace_names_and_times_each_step),
