@@ -56,7 +56,9 @@ class Terminal:
 
     def abandon_line(self):
         """A Ctrl-C just before the editor's read does not end that, so it is repeated."""
+        deadline = time.monotonic() + PATIENCE
         while "Quit" not in self.unread:
+            assert time.monotonic() < deadline, self.unread
             self.send(CTRL_C)
             while select.select([self.fd], [], [], 1)[0]:
                 self.unread += os.read(self.fd, 4096).decode()
@@ -116,6 +118,13 @@ def test_ctrl_c_pauses_the_program_and_only_clears_a_line(open_terminal, stop):
     terminal.ask("p a0", f"a0 = {count + 5} ")
     terminal.send("quit\n")
     assert terminal.process.wait(PATIENCE) == 0
+
+
+def test_ctrl_c_clears_a_line_that_the_editor_is_still_taking_in(open_terminal):
+    terminal = open_terminal(os.environ["PTO"], "debug", write("endless.s", ENDLESS))
+    terminal.send("x" * 3000)
+    terminal.expect("x")
+    terminal.abandon_line()
 
 
 def test_ctrl_c_at_an_applications_prompt_does_not_end_the_application(open_terminal):

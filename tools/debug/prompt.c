@@ -6,6 +6,7 @@
 #include <histedit.h>
 #include <limits.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -182,6 +183,29 @@ static unsigned char complete(EditLine *editor, int key)
     return CC_REFRESH;
 }
 
+/*
+ * After one Ctrl-C the editor puts the debugger's own handler back. If that came between two reads,
+ * the next must still end the read, and not restart it.
+ */
+static const char *edit_line(EditLine *editor)
+{
+    const bool output_failed = ferror(stdout);
+    struct sigaction usual, cutting;
+    const char *line;
+    int length;
+
+    sigaction(SIGINT, NULL, &usual);
+    cutting = usual;
+    cutting.sa_flags &= ~SA_RESTART;
+    sigaction(SIGINT, &cutting, NULL);
+    line = el_gets(editor, &length);
+    sigaction(SIGINT, &usual, NULL);
+    /* It may also have ended a write, which lost only the echo of the line. */
+    if (interrupted && !output_failed)
+        clearerr(stdout);
+    return line;
+}
+
 static void converse_with_editor(struct session *session, EditLine *editor, History *lines)
 {
     char last[LINE_BYTES] = "";
@@ -198,19 +222,17 @@ static void converse_with_editor(struct session *session, EditLine *editor, Hist
     el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
     el_source(editor, NULL);
     while (!session->quitting) {
-        int length;
-
         interrupted = false;
         fflush(stdout);
 
-        const char *line = el_gets(editor, &length);
+        const char *line = edit_line(editor);
 
-        if (!line && !interrupted)
-            break;
-        if (!line) {
+        if (interrupted) {
             puts("\nQuit");
             continue;
         }
+        if (!line)
+            break;
         if (line[strspn(line, " \t\r\n")])
             history(lines, &event, H_ENTER, line);
         obey(session, line, last);
