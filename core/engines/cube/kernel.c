@@ -10,6 +10,13 @@
 #define FOUR_BY_FOUR (LANES_REGISTERS == 32) /* whether the registers hold that block */
 #define UNROLLED     _Pragma("GCC unroll 8")
 
+/* With a sanitizer's checks, Clang would take minutes over the copies. */
+#ifdef __clang__
+#define UNROLLED_TWICE
+#else
+#define UNROLLED_TWICE _Pragma("GCC unroll 2")
+#endif
+
 /* The constants that a copy of the code is made for. */
 struct form {
     enum cube_terms terms;
@@ -71,14 +78,36 @@ LANES_INLINE void unmix(struct total totals[MOST_VECTORS], struct cube_rows c, s
         totals[j].integer = sums[j] + first_total(c, row, col + j * LANES).integer;
 }
 
+/* Adds the terms of one word of each of A's rows, and moves on to the next. */
+LANES_INLINE void add_word(const struct cube_panel *p, struct form form,
+                           struct total totals[][MOST_VECTORS], const uint8_t **a,
+                           const uint8_t **b)
+{
+    const size_t b_rows = form.b_type == CUBE_WORDS ? 1 : cube_terms_in_word(form.terms);
+    const size_t b_size = (size_t)form.vectors * LANES * cube_bits_of(form.b_type) / 8;
+    vu32 right[MOST_VECTORS];
+
+    if (form.rows <= 2 && b_size >= CORE_CACHE_LINE && p->b_ahead) {
+        UNROLLED
+        for (size_t i = 0; i < b_rows; i++)
+            lanes_prefetch(*b + i * p->b.pitch + p->b_ahead, b_size);
+    }
+    cube_load_terms(form.terms, form.b_type, *b, p->b.pitch, form.vectors, right);
+    UNROLLED
+    for (size_t i = 0; i < form.rows; i++) {
+        UNROLLED
+        for (size_t j = 0; j < form.vectors; j++)
+            add_terms(form.terms, &totals[i][j], splat_word(*a + i * p->a.pitch), right[j]);
+    }
+    *b += b_rows * p->b.pitch;
+    *a += 4;
+}
+
 /* Returns a mask that holds somewhere if a total is a NaN. */
 LANES_INLINE vs32 block(const struct cube_panel *p, struct form form, size_t row, size_t col)
 {
-    const size_t b_rows = form.b_type == CUBE_WORDS ? 1 : cube_terms_in_word(form.terms);
     const uint8_t *a = p->a.data + row * p->a.pitch, *end = a + 4 * p->k;
     const uint8_t *b = p->b.data + col * cube_bits_of(form.b_type) / 8;
-    const size_t b_size = (size_t)form.vectors * LANES * cube_bits_of(form.b_type) / 8;
-    const ptrdiff_t ahead = p->b_ahead;
     const bool mixed = is_mixed(form.terms, form.b_type, form.vectors);
     struct total totals[MOST_ROWS][MOST_VECTORS];
     vs32 nans = {0};
@@ -89,24 +118,9 @@ LANES_INLINE vs32 block(const struct cube_panel *p, struct form form, size_t row
         for (size_t j = 0; j < form.vectors; j++)
             totals[i][j] = mixed ? (struct total){0} : first_total(p->c, row + i, col + j * LANES);
     }
-#pragma GCC unroll 2
+    UNROLLED_TWICE
     do {
-        vu32 right[MOST_VECTORS];
-
-        if (form.rows <= 2 && b_size >= CORE_CACHE_LINE && ahead) {
-            UNROLLED
-            for (size_t i = 0; i < b_rows; i++)
-                lanes_prefetch(b + i * p->b.pitch + ahead, b_size);
-        }
-        cube_load_terms(form.terms, form.b_type, b, p->b.pitch, form.vectors, right);
-        UNROLLED
-        for (size_t i = 0; i < form.rows; i++) {
-            UNROLLED
-            for (size_t j = 0; j < form.vectors; j++)
-                add_terms(form.terms, &totals[i][j], splat_word(a + i * p->a.pitch), right[j]);
-        }
-        b += b_rows * p->b.pitch;
-        a += 4;
+        add_word(p, form, totals, &a, &b);
     } while (a != end);
 
     const size_t d_pitch = p->d_pitch;
