@@ -235,11 +235,12 @@ LANES_INLINE bool is_unrolled(enum num_op op, enum result result)
 LANES_INLINE void compute_row(const struct lanes_walk *w, enum num_op op, const struct setting *s,
                               vu32 *flags)
 {
-    const uint8_t *from[NUM_MAX_ARITY] = {0};
+    const unsigned arity = op == NUM_OP_FMA ? 3 : 2;
+    const uint8_t *from[NUM_MAX_ARITY];
     vu32 splats[NUM_MAX_ARITY][GROUP];
 
     UNROLLED
-    for (unsigned i = 0; i < w->arity; i++) {
+    for (unsigned i = 0; i < arity; i++) {
         from[i] = w->splat[i] ? (const uint8_t *)splats[i] : w->from[i];
         for (unsigned j = 0; w->splat[i] && j < GROUP; j++)
             splats[i][j] = lanes_in(w, i);
@@ -249,9 +250,9 @@ LANES_INLINE void compute_row(const struct lanes_walk *w, enum num_op op, const 
         for (size_t at = 0; at < GROUP_BYTES; at += sizeof(vu32))
             lanes_store(to + at,
                         on_singles(op, s, lanes_load(from[0] + at), lanes_load(from[1] + at),
-                                   lanes_load(from[w->arity - 1] + at), flags));
+                                   lanes_load(from[arity - 1] + at), flags));
         UNROLLED
-        for (unsigned i = 0; i < w->arity; i++) {
+        for (unsigned i = 0; i < arity; i++) {
             if (w->ahead[i])
                 lanes_prefetch(from[i] + w->ahead[i], GROUP_BYTES);
             from[i] += w->splat[i] ? 0 : GROUP_BYTES;
