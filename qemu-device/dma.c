@@ -22,11 +22,8 @@
 #include "dma.h"
 #include "trace.h"
 
-/*
- * A request is answered within an aligned batch of pages. That is about as many
- * lookups as take the time of one trip to the main loop.
- */
-#define PTO_DMA_BATCH 128
+/* How long a thread polls for the main loop's answer before it sleeps. */
+#define PTO_DMA_POLL_US 300
 
 /* All that is mapped for writing becomes dirty, and must be migrated again. */
 #define PTO_DMA_WRITE_RUN (16 * PTO_HW_PAGE_SIZE)
@@ -120,14 +117,16 @@ static unsigned pto_dma_lookup_pages(PTODma *dma, const PTODmaRequest *req,
     return page - first;
 }
 
-/* Needs the BQL. */
+/*
+ * Needs the BQL. A trip to the main loop takes as long as hundreds of lookups,
+ * so it answers for all the page's neighbours in its block.
+ */
 static void pto_dma_lookup_batch(PTODma *dma, const PTODmaRequest *req,
                                  PTODmaAnswer *answer)
 {
     int page = pto_page_in_block(req->addr);
-    unsigned place = page % PTO_DMA_BATCH;
-    int first = page - MIN(req->neighbours.before, place);
-    int last = page + MIN(req->neighbours.after, PTO_DMA_BATCH - 1 - place);
+    int first = page - MIN(req->neighbours.before, page);
+    int last = page + MIN(req->neighbours.after, PTO_BLOCK_PAGES - 1 - page);
     unsigned found = pto_dma_lookup_pages(dma, req, page, last, answer);
 
     if (found) {
@@ -142,7 +141,7 @@ static void pto_dma_answer_locked(PTODma *dma, const PTODmaAnswer *answer)
 
     QSIMPLEQ_REMOVE_HEAD(&dma->requests, next);
     *req->answer = *answer;
-    req->done = true;
+    qatomic_set(&req->done, true);
     pto_dma_progress_locked(dma);
 }
 
@@ -195,6 +194,19 @@ void pto_dma_progress_locked(PTODma *dma)
     qemu_cond_broadcast(&dma->progress);
 }
 
+/*
+ * An answer usually comes sooner than a thread that slept would wake. The main
+ * loop may need this very CPU.
+ */
+static void pto_dma_poll(const PTODmaRequest *req)
+{
+    int64_t end = g_get_monotonic_time() + PTO_DMA_POLL_US;
+
+    while (!qatomic_read(&req->done) && g_get_monotonic_time() < end) {
+        g_thread_yield();
+    }
+}
+
 /* Has the BQL's holder answer, and keeps the answer's RAM until a trim. */
 static void pto_dma_ask(PTODmaPort *port, PTODmaRequest *req)
 {
@@ -204,7 +216,13 @@ static void pto_dma_ask(PTODmaPort *port, PTODmaRequest *req)
     WITH_QEMU_LOCK_GUARD(dma->lock) {
         QSIMPLEQ_INSERT_TAIL(&dma->requests, req, next);
         pto_dma_progress_locked(dma);
-        qemu_bh_schedule(dma->bh);
+    }
+    qemu_bh_schedule(dma->bh);
+    /* On a busy host each yield can cost a time slice, so they must be few. */
+    if (!qatomic_read(&dma->uncached)) {
+        pto_dma_poll(req);
+    }
+    WITH_QEMU_LOCK_GUARD(dma->lock) {
         while (!req->done) {
             qemu_cond_wait(&dma->progress, dma->lock);
         }

@@ -75,11 +75,25 @@ void pto_iotlb_add_block(PTOIotlb *iotlb, PTOIotlbKey key, uint8_t *host)
     pto_block_take(pto_iotlb_block(iotlb, key.addr, key.write), key, host);
 }
 
+static bool pto_pages_are_whole(uint8_t *const pages[PTO_BLOCK_PAGES])
+{
+    for (unsigned i = 0; i < PTO_BLOCK_PAGES; i++) {
+        if (!pages[i] || pages[i] != pages[0] + i * PTO_HW_PAGE_SIZE) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void pto_iotlb_add_pages(PTOIotlb *iotlb, PTOIotlbKey key,
                          uint8_t *const pages[PTO_BLOCK_PAGES])
 {
     PTOIotlbBlock *block = pto_iotlb_block(iotlb, key.addr, key.write);
 
+    if (pto_pages_are_whole(pages)) {
+        pto_block_take(block, key, pages[0]);
+        return;
+    }
     if (!pto_block_holds(block, key) || block->whole) {
         pto_block_take(block, key, NULL);
         g_free(block->pages);
