@@ -91,7 +91,7 @@ void pto_iotlb_add_pages(PTOIotlb *iotlb, PTOIotlbKey key,
     PTOIotlbBlock *block = pto_iotlb_block(iotlb, key.addr, key.write);
 
     if (pto_pages_are_whole(pages)) {
-        pto_block_take(block, key, pages[0]);
+        pto_iotlb_add_block(iotlb, key, pages[0]);
         return;
     }
     if (!pto_block_holds(block, key) || block->whole) {

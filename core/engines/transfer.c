@@ -56,9 +56,14 @@ static unsigned alignment_of(const struct rectangle *area)
     return (area->bits + 7) / 8 - 1;
 }
 
+static bool is_aligned(const struct rectangle *area, uint64_t address)
+{
+    return !(address & alignment_of(area));
+}
+
 static bool check_alignment(const struct rectangle *area, uint64_t address)
 {
-    return !(address & alignment_of(area)) ||
+    return is_aligned(area, address) ||
            core_port_fault(area->port, ISA_RULE_DATA_ALIGNMENT, address);
 }
 
@@ -83,7 +88,7 @@ static bool find_rows(const struct rectangle *area, size_t first, struct core_ar
 {
     *found =
         (struct core_area){NULL, area->stride, area->rows - first, area->columns * area->bits / 8};
-    return rows_are_bytes(area) && !((area->base | area->stride) & alignment_of(area)) &&
+    return rows_are_bytes(area) && is_aligned(area, area->base | area->stride) &&
            core_find_area(area->port, area->base + first * area->stride, CORE_READ, found);
 }
 

@@ -254,7 +254,7 @@ LANES_INLINE void compute_row(const struct lanes_walk *w, enum num_op op, const 
         UNROLLED
         for (unsigned i = 0; i < arity; i++) {
             if (w->ahead[i])
-                lanes_prefetch(from[i] + w->ahead[i], GROUP_BYTES);
+                core_prefetch_run(from[i] + w->ahead[i], GROUP_BYTES);
             from[i] += w->splat[i] ? 0 : GROUP_BYTES;
         }
     }

@@ -55,14 +55,6 @@ LANES_INLINE void lanes_store(void *data, vu32 x)
     memcpy(data, &x, sizeof(x));
 }
 
-/* The bytes need not be mapped. */
-LANES_INLINE void lanes_prefetch(const uint8_t *data, size_t size)
-{
-#pragma GCC unroll 8
-    for (size_t at = 0; at < size; at += CORE_CACHE_LINE)
-        __builtin_prefetch(data + at);
-}
-
 LANES_INLINE vu32 lanes_of(uint32_t bits)
 {
     return (vu32){0} + bits;

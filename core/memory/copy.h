@@ -36,6 +36,15 @@ static inline bool core_overlap(uint64_t a, uint64_t a_size, uint64_t b, uint64_
     return a - b < b_size || b - a < a_size;
 }
 
+/* The bytes need not be mapped. Inlined with a constant size, it has no loop. */
+static inline __attribute__((always_inline)) void core_prefetch_run(const uint8_t *host,
+                                                                    size_t size)
+{
+#pragma GCC unroll 16
+    for (size_t at = 0; at < size; at += CORE_CACHE_LINE)
+        __builtin_prefetch(host + at);
+}
+
 /*
  * Copy an area to, or from, rows that begin `pitch` bytes apart. Each also prefetches the memory
  * that lies `ahead` bytes on, which need not be mapped.

@@ -21,13 +21,6 @@ void core_prefetch_ahead(struct core_prefetcher *prefetcher, struct core_site *s
     prefetcher->wanted |= 1u << site->guess;
 }
 
-static inline void prefetch_run(const uint8_t *host, size_t size)
-{
-#pragma GCC unroll 16
-    for (size_t at = 0; at < size; at += CORE_CACHE_LINE)
-        __builtin_prefetch(host + at);
-}
-
 /* The guesses take turns, so that memory is busy with them all. */
 void core_prefetch_lines(struct core_prefetcher *prefetcher)
 {
@@ -41,9 +34,9 @@ void core_prefetch_lines(struct core_prefetcher *prefetcher)
         const size_t size = MIN(room, area->size - guess->done);
 
         if (size == CORE_PREFETCH_BYTES)
-            prefetch_run(area->host + guess->done, CORE_PREFETCH_BYTES);
+            core_prefetch_run(area->host + guess->done, CORE_PREFETCH_BYTES);
         else
-            prefetch_run(area->host + guess->done, size);
+            core_prefetch_run(area->host + guess->done, size);
         guess->done += size;
         room -= size;
         if (guess->done == area->size) {

@@ -90,7 +90,7 @@ LANES_INLINE void add_word(const struct cube_panel *p, struct form form,
     if (form.rows <= 2 && b_size >= CORE_CACHE_LINE && p->b_ahead) {
         UNROLLED
         for (size_t i = 0; i < b_rows; i++)
-            lanes_prefetch(*b + i * p->b.pitch + p->b_ahead, b_size);
+            core_prefetch_run(*b + i * p->b.pitch + p->b_ahead, b_size);
     }
     cube_load_terms(form.terms, form.b_type, *b, p->b.pitch, form.vectors, right);
     UNROLLED
